@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace ggml_openvino::kernels {
+
+/// How a row's elements are stored. Layouts and names are GGUF's.
+enum class Format : std::uint8_t { f32, f16, bf16, i32, i64, q8_0, q4_0, q5_0, q4_k, q5_k, q6_k };
+
+struct FormatInfo {
+    std::string_view name;        ///< As ggml spells it: "f32", "q4_K".
+    std::int64_t block_elements;  ///< 1 for scalar formats.
+    std::int64_t block_bytes;
+    bool real;      ///< Holds real numbers, so it can be decoded to f32.
+    bool writable;  ///< f32 can be encoded to it, bit for bit as ggml does.
+};
+
+const FormatInfo& info(Format format);
+std::optional<Format> find_format(std::string_view name);
+
+}  // namespace ggml_openvino::kernels
