@@ -1,0 +1,2 @@
+add_library(base STATIC digest.cpp log.cpp)
+target_link_libraries(base PUBLIC fmt::fmt-header-only PRIVATE xxhash)

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+# add_suite(NAME SOURCES ... LIBRARIES ...) builds test-NAME and registers it with CTest.
+function(add_suite name)
+    cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES")
+    add_executable(test-${name} ${suite_SOURCES})
+    target_include_directories(test-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(test-${name} PRIVATE ${suite_LIBRARIES} GTest::gmock_main)
+    add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
+endfunction()
+
+foreach(folder base kernels store)
+    add_subdirectory(unit/${folder})
+endforeach()
