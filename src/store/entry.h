@@ -1,0 +1,65 @@
+#pragma once
+
+#include "base/digest.h"
+#include "store/key.h"
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace ggml_openvino::store {
+
+inline constexpr std::uint32_t entry_format = 1;
+inline constexpr std::size_t max_head_size = 16384;
+inline constexpr std::size_t blob_alignment = 4096;
+
+/// What an entry holds for its key. The store does not look inside the manifest or the blob.
+struct Contents {
+    std::string description;  ///< One line, for `cache list`.
+    std::chrono::milliseconds compile_time{};
+    std::span<const std::byte> manifest;
+    std::span<const std::byte> blob;
+};
+
+/// The start of an entry: all that it takes to list the entry or to explain a miss.
+struct Head {
+    struct Section {
+        std::uint64_t offset = 0;
+        std::uint64_t size = 0;
+        Digest digest;
+    };
+
+    Key key;
+    std::string description;
+    std::chrono::milliseconds compile_time{};
+    Section manifest;
+    Section blob;
+};
+
+enum class Fault : std::uint8_t { damaged, truncated, foreign, other_format, unreadable };
+
+/// A file that is no usable entry. Its text goes on from the file's name: "is truncated: ...".
+class BadEntry : public std::runtime_error {
+public:
+    BadEntry(Fault fault, const std::string& text) : std::runtime_error(text), fault_(fault) {}
+
+    [[nodiscard]] Fault fault() const { return fault_; }
+
+private:
+    Fault fault_;
+};
+
+/// All of an entry that comes before its blob. Throws Error if the key and description overflow the head.
+std::vector<std::byte> encode_front(const Key& key, const Contents& contents);
+
+/// Checks and reads the head, from at least the first `max_head_size` bytes of a file. Throws BadEntry.
+Head parse_head(std::span<const std::byte> start, std::uint64_t file_size);
+
+/// Checks every byte of a whole file. Throws BadEntry.
+Head parse_entry(std::span<const std::byte> file);
+
+}  // namespace ggml_openvino::store

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "store/entry.h"
+#include "store/key.h"
+#include "store/lock.h"
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ggml_openvino::store {
+
+/// A verified entry. Its spans last as long as any copy of `memory`, and the blob is page-aligned.
+struct Entry : Contents {
+    std::filesystem::path path;
+    std::shared_ptr<const void> memory;
+};
+
+struct Lookup {
+    std::vector<Entry> entries;  ///< The key's valid variants, newest first.
+    std::string miss;            ///< Why there are none, or why one is left out. Otherwise empty.
+};
+
+/// The disk cache, as the runtime uses it: find, lock, find again, compile, write.
+///
+/// No call throws: a failure is a miss, and the first one is also a warning. Calls may come from any thread.
+/// Nothing stays open between them, so the folder may come and go.
+class Store {
+public:
+    static constexpr std::size_t max_variants = 8;
+
+    Store(std::filesystem::path folder, std::uint64_t max_size);
+
+    /// Changes nothing on disk.
+    [[nodiscard]] Lookup find(const Key& key) const;
+
+    /// Puts the entry last in line for eviction.
+    void mark_used(const Entry& entry) const;
+
+    /// Removes an entry that proved useless, unless it has been replaced since it was found.
+    void discard(const Entry& entry) const;
+
+    /// Waits for other threads and processes that hold this key. The result is empty if the folder allows no
+    /// locks or patience runs out; go on regardless, since the lock only saves work.
+    [[nodiscard]] Lock lock(const Key& key,
+                            std::chrono::milliseconds patience = std::chrono::minutes(2)) const;
+
+    /// Adds a variant, or replaces the one with the same manifest, and evicts others to stay within the
+    /// limits. Returns its path, or nothing if it could not be written.
+    [[nodiscard]] std::optional<std::filesystem::path> write(const Key& key, const Contents& contents) const;
+
+private:
+    void report(std::string_view problem) const;
+
+    std::filesystem::path folder_;
+    std::uint64_t max_size_;
+    mutable std::atomic<bool> warned_ = false;
+};
+
+}  // namespace ggml_openvino::store
