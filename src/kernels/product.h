@@ -17,6 +17,7 @@ void multiply(const Machine& machine, std::span<const Product> products, const V
 
 /// ggml's MUL_MAT_ID likewise: weights are [k, n, experts], `x` is [k, 1 or used, tokens] and `ids` is i32
 /// [used, tokens]. Throws if an id names no expert.
-void multiply_experts(const Machine& machine, std::span<const Product> products, const View& x, const View& ids);
+void multiply_experts(const Machine& machine, std::span<const Product> products, const View& x,
+                      const View& ids);
 
 }  // namespace ggml_openvino::kernels

@@ -13,7 +13,8 @@ struct View {
     std::byte* data = nullptr;
     Format format = Format::f32;
     std::array<std::int64_t, 4> ne{};  ///< Elements along each axis. Any of them may be 0.
-    std::array<std::int64_t, 4> nb{};  ///< Bytes from one element to the next; on axis 0, one block to the next.
+    std::array<std::int64_t, 4>
+        nb{};  ///< Bytes from one element to the next; on axis 0, one block to the next.
 
     [[nodiscard]] std::byte* row(std::int64_t i1, std::int64_t i2 = 0, std::int64_t i3 = 0) const {
         return data + i1 * nb[1] + i2 * nb[2] + i3 * nb[3];

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/codec.h"
+#include "kernels/machine.h"
+#include "kernels/view.h"
+
+namespace ggml_openvino::kernels {
+
+/// The run from element `i0` of a row on. `i0` starts a block.
+inline Run run_at(const View& view, std::int64_t i0, std::int64_t i1, std::int64_t i2, std::int64_t i3) {
+    const std::int64_t block = i0 == 0 ? 0 : i0 / info(view.format).block_elements;
+    return {view.row(i1, i2, i3) + block * view.nb[0], view.format, view.nb[0]};
+}
+
+inline Run run_of(float* values) {
+    return {reinterpret_cast<std::byte*>(values), Format::f32, sizeof(float)};
+}
+
+/// Copies `count` elements between formats that `converts` allows, with vector code where runs are packed.
+void convert(Isa isa, const Run& from, const Run& to, std::int64_t count);
+
+}  // namespace ggml_openvino::kernels
