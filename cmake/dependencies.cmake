@@ -1,3 +1,8 @@
+# OpenVINO's wheel keeps the TBB that it was built with beside its own configuration.
+if(EXISTS "${OpenVINO_DIR}/TBBConfig.cmake")
+    set(TBB_DIR "${OpenVINO_DIR}")
+endif()
+
 # All libraries but OpenVINO are used as headers, so the plug-in needs nothing else at run time.
 find_package(OpenVINO REQUIRED COMPONENTS Runtime Threading)
 find_package(fmt REQUIRED)
@@ -9,3 +14,9 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash INTERFACE)
 target_include_directories(xxhash SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(xxhash INTERFACE XXH_INLINE_ALL)
+
+# conda-forge's GoogleTest and ggml may want a newer libstdc++ than the compiler's. They bring it along, and
+# a test finds it at run time in their folder.
+if(GGML_OPENVINO_TESTS)
+    string(APPEND CMAKE_EXE_LINKER_FLAGS " -Wl,--allow-shlib-undefined")
+endif()

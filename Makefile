@@ -1,0 +1,84 @@
+# A thin front to CMakePresets.json and tools/. What a target needs, it installs into .deps/.
+#
+#   make             the plug-in and the command, in build/
+#   make demo        one answer from SmolLM2; MODEL=x.gguf and PROMPT="..." choose your own
+#   make test        the C++ tests, then the everyday Python tests; PYTEST_ARGS go to pytest
+#   make test-full   the same with the tests marked `full`
+#   make sanitize    the C++ tests under ASan with UBSan, then under TSan
+#   make bench       the benchmark; BENCH_ARGS=--help lists its options
+#   make lint        formatting, clang-tidy, ruff and mypy; FILES="..." narrows it
+#   make format      mends the formatting; FILES="..." narrows it
+#   make clean       removes the builds and keeps .deps/
+#
+#   OpenVINO_DIR     your own OpenVINO: the folder that holds OpenVINOConfig.cmake
+#   LIBRARIES_ROOT   your own fmt, xxHash, nlohmann_json, CLI11 and GoogleTest: a prefix such as /usr
+#   CMAKE_OPTIONS    more arguments for the configure step
+#   PYTHON           Python 3.11 or later
+
+PYTHON ?= python3
+
+BIN := .deps/venv/bin
+INSTALL := $(PYTHON) -m tools.deps
+BUILD_DEPS := cmake $(if $(OpenVINO_DIR),,openvino) $(if $(LIBRARIES_ROOT),,libraries)
+TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) llama.cpp
+
+# Found packages are forgotten each time, so that a changed LIBRARIES_ROOT takes effect.
+CONFIGURE = $(BIN)/cmake --log-level=WARNING \
+	$(addprefix -U,fmt_DIR nlohmann_json_DIR CLI11_DIR GTest_DIR XXHASH_INCLUDE_DIR) \
+	$(if $(OpenVINO_DIR),-DOpenVINO_DIR="$(OpenVINO_DIR)") \
+	$(if $(LIBRARIES_ROOT),-DCMAKE_PREFIX_PATH="$(LIBRARIES_ROOT)") \
+	-DCMAKE_CXX_COMPILER_LAUNCHER="$(shell command -v ccache)" $(CMAKE_OPTIONS)
+
+define build
+	@$(CONFIGURE) --preset $(1)
+	@$(BIN)/cmake --build --preset $(1)
+endef
+
+define build_and_test
+	$(call build,$(1))
+	@$(BIN)/ctest --preset $(1)
+endef
+
+# These travel in the environment, where neither make nor the shell reads their quotes or dollars.
+unexport MODEL PROMPT
+demo: export DEMO_MODEL = $(value MODEL)
+demo: export DEMO_PROMPT = $(value PROMPT)
+
+.PHONY: all demo test test-full sanitize bench lint format clean
+# Targets share build/, and Ninja is parallel already.
+.NOTPARALLEL:
+
+all:
+	@$(INSTALL) $(BUILD_DEPS)
+	$(call build,release)
+
+demo: all
+	@$(INSTALL) llama.cpp $(if $(value MODEL),,gguf)
+	@$(BIN)/python -m tools.demo --model="$$DEMO_MODEL" --prompt="$$DEMO_PROMPT"
+
+test: SELECTION = -m "not full"
+test test-full:
+	@$(INSTALL) $(TEST_DEPS) gguf pytest
+	$(call build_and_test,test)
+	@$(BIN)/python -m pytest $(SELECTION) $(PYTEST_ARGS)
+
+sanitize:
+	@$(INSTALL) $(TEST_DEPS)
+	$(call build_and_test,asan)
+	$(call build_and_test,tsan)
+
+bench: all
+	@$(INSTALL) gguf
+	@$(BIN)/python -m tools.bench $(BENCH_ARGS)
+
+lint:
+	@$(INSTALL) $(TEST_DEPS) gguf linters
+	@$(CONFIGURE) --preset lint
+	@$(BIN)/python -m tools.lint $(FILES)
+
+format:
+	@$(INSTALL) linters
+	@$(BIN)/python -m tools.lint --format $(FILES)
+
+clean:
+	rm -rf build build-asan build-tsan build-lint

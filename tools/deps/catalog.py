@@ -1,0 +1,57 @@
+"""Every dependency and its version. `constraints.txt` pins the packages of the virtual environment."""
+
+from pathlib import Path
+
+from tools.deps.installers import CondaPrefix, Installer, PipFolder, Venv, VenvPackages
+from tools.paths import DEPS
+from tools.stamps import once
+
+_LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.36"
+_LIBRARIES_ONLY = (
+    "-DLLAVA_BUILD=OFF",
+    f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={Path(__file__).with_name('libraries_only.cmake')}",
+)
+_OPENVINO_CMAKE = DEPS / "openvino/openvino/cmake"
+
+CATALOG: dict[str, Installer] = {
+    "venv": Venv(),
+    "cmake": VenvPackages(("cmake", "ninja")),
+    "rattler": VenvPackages(("py-rattler",)),
+    "gguf": VenvPackages(("gguf", "huggingface_hub", "numpy")),
+    "pytest": VenvPackages(("pytest",)),
+    "linters": VenvPackages(("clang-format", "clang-tidy", "mypy", "ruff")),
+    "openvino": PipFolder("openvino==2026.4.1"),
+    "libraries": CondaPrefix(
+        ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3"), headers_only=True
+    ),
+    "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
+    "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
+    "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
+    "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
+    "in-tree": PipFolder(
+        _LLAMA_CPP_PYTHON,
+        cmake_args=(
+            *_LIBRARIES_ONLY,
+            "-DGGML_OPENVINO=ON",
+            f"-DOpenVINO_DIR={_OPENVINO_CMAKE}",
+            f"-DTBB_DIR={_OPENVINO_CMAKE}",
+            f"-DOpenCL_ROOT={DEPS / 'opencl'}",
+        ),
+        needs=("openvino", "opencl"),
+    ),
+}
+
+
+def require(name: str) -> Path:
+    """Installs a dependency unless it is there, and returns its folder."""
+    installer = CATALOG[name]
+    for need in installer.needs:
+        require(need)
+    folder = installer.folder(name)
+    stamp = DEPS / "stamps" / name
+    if not folder.exists():
+        stamp.unlink(missing_ok=True)
+    # Installed files hold their own path, so a moved work tree installs again.
+    recipe = f"{folder} {installer.recipe()}"
+    once(stamp, recipe, f"Installing {name} into {folder}", lambda: installer.install(folder))
+    return folder

@@ -1,0 +1,9 @@
+"""Where things are in the work tree."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+DEPS = ROOT / ".deps"
+VENV = DEPS / "venv"
+BUILD = ROOT / "build"
+PLUGIN = BUILD / "libggml-openvino.so"
