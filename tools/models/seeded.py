@@ -1,0 +1,98 @@
+"""Fills a design with seeded random weights.
+
+Every product keeps its input's magnitude, so each layer adds about as much to the residual stream as the
+embedding does, and an error in any of them reaches the logits.
+"""
+
+import re
+import zlib
+from pathlib import Path
+
+import gguf
+import numpy as np
+from numpy.typing import NDArray
+
+from tools.models.blocks import random_q4_k, random_q6_k
+from tools.models.designs import Design
+from tools.models.vocabulary import add_vocabulary
+from tools.models.writer import write_gguf
+
+_LOGIT_DEVIATION = 1.5
+_LORA_RANK = 8
+_LORA_TARGETS = re.compile(r"\.(attn_q|attn_v|attn_qkv|attn_output|ffn_up|ffn_down)\.weight")
+
+
+def write_f32(design: Design, path: Path) -> None:
+    with write_gguf(path, design.architecture, design.metadata()) as writer:
+        writer.add_file_type(gguf.LlamaFileType.ALL_F32)
+        add_vocabulary(writer, design.vocabulary)
+        for name, shape in design.shapes().items():
+            writer.add_tensor(name, _values(design, name, shape))
+
+
+def write_q4_k_m(design: Design, path: Path) -> None:
+    """Writes a dense model with the mix of formats that llama-quantize gives it."""
+    with write_gguf(path, design.architecture, design.metadata()) as writer:
+        writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_K_M)
+        add_vocabulary(writer, design.vocabulary)
+        for name, shape in design.shapes().items():
+            if len(shape) == 1:
+                writer.add_tensor(name, _values(design, name, shape))
+            elif _gets_six_bits(design, name):
+                blocks = random_q6_k(_generator(name), shape, _deviation(design, name, shape))
+                writer.add_tensor(name, blocks, raw_dtype=gguf.GGMLQuantizationType.Q6_K)
+            else:
+                blocks = random_q4_k(_generator(name), shape, _deviation(design, name, shape))
+                writer.add_tensor(name, blocks, raw_dtype=gguf.GGMLQuantizationType.Q4_K)
+
+
+def write_lora(design: Design, path: Path) -> None:
+    """Writes an adapter that, at scale 1, changes its weights by half their magnitude."""
+    with write_gguf(path, design.architecture, {}) as writer:
+        writer.add_type(gguf.GGUFType.ADAPTER)
+        writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
+        writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, _LORA_RANK / 2)
+        for name, shape in design.shapes().items():
+            if _LORA_TARGETS.search(name):
+                for factor, size in (("lora_a", (_LORA_RANK, shape[1])), ("lora_b", (shape[0], _LORA_RANK))):
+                    writer.add_tensor(f"{name}.{factor}", _values(design, f"{name}.{factor}", size))
+
+
+def _generator(name: str) -> np.random.Generator:
+    return np.random.default_rng(zlib.crc32(name.encode()))
+
+
+def _values(design: Design, name: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    rng = _generator(name)
+    if name.endswith("norm.weight"):
+        values = rng.uniform(0.8, 1.2, shape)
+    elif name.endswith("ssm_a"):
+        # Decay rates that make the heads remember from a few tokens to a few hundred.
+        values = -np.geomspace(0.3, 0.005, shape[0])
+    else:
+        values = rng.normal(0, _deviation(design, name, shape), shape)
+    return values.astype(np.float32)
+
+
+def _deviation(design: Design, name: str, shape: tuple[int, ...]) -> float:
+    neutral = float(shape[-1] ** -0.5)
+    if name == _output_name(design):
+        return _LOGIT_DEVIATION * neutral
+    if name == "token_embd.weight":
+        # Gemma multiplies embeddings by the root of their width.
+        return neutral if design.architecture == "gemma3" else 1.0
+    if name.endswith(("attn_q.weight", "ffn_gate_inp.weight")):
+        # Sharper than neutral, so that attention and routing prefer some choices to others.
+        return 2 * neutral
+    return neutral
+
+
+def _output_name(design: Design) -> str:
+    return "token_embd.weight" if design.tied else "output.weight"
+
+
+def _gets_six_bits(design: Design, name: str) -> bool:
+    if not name.endswith(("attn_v.weight", "ffn_down.weight")):
+        return name == _output_name(design)
+    layer, eighth = int(name.split(".")[1]), design.layers // 8
+    return layer < eighth or layer >= design.layers - eighth or (layer - eighth + 1) % 3 == 0
