@@ -1,0 +1,267 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/size.h"
+#include "base/text.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace ggml_openvino {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view prefix = "GGML_OPENVINO_";
+
+std::string_view value_of(std::string_view variable, const Environment& environment) {
+    const auto found = environment.find(variable);
+    return found == environment.end() ? std::string_view() : trimmed(found->second);
+}
+
+std::optional<bool> as_switch(std::string_view text) {
+    const std::string word = upper_case(text);
+    if (word == "1" || word == "TRUE" || word == "ON" || word == "YES") {
+        return true;
+    }
+    if (word == "0" || word == "FALSE" || word == "OFF" || word == "NO") {
+        return false;
+    }
+    return std::nullopt;
+}
+
+/// Absolute, so that it survives a host that changes its working directory.
+fs::path as_path(std::string_view text, const Environment& environment) {
+    if (!text.starts_with('~')) {
+        return fs::absolute(text);
+    }
+    const std::string_view home = value_of("HOME", environment);
+    if (text != "~" && !text.starts_with("~/")) {
+        throw Error("'{}' names a home folder by its user; give the full path", text);
+    }
+    if (home.empty()) {
+        throw Error("'{}' needs HOME, which is not set; give the full path", text);
+    }
+    return fs::absolute(fmt::format("{}{}", home, text.substr(1)));
+}
+
+std::optional<fs::path> default_cache_dir(const Environment& environment) {
+    // The XDG specification says to ignore a relative path.
+    if (const fs::path base = value_of("XDG_CACHE_HOME", environment); base.is_absolute()) {
+        return base / "ggml-openvino";
+    }
+    if (const fs::path home = value_of("HOME", environment); home.is_absolute()) {
+        return home / ".cache/ggml-openvino";
+    }
+    log::warning(
+        "the model cache is off, as neither XDG_CACHE_HOME nor HOME names a folder; set "
+        "{}COMPILED_MODEL_CACHE_DIR",
+        prefix);
+    return std::nullopt;
+}
+
+void read_device(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    into.device = upper_case(text);
+}
+
+void read_target(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    for (const Target target : {Target::cpu, Target::portable, Target::static_shapes}) {
+        if (upper_case(text) == upper_case(name(target))) {
+            into.target = target;
+            return;
+        }
+    }
+    throw Error("'{}' is not a target; use cpu, portable or static", text);
+}
+
+void read_cache_dir(Settings& into, std::string_view text, const Environment& environment) {
+    const std::optional<bool> on = as_switch(text);
+    if (!on) {
+        into.cache_dir = as_path(text, environment);
+    } else if (*on) {
+        into.cache_dir = default_cache_dir(environment);
+    }
+}
+
+void read_cache_max_size(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    into.cache_max_size = parse_size(text);
+}
+
+void read_stats(Settings& into, std::string_view text, const Environment& environment) {
+    const std::optional<bool> on = as_switch(text);
+    if (!on) {
+        into.stats = as_path(text, environment);
+    } else if (*on) {
+        throw Error("'{}' names no file; give a path such as stats.json", text);
+    }
+}
+
+template <bool Settings::*member>
+void read_switch(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    const std::optional<bool> on = as_switch(text);
+    if (!on) {
+        throw Error("'{}' is neither on nor off; use 1, true, on or yes, or 0, false, off or no", text);
+    }
+    into.*member = *on;
+}
+
+struct Setting {
+    std::string_view name;
+    std::string_view fallback;  ///< Read in place of an unset value, unless it is empty.
+    void (*read)(Settings& into, std::string_view text, const Environment& environment);
+    std::string_view meaning;
+    std::string_view alias = {};
+};
+
+constexpr auto table = std::to_array<Setting>({
+    {"DEVICE", "CPU", read_device,
+     "The OpenVINO device: `CPU`, `GPU`, `GPU.N` or `NPU`. This release runs only on `CPU`."},
+    {"TARGET", "", read_target,
+     "How graphs are lowered: `cpu`, `portable` or `static`. If unset, the device decides. This release has "
+     "only `cpu`."},
+    {"COMPILED_MODEL_CACHE_DIR", "on", read_cache_dir,
+     "The folder of the model cache, or `off`. `on` stands for `$XDG_CACHE_HOME/ggml-openvino`, or else "
+     "`~/.cache/ggml-openvino`.",
+     "CACHE_DIR"},
+    {"CACHE_MAX_SIZE", "20G", read_cache_max_size,
+     "The most that the model cache may hold. The least recently used entries go first."},
+    {"COMPILED_MODEL_CACHE_ONLY", "0", read_switch<&Settings::cache_only>,
+     "Never compile: a miss in the model cache is an error."},
+    {"STATS", "", read_stats,
+     "A file that gets the process's counters as JSON, rewritten whenever a backend is freed."},
+    {"DEBUG_INPUT", "0", read_switch<&Settings::debug_input>, "Log every input port of every run."},
+    {"DEBUG_OUTPUT", "0", read_switch<&Settings::debug_output>, "Log every output port of every run."},
+    {"DUMP_CGRAPH", "0", read_switch<&Settings::dump_cgraph>,
+     "Write each program's captured graph to `ggml-openvino-<hash>.txt` in the working directory."},
+    {"DUMP_IR", "0", read_switch<&Settings::dump_ir>,
+     "Write each program's OpenVINO model to `ggml-openvino-<hash>.xml` and `.bin` in the working "
+     "directory."},
+    {"PROFILING", "0", read_switch<&Settings::profiling>,
+     "Log the time per op type when a backend is freed."},
+    {"LOG_UNSUPPORTED_OPS", "0", read_switch<&Settings::log_unsupported_ops>,
+     "Log every refused op, rather than the first of each kind."},
+});
+
+std::string variable(std::string_view name) {
+    return fmt::format("{}{}", prefix, name);
+}
+
+void read(const Setting& setting, Settings& into, const Environment& environment) {
+    std::string source = variable(setting.name);
+    if (value_of(source, environment).empty() && !setting.alias.empty()) {
+        source = variable(setting.alias);
+    }
+    const std::string_view given = value_of(source, environment);
+    const std::string_view text = given.empty() ? setting.fallback : given;
+    try {
+        if (!text.empty()) {
+            setting.read(into, text, environment);
+        }
+    } catch (const std::runtime_error& error) {
+        throw Error("{}: {}", source, error.what());
+    }
+}
+
+void warn_of_unknown_names(const Environment& environment) {
+    std::vector<std::string> known;
+    for (const Setting& setting : table) {
+        known.push_back(variable(setting.name));
+        if (!setting.alias.empty()) {
+            known.push_back(variable(setting.alias));
+        }
+    }
+    for (const auto& [given, value] : environment) {
+        const std::string upper = upper_case(given);
+        if (!upper.starts_with(prefix) || trimmed(value).empty()) {
+            continue;
+        }
+        const std::string nearest = std::ranges::min(
+            known, {}, [&](const std::string& other) { return edit_distance(upper, other); });
+        if (nearest != given) {
+            log::warning("{} is not a setting and is ignored; the nearest is {}", given, nearest);
+        }
+    }
+}
+
+Environment process_environment() {
+    Environment environment;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const std::string_view text = *entry;
+        if (const std::size_t equals = text.find('='); equals != std::string_view::npos) {
+            environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+        }
+    }
+    return environment;
+}
+
+std::string meaning_with_alias(const Setting& setting) {
+    return setting.alias.empty()
+               ? std::string(setting.meaning)
+               : fmt::format("{} `{}` is an alias.", setting.meaning, variable(setting.alias));
+}
+
+/// Markdown as an indented paragraph for a terminal.
+std::string paragraph(std::string text) {
+    constexpr std::size_t width = 74;
+    std::erase(text, '`');
+    std::string lines;
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view line = rest.size() <= width ? rest : rest.substr(0, rest.rfind(' ', width));
+        lines += fmt::format("      {}\n", line);
+        rest = trimmed(rest.substr(line.size()));
+    }
+    return lines;
+}
+
+}  // namespace
+
+std::string_view name(Target target) {
+    constexpr std::array<std::string_view, 3> names = {"cpu", "portable", "static"};
+    return names.at(static_cast<std::size_t>(target));
+}
+
+Settings parse_settings(const Environment& environment) {
+    Settings parsed;
+    for (const Setting& setting : table) {
+        read(setting, parsed, environment);
+    }
+    if (parsed.cache_only && !parsed.cache_dir) {
+        throw Error(
+            "{0}COMPILED_MODEL_CACHE_ONLY is on but the model cache is off; set {0}COMPILED_MODEL_CACHE_DIR "
+            "to "
+            "a folder",
+            prefix);
+    }
+    warn_of_unknown_names(environment);
+    return parsed;
+}
+
+const Settings& settings() {
+    static const Settings parsed = parse_settings(process_environment());
+    return parsed;
+}
+
+std::string settings_help() {
+    std::string help = "Settings, read from the environment, with their defaults:\n";
+    for (const Setting& setting : table) {
+        help += fmt::format("  {}={}\n{}", variable(setting.name), setting.fallback,
+                            paragraph(meaning_with_alias(setting)));
+    }
+    return help;
+}
+
+std::string settings_markdown() {
+    std::string rows = "| Variable | Default | Meaning |\n|---|---|---|\n";
+    for (const Setting& setting : table) {
+        rows += fmt::format("| `{}` | {} | {} |\n", variable(setting.name),
+                            setting.fallback.empty() ? "unset" : fmt::format("`{}`", setting.fallback),
+                            meaning_with_alias(setting));
+    }
+    return rows;
+}
+
+}  // namespace ggml_openvino

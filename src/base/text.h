@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace ggml_openvino {
+
+// These know only ASCII, whatever locale the host has set.
+std::string_view trimmed(std::string_view text);
+std::string upper_case(std::string_view text);
+
+/// The fewest insertions, deletions and substitutions that turn one text into the other.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
+}  // namespace ggml_openvino
