@@ -26,6 +26,9 @@ public:
     explicit operator bool() const { return number_ >= 0; }
     int operator*() const { return number_; }
 
+    /// For when another owner has taken over.
+    void release() { number_ = -1; }
+
 private:
     int number_;
 };

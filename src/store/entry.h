@@ -6,6 +6,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -25,12 +27,23 @@ struct Contents {
     std::span<const std::byte> blob;
 };
 
+/// A verified entry. Its spans last as long as any copy of `memory`, and the blob is page-aligned.
+struct Entry : Contents {
+    std::filesystem::path path;
+    Digest blob_digest;
+    std::shared_ptr<const void> memory;
+};
+
 /// The start of an entry: all that it takes to list the entry or to explain a miss.
 struct Head {
     struct Section {
         std::uint64_t offset = 0;
         std::uint64_t size = 0;
         Digest digest;
+
+        [[nodiscard]] std::span<const std::byte> in(std::span<const std::byte> file) const {
+            return file.subspan(offset, size);
+        }
     };
 
     Key key;

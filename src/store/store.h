@@ -9,19 +9,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace ggml_openvino::store {
-
-/// A verified entry. Its spans last as long as any copy of `memory`, and the blob is page-aligned.
-struct Entry : Contents {
-    std::filesystem::path path;
-    std::shared_ptr<const void> memory;
-};
 
 struct Lookup {
     std::vector<Entry> entries;  ///< The key's valid variants, newest first.

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "store/descriptor.h"
+#include "store/entry.h"
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace ggml_openvino::store {
+
+/// A regular file with a name of ours. Nothing else in the folder is ever listed, opened or removed.
+struct File {
+    std::string name;
+    std::uint64_t size = 0;
+    std::chrono::system_clock::time_point written;
+    std::chrono::system_clock::time_point used;
+};
+
+/// The tail of `entries` that must go for the rest to fit in `max_size`.
+std::span<const File> excess(std::span<const File> entries, std::uint64_t max_size);
+
+/// Starts with the key's digest in hex.
+std::string entry_name(const Key& key, const Digest& manifest);
+
+/// The cache's folder, open and found safe. Every access goes through the descriptor that was checked, and
+/// follows no links. Failures throw Error, except that a file that is no usable entry throws BadEntry.
+class Folder {
+public:
+    /// Nothing if the folder is missing.
+    static std::optional<Folder> open(const std::filesystem::path& path);
+    static Folder create(const std::filesystem::path& path);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+    /// Most recently used first.
+    [[nodiscard]] std::vector<File> entries(std::string_view prefix = "") const;
+
+    /// Temporary files whose writers have died.
+    [[nodiscard]] std::vector<File> leftovers() const;
+
+    [[nodiscard]] Head read_head(const std::string& name) const;
+    [[nodiscard]] Entry read(const std::string& name) const;
+
+    /// The file appears whole, or not at all.
+    void publish(const std::string& name, std::initializer_list<std::span<const std::byte>> pieces) const;
+
+    /// Does nothing in a read-only folder.
+    void mark_used(const std::string& name) const;
+
+    void remove(const std::string& name) const;
+
+    /// Empty if the folder allows none.
+    [[nodiscard]] Descriptor open_lock_file() const;
+    void remove_lock_file() const;
+
+private:
+    Folder(std::filesystem::path path, Descriptor folder)
+        : path_(std::move(path)), folder_(std::move(folder)) {}
+
+    [[nodiscard]] Descriptor open_file(const std::string& name, int flags, mode_t mode = 0) const;
+    [[nodiscard]] std::optional<File> file(const std::string& name) const;
+    [[nodiscard]] std::vector<File> files(std::string_view prefix, std::string_view suffix) const;
+
+    std::filesystem::path path_;
+    Descriptor folder_;
+};
+
+}  // namespace ggml_openvino::store

@@ -1,0 +1,147 @@
+#include "store/store.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/size.h"
+#include "store/folder.h"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+namespace ggml_openvino::store {
+namespace {
+
+/// Keeps a miss cheap in a folder of many thousands.
+constexpr std::size_t max_compared_entries = 256;
+
+std::string explain_miss(const Folder& folder, const Key& key) {
+    std::vector<File> files = folder.entries();
+    files.resize(std::min(files.size(), max_compared_entries));
+    std::vector<Key> stored;
+    std::string otherwise = files.empty() ? "the cache is empty" : "the cache holds no usable entry";
+    for (const File& file : files) {
+        try {
+            stored.push_back(folder.read_head(file.name).key);
+        } catch (const BadEntry& bad) {
+            if (bad.fault() == Fault::other_format) {
+                otherwise = fmt::format("the nearest entry {}", bad.what());
+            }
+        }
+    }
+    return stored.empty() ? otherwise : difference(key, stored);
+}
+
+/// Drops the key's other variants that are bad, and the least recently used of too many.
+void trim_variants(const Folder& folder, const Key& key, const std::string& spared) {
+    std::size_t kept = 1;
+    const auto is_valid = [&](const File& file) {
+        try {
+            std::ignore = folder.read(file.name);
+            return true;
+        } catch (const BadEntry& bad) {
+            return bad.fault() == Fault::unreadable;
+        }
+    };
+    for (const File& file : folder.entries(key.digest().hex())) {
+        if (file.name != spared && (!is_valid(file) || ++kept > Store::max_variants)) {
+            folder.remove(file.name);
+        }
+    }
+}
+
+void evict(const Folder& folder, std::uint64_t room, const std::string& spared) {
+    std::vector<File> others = folder.entries();
+    std::erase_if(others, [&](const File& file) { return file.name == spared; });
+    for (const File& file : excess(others, room)) {
+        folder.remove(file.name);
+    }
+}
+
+}  // namespace
+
+Store::Store(std::filesystem::path folder, std::uint64_t max_size)
+    : folder_(std::move(folder)), max_size_(max_size) {}
+
+Lookup Store::find(const Key& key) const try {
+    const std::optional<Folder> folder = Folder::open(folder_);
+    if (!folder) {
+        return {{}, "the cache is empty"};
+    }
+    std::vector<File> files = folder->entries(key.digest().hex());
+    if (files.empty()) {
+        return {{}, explain_miss(*folder, key)};
+    }
+    std::ranges::stable_sort(files, std::greater(), &File::written);
+    Lookup lookup;
+    for (const File& file : files) {
+        try {
+            lookup.entries.push_back(folder->read(file.name));
+        } catch (const BadEntry& bad) {
+            lookup.miss = fmt::format("{} {}", (folder_ / file.name).string(), bad.what());
+        }
+    }
+    return lookup;
+} catch (const std::exception& error) {
+    report(error.what());
+    return {{}, error.what()};
+}
+
+void Store::mark_used(const Entry& entry) const try {
+    if (const std::optional<Folder> folder = Folder::open(folder_)) {
+        folder->mark_used(entry.path.filename());
+    }
+} catch (const std::exception& error) {
+    report(error.what());
+}
+
+void Store::discard(const Entry& entry) const try {
+    const std::optional<Folder> folder = Folder::open(folder_);
+    if (folder && folder->read_head(entry.path.filename()).blob.digest == entry.blob_digest) {
+        folder->remove(entry.path.filename());
+    }
+} catch (const BadEntry&) {
+    return;  // It is gone already, or the next write removes it.
+} catch (const std::exception& error) {
+    report(error.what());
+}
+
+Lock Store::lock(const Key& key, std::chrono::milliseconds patience) const try {
+    return Lock::take(Folder::create(folder_).open_lock_file(), key.digest().low, patience);
+} catch (const std::exception& error) {
+    report(error.what());
+    return {};
+}
+
+std::optional<std::filesystem::path> Store::write(const Key& key, const Contents& contents) const {
+    std::optional<std::filesystem::path> path;
+    try {
+        const std::vector<std::byte> front = encode_front(key, contents);
+        const std::uint64_t size = front.size() + contents.blob.size();
+        if (size > max_size_) {
+            throw Error("an entry of {} is not stored, as the cap is {}; raise GGML_OPENVINO_CACHE_MAX_SIZE",
+                        format_size(size), format_size(max_size_));
+        }
+        const Folder folder = Folder::create(folder_);
+        for (const File& leftover : folder.leftovers()) {
+            folder.remove(leftover.name);
+        }
+        const std::string name = entry_name(key, Digest::of(contents.manifest));
+        folder.publish(name, {front, contents.blob});
+        path = folder_ / name;
+
+        // Only now, so that a failed write costs no entry and the last of several writers sees them all.
+        trim_variants(folder, key, name);
+        evict(folder, max_size_ - size, name);
+    } catch (const std::exception& error) {
+        report(error.what());
+    }
+    return path;
+}
+
+void Store::report(std::string_view problem) const {
+    log::write(warned_.exchange(true) ? log::Level::debug : log::Level::warning,
+               fmt::format("model cache: {}", problem));
+}
+
+}  // namespace ggml_openvino::store
