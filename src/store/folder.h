@@ -40,6 +40,8 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+    [[nodiscard]] std::optional<File> file(const std::string& name) const;
+
     /// Most recently used first.
     [[nodiscard]] std::vector<File> entries(std::string_view prefix = "") const;
 
@@ -66,7 +68,6 @@ private:
         : path_(std::move(path)), folder_(std::move(folder)) {}
 
     [[nodiscard]] Descriptor open_file(const std::string& name, int flags, mode_t mode = 0) const;
-    [[nodiscard]] std::optional<File> file(const std::string& name) const;
     [[nodiscard]] std::vector<File> files(std::string_view prefix, std::string_view suffix) const;
 
     std::filesystem::path path_;
