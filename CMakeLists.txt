@@ -17,7 +17,7 @@ include_directories(src)
 
 include(cmake/dependencies.cmake)
 
-foreach(folder base kernels store)
+foreach(folder base host graph kernels store lower runtime backend cli)
     add_subdirectory(src/${folder})
 endforeach()
 

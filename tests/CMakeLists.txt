@@ -9,6 +9,7 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
 endfunction()
 
-foreach(folder base kernels store)
+foreach(folder base kernels store cli)
     add_subdirectory(unit/${folder})
 endforeach()
+add_subdirectory(fuzz)
