@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def once(stamp: Path, recipe: str, title: str, work: Callable[[], None]) -> None:
-    """Does `work` unless `stamp` shows that it has finished with this recipe.
+def once(stamp: Path, product: Path, recipe: str, title: str, work: Callable[[], None]) -> None:
+    """Does `work` unless its product is there and `stamp` shows that it finished with this recipe.
 
     The stamp is absent while the work runs, so an interrupted run is repeated. Processes take turns.
     """
@@ -16,7 +16,7 @@ def once(stamp: Path, recipe: str, title: str, work: Callable[[], None]) -> None
     stamp.parent.mkdir(parents=True, exist_ok=True)
     with stamp.with_name(f"{stamp.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if stamp.exists() and stamp.read_text() == digest:
+        if product.exists() and stamp.exists() and stamp.read_text() == digest:
             return
         stamp.unlink(missing_ok=True)
         print(f"==> {title}", file=sys.stderr, flush=True)

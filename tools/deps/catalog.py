@@ -28,6 +28,7 @@ CATALOG: dict[str, Installer] = {
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
+    "llama-cpp-python-imports": VenvPackages(("diskcache", "jinja2", "numpy", "typing_extensions")),
     "in-tree": PipFolder(
         _LLAMA_CPP_PYTHON,
         cmake_args=(
@@ -48,10 +49,8 @@ def require(name: str) -> Path:
     for need in installer.needs:
         require(need)
     folder = installer.folder(name)
-    stamp = DEPS / "stamps" / name
-    if not folder.exists():
-        stamp.unlink(missing_ok=True)
     # Installed files hold their own path, so a moved work tree installs again.
     recipe = f"{folder} {installer.recipe()}"
-    once(stamp, recipe, f"Installing {name} into {folder}", lambda: installer.install(folder))
+    title = f"Installing {name} into {folder}"
+    once(DEPS / "stamps" / name, folder, recipe, title, lambda: installer.install(folder))
     return folder

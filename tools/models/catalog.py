@@ -24,9 +24,6 @@ def get(name: str) -> Path:
         nearest = ", ".join(difflib.get_close_matches(name, _MAKERS, cutoff=0))
         raise ToolError(f"there is no model named '{name}'; the nearest are {nearest}")
     path = _FOLDER / f"{name}.gguf"
-    stamp = DEPS / "stamps" / path.name
-    if not path.exists():
-        stamp.unlink(missing_ok=True)
 
     def make() -> None:
         _FOLDER.mkdir(exist_ok=True)
@@ -35,7 +32,7 @@ def get(name: str) -> Path:
         unfinished.rename(path)
 
     recipe = "".join(source.read_text() for source in sorted(Path(__file__).parent.glob("*.py")))
-    once(stamp, recipe, f"Making {path}", make)
+    once(DEPS / "stamps" / path.name, path, recipe, f"Making {path}", make)
     return path
 
 

@@ -81,9 +81,15 @@ def _deviation(design: Design, name: str, shape: tuple[int, ...]) -> float:
     if name == "token_embd.weight":
         # Gemma multiplies embeddings by the root of their width.
         return neutral if design.architecture == "gemma3" else 1.0
-    if name.endswith(("attn_q.weight", "ffn_gate_inp.weight")):
-        # Sharper than neutral, so that attention and routing prefer some choices to others.
+    if name.endswith("attn_q.weight"):
+        # Attention should prefer some positions to others, not average them all.
         return 2 * neutral
+    if name.endswith("attn_output.weight"):
+        # Makes up for the magnitude that averaging over positions loses.
+        return 1.5 * neutral
+    if name.endswith("ffn_gate_inp.weight"):
+        # As in a trained router, the last expert chosen counts for little, and so does a flip of it.
+        return 4 * neutral
     return neutral
 
 

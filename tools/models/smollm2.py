@@ -67,7 +67,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _bf16_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    """Reads safetensors: a u64 size, a JSON header of that size, the data. Its library needs torch for BF16."""
+    """Reads safetensors: a u64 size, a JSON header of that size, the data. NumPy has no BF16."""
     content = path.read_bytes()
     start = 8 + int.from_bytes(content[:8], "little")
     header = json.loads(content[8:start])

@@ -1,0 +1,40 @@
+import gguf
+import numpy as np
+import pytest
+
+from tools import models
+from tools.errors import ToolError
+from tools.models import blocks, seeded
+from tools.models.designs import LLAMA_1B
+
+Type = gguf.GGMLQuantizationType
+
+
+def test_a_misspelt_name_gets_the_nearest():
+    with pytest.raises(ToolError, match="nearest are smollm2-q4_0"):
+        models.get("smolm2-q4_0")
+
+
+def test_seeded_models_are_reproducible(tmp_path):
+    seeded.write_f32(models.SMALL["qwen35"], tmp_path / "again.gguf")
+    assert (tmp_path / "again.gguf").read_bytes() == models.get("qwen35-f32").read_bytes()
+
+
+@pytest.mark.parametrize(("draw", "kind"), [(blocks.random_q4_k, Type.Q4_K), (blocks.random_q6_k, Type.Q6_K)])
+def test_random_blocks_have_the_chosen_deviation(draw, kind):
+    values = gguf.dequantize(draw(np.random.default_rng(0), (128, 2048), 0.02), kind)
+    assert values.shape == (128, 2048)
+    assert values.std() == pytest.approx(0.02, rel=0.02)
+    assert values.mean() == pytest.approx(0, abs=2e-4)
+
+
+def test_experts_can_stay_unquantized():
+    types = {
+        t.name: t.tensor_type for t in gguf.GGUFReader(models.get("qwen3moe-q4_k_m-f16-experts")).tensors
+    }
+    assert {kind for name, kind in types.items() if "_exps" in name} == {Type.F16}
+    assert types["blk.0.attn_q.weight"] == Type.Q4_K
+
+
+def test_the_large_model_has_its_stated_size():
+    assert sum(np.prod(shape) for shape in LLAMA_1B.shapes().values()) == pytest.approx(1.07e9, rel=0.005)
