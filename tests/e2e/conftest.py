@@ -1,0 +1,45 @@
+import functools
+from dataclasses import dataclass
+
+import pytest
+
+pytest.register_assert_rewrite("tests.e2e.harness")
+
+from tests.e2e.harness import Host, Run, kl_divergence, score  # noqa: E402
+
+
+@dataclass(frozen=True)
+class Comparison:
+    kl: float
+    run: Run
+
+
+@pytest.fixture
+def openvino(tmp_path):
+    """llama.cpp with the plug-in, and a model cache of the test's own."""
+    return Host(tmp_path / "openvino", plugin=True)
+
+
+@pytest.fixture
+def ggml(tmp_path):
+    """llama.cpp without the plug-in."""
+    return Host(tmp_path / "ggml", plugin=False)
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory):
+    """`score` on ggml's CPU backend, which has no SIMD in the stock build; so each is computed once."""
+    return functools.cache(functools.partial(score, Host(tmp_path_factory.mktemp("reference"), plugin=False)))
+
+
+@pytest.fixture
+def compare(openvino, reference):
+    """Scores the text with the plug-in and without, under the same flags."""
+
+    def compare(model, *flags, settings=None, **sizes):
+        actual = score(openvino, model, *flags, settings=settings, **sizes)
+        kl = kl_divergence(reference(model, *flags, **sizes).values, actual.values)
+        print(f"mean KL divergence: {kl:.6f}")
+        return Comparison(kl, actual.run)
+
+    return compare

@@ -1,0 +1,122 @@
+"""Starts a program in a private folder, and collects its output and the plug-in's counters."""
+
+import itertools
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import llama, models
+from tools.paths import PLUGIN
+
+TIMEOUT = 300
+
+# llama.cpp logs its graph splits, and the plug-in's notes, only at these levels.
+_VERBOSE = {"llama-bench": ["-v"], "llama-simple": []}
+_VERBOSE_BY_DEFAULT = ["-lv", "4"]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A process that has ended."""
+
+    status: int
+    stdout: str
+    log: str
+    counters: llama.Counters
+
+    @property
+    def splits(self):
+        """The most graph splits that any context reported, for any batch size."""
+        reports = re.findall(r"graph splits = (\d+)(?: \(with bs=\d+\), (\d+))?", self.log)
+        assert reports, "the log reports no graph splits"
+        return max(int(count) for report in reports for count in report if count)
+
+    @property
+    def messages(self):
+        """The plug-in's log lines, without their prefix."""
+        return re.findall(r"ggml-openvino: (.*)", self.log)
+
+    def assert_whole(self):
+        """The plug-in took everything but the token embedding, which llama.cpp keeps for its CPU backend."""
+        assert self.counters.get("graphs_run", 0) > 0
+        assert self.counters["refused_ops"] == {}
+        assert self.splits <= 2
+
+
+@dataclass(frozen=True)
+class Process:
+    """A process that has been started. It writes to files, so it never waits for a reader."""
+
+    popen: subprocess.Popen
+    folder: Path
+    plugin: bool
+
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    def finish(self, check=True):
+        """With `check`, it must exit with 0 and the plug-in, if loaded, must have computed."""
+        try:
+            status = self.popen.wait(TIMEOUT)
+        finally:
+            self.popen.kill()
+            self.popen.wait()
+        stdout = (self.folder / "stdout").read_text(errors="replace")
+        run = Run(status, stdout, self.log(), llama.read_counters(self.folder / "stats.json"))
+        # pytest shows this if the test fails.
+        print(f"$ {shlex.join(self.popen.args)}", *run.log.splitlines()[-15:], run.counters, sep="\n")
+        if check:
+            assert status == 0, f"status {status}; see {self.folder}"
+            if self.plugin:
+                assert run.counters.get("graphs_run"), f"the plug-in computed nothing; see {self.folder}"
+        return run
+
+
+class Host:
+    """The stock llama.cpp. One host's processes share a model cache, which starts empty.
+
+    `settings` are the plug-in's, without their prefix: `settings={"DEVICE": "GPU"}`.
+    A `model` is a path, or a name from `tools.models`.
+    """
+
+    def __init__(self, folder, plugin):
+        self.folder = folder
+        self.plugin = plugin
+        self.cache = folder / "ggml-openvino"
+        self._numbers = itertools.count()
+
+    def run(self, program, model, *flags, settings=None, check=True):
+        return self.start(program, model, *flags, settings=settings).finish(check)
+
+    def complete(self, model, *flags, prompt="Once upon a time", tokens=16, settings=None, check=True):
+        """Generates greedily with llama-completion; `stdout` is the new text alone."""
+        fixed = ["-no-cnv", "--no-display-prompt", "--ignore-eos", "--temp", 0, "-c", 512]
+        flags = [*fixed, "-p", prompt, "-n", tokens, *flags]
+        return self.run("llama-completion", model, *flags, settings=settings, check=check)
+
+    def start(self, program, model, *flags, settings=None):
+        command = [llama.program(program)]
+        if model is not None:
+            command += ["-m", models.get(model) if isinstance(model, str) else model]
+        command += [*_VERBOSE.get(program, _VERBOSE_BY_DEFAULT), *flags]
+        variables = {"GGML_BACKEND_PATH": str(PLUGIN)} if self.plugin else {}
+        return self.spawn(command, variables | llama.plugin_variables(settings or {}))
+
+    def spawn(self, command, variables):
+        """Starts any command, with this host's cache and counters."""
+        folder = self.folder / f"run-{next(self._numbers)}"
+        folder.mkdir(parents=True)
+        environment = llama.clean_environment() | llama.plugin_variables({"STATS": folder / "stats.json"})
+        environment |= {"XDG_CACHE_HOME": str(self.folder), **variables}
+        with (folder / "stdout").open("wb") as stdout, (folder / "log").open("wb") as log:
+            popen = subprocess.Popen(
+                [str(word) for word in command],
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=log,
+            )
+        return Process(popen, folder, self.plugin)

@@ -1,0 +1,66 @@
+"""Next-token distributions over a fixed text, and how far two sets of them lie apart.
+
+llama-perplexity's own comparison holds fresh logits against a base file that is rounded to 16 bits and cut
+off 16 below each maximum, which gives it a noise floor. Here both sides pass through such a file, so equal
+logits give exactly 0.
+"""
+
+import struct
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tests.e2e.harness.host import Run
+
+TEXT = Path(__file__).with_name("text.txt")
+
+_HEADER = struct.Struct("<8s3i")
+
+
+@dataclass(frozen=True)
+class Logits:
+    # Log-probabilities, a row per scored token.
+    values: np.ndarray
+    run: Run
+
+
+def score(host, model, *flags, context=128, chunks=1, settings=None):
+    """Feeds `chunks` stretches of `context` tokens, one batch each, and scores the second half of each.
+
+    The text must hold two stretches: it has 577 tokens for SmolLM2, and 1788 for the seeded models.
+    """
+    with tempfile.NamedTemporaryFile() as file:
+        fixed = ["-f", TEXT, "-c", context, "-b", context, "--chunks", chunks]
+        run = host.run(
+            "llama-perplexity", model, *fixed, "--kl-divergence-base", file.name, *flags, settings=settings
+        )
+        # Rounding turns NaN into ordinary numbers, but the perplexity keeps it.
+        assert "Final estimate" in run.log, (
+            "there is no perplexity: the logits are not finite, or the text is short"
+        )
+        return Logits(read_log_probabilities(file.read()), run)
+
+
+def read_log_probabilities(content):
+    """file = "_logits_" context vocabulary chunks token* row*; row = f32:scale f32:minimum u16* padding."""
+    _, context, vocabulary, chunks = _HEADER.unpack_from(content)
+    row = np.dtype([("scale", "<f4"), ("minimum", "<f4"), ("steps", "<u2", vocabulary + vocabulary % 2)])
+    rows = np.frombuffer(content, row, offset=_HEADER.size + 4 * context * chunks)
+    values = rows["steps"][:, :vocabulary] * rows["scale"][:, None].astype(np.float64)
+    return (values - np.log(np.exp(values).sum(axis=1, keepdims=True))).astype(np.float32)
+
+
+def kl_divergence(reference, actual):
+    """The mean over rows of log-probabilities."""
+    assert reference.shape == actual.shape
+    return float((np.exp(reference) * (reference - actual)).sum(axis=1, dtype=np.float64).mean())
+
+
+def kl_limit(model, *, split=False, kv="f16"):
+    """The project's accuracy limit for a model of `tools.models`: the largest of those that apply."""
+    family, _, form = model.partition("-")
+    weights = 0.0005 if form in ("f32", "f16") else 0.03 if family.endswith("moe") else 0.01
+    cache = {"f32": 0, "f16": 0, "bf16": 0.002, "q8_0": 0.002, "q4_0": 0.1}[kv]
+    return max(weights, cache, 0.001 if split else 0)
