@@ -1,0 +1,2 @@
+add_library(host STATIC host.cpp)
+target_link_libraries(host PUBLIC base PRIVATE ${CMAKE_DL_LIBS})

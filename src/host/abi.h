@@ -1,0 +1,170 @@
+#pragma once
+
+// ggml's binary interface for backends, version 2. Packages of llama.cpp leave out the header that
+// declares it, so the layouts stand here. Op and type numbers differ between hosts: see host.h.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace ggml_openvino::host {
+
+inline constexpr int api_version = 2;
+inline constexpr std::size_t max_sources = 10;
+inline constexpr std::size_t max_params = 16;
+
+enum class Status : int { alloc_failed = -2, failed = -1, success = 0 };
+enum class LogLevel : int { debug = 1, info = 2, warning = 3, error = 4 };
+enum class Usage : int { any = 0, weights = 1, compute = 2 };
+enum class DeviceType : int { cpu = 0, gpu = 1 };
+
+struct Backend;
+struct Buffer;
+struct BufferType;
+struct Device;
+struct Registry;
+
+/// A slot of a vtable that this backend leaves empty.
+using Unused = void (*)();
+
+struct Tensor {
+    static constexpr std::int32_t output_flag = 2;
+    static constexpr std::int32_t compute_flag = 16;
+
+    int type;
+    Buffer* buffer;
+    std::array<std::int64_t, 4> ne;
+    std::array<std::size_t, 4> nb;
+    int op;
+    std::array<std::int32_t, max_params> op_params;
+    std::int32_t flags;
+    std::array<Tensor*, max_sources> src;
+    Tensor* view_src;
+    std::size_t view_offs;
+    void* data;
+    std::array<char, 64> name;
+    void* extra;
+    std::array<char, 8> padding;
+};
+
+/// Open addressing with linear probing, starting at (address / 16) % size.
+struct TensorSet {
+    std::size_t size;
+    std::uint32_t* used;  ///< A bit for each slot.
+    Tensor** keys;
+};
+
+struct Graph {
+    int size;
+    int n_nodes;
+    int n_leafs;
+    Tensor** nodes;
+    Tensor** grads;
+    Tensor** grad_accs;
+    Tensor** leafs;
+    std::int32_t* use_counts;  ///< By slot of `visited`. A split shares those of the whole graph.
+    TensorSet visited;
+    int order;
+    std::uint64_t uid;  ///< Equal and not 0 means the same graph.
+};
+
+struct BufferType {
+    struct Vtable {
+        const char* (*get_name)(BufferType*) = nullptr;
+        Buffer* (*alloc_buffer)(BufferType*, std::size_t size) = nullptr;
+        std::size_t (*get_alignment)(BufferType*) = nullptr;
+        Unused get_max_size = nullptr;
+        Unused get_alloc_size = nullptr;
+        bool (*is_host)(BufferType*) = nullptr;
+    } vtable;
+    Device* device;
+    void* context;
+};
+
+struct Buffer {
+    struct Vtable {
+        void (*free_buffer)(Buffer*) = nullptr;
+        void* (*get_base)(Buffer*) = nullptr;
+        Unused init_tensor = nullptr;
+        void (*memset_tensor)(Buffer*, Tensor*, std::uint8_t value, std::size_t at,
+                              std::size_t size) = nullptr;
+        void (*set_tensor)(Buffer*, Tensor*, const void* data, std::size_t at, std::size_t size) = nullptr;
+        void (*get_tensor)(Buffer*, const Tensor*, void* data, std::size_t at, std::size_t size) = nullptr;
+        Unused set_tensor_2d = nullptr;
+        Unused get_tensor_2d = nullptr;
+        Unused cpy_tensor = nullptr;
+        void (*clear)(Buffer*, std::uint8_t value) = nullptr;
+        Unused reset = nullptr;
+    } vtable;
+    BufferType* type;
+    void* context;
+    std::size_t size;
+    Usage usage;
+};
+
+struct Backend {
+    using Guid = std::array<std::uint8_t, 16>;
+
+    Guid* guid;
+    struct Vtable {
+        const char* (*get_name)(Backend*) = nullptr;
+        void (*free)(Backend*) = nullptr;
+        std::array<Unused, 6> asynchronous_transfers{};
+        std::array<Unused, 4> graph_plans{};
+        Status (*graph_compute)(Backend*, Graph*) = nullptr;
+        std::array<Unused, 2> events{};
+        /// Later hosts pass a third argument, which the calling convention lets us ignore.
+        void (*graph_optimize)(Backend*, Graph*) = nullptr;
+    } vtable;
+    Device* device;
+    void* context;
+};
+
+struct DeviceProperties {
+    const char* name;
+    const char* description;
+    std::size_t memory_free;
+    std::size_t memory_total;
+    DeviceType type;
+    const char* device_id;
+    struct Capabilities {
+        bool async = false;
+        bool host_buffer = false;
+        bool buffer_from_host_ptr = false;
+        bool events = false;
+        bool mmap_support = false;  ///< Padding in hosts before ggml 0.20.
+    } caps;
+};
+
+struct Device {
+    struct Vtable {
+        const char* (*get_name)(Device*) = nullptr;
+        const char* (*get_description)(Device*) = nullptr;
+        void (*get_memory)(Device*, std::size_t* free, std::size_t* total) = nullptr;
+        DeviceType (*get_type)(Device*) = nullptr;
+        void (*get_props)(Device*, DeviceProperties*) = nullptr;
+        Backend* (*init_backend)(Device*, const char* params) = nullptr;
+        BufferType* (*get_buffer_type)(Device*) = nullptr;
+        Unused get_host_buffer_type = nullptr;
+        Buffer* (*buffer_from_host_ptr)(Device*, void* data, std::size_t size, std::size_t largest) = nullptr;
+        bool (*supports_op)(Device*, const Tensor*) = nullptr;
+        bool (*supports_buft)(Device*, BufferType*) = nullptr;
+        Unused offload_op = nullptr;
+        std::array<Unused, 3> events{};
+    } vtable;
+    Registry* registry;
+    void* context;
+};
+
+struct Registry {
+    int api_version;
+    struct Vtable {
+        const char* (*get_name)(Registry*) = nullptr;
+        std::size_t (*get_device_count)(Registry*) = nullptr;
+        Device* (*get_device)(Registry*, std::size_t index) = nullptr;
+        void* (*get_proc_address)(Registry*, const char* name) = nullptr;
+    } vtable;
+    void* context;
+};
+
+}  // namespace ggml_openvino::host

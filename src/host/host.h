@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "host/abi.h"
+
+namespace ggml_openvino::host {
+
+/// What we call in the libggml-base that the process has loaded.
+struct Library {
+    const char* (*op_name)(int op);
+    const char* (*op_desc)(const Tensor*);  ///< Names the function of a UNARY or GLU op.
+    const char* (*type_name)(int type);
+    std::int64_t (*block_elements)(int type);
+    std::size_t (*block_bytes)(int type);
+    void (*log)(LogLevel, const char* format, ...);
+    Buffer* (*buffer_init)(BufferType*, Buffer::Vtable, void* context, std::size_t size);
+    bool (*buffer_is_host)(Buffer*);
+};
+
+/// Throws if the process has no ggml that we can work with.
+const Library& library();
+
+/// Whether the tensor is a leaf or a view, which name memory and compute nothing.
+bool computes_nothing(const Tensor& tensor);
+
+bool is_leaf(const Tensor& tensor);
+
+/// How many sources in the whole graph, of which `split` is a part, are this tensor. Not all hosts count.
+std::optional<int> use_count(const Graph& split, const Tensor& tensor);
+
+}  // namespace ggml_openvino::host
