@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "graph/guard.h"
+
+namespace ggml_openvino::graph {
+
+/// Lowering's only window on geometry. Each answer that tells something is recorded as a guard; a "no"
+/// tells nothing, so what is built on it must be right for every geometry.
+class Assumptions {
+public:
+    /// The program must run `current`, and should run the geometries that were `seen` too.
+    Assumptions(const Graph& graph, const Geometry& current, std::span<const Geometry> seen)
+        : graph_(graph), current_(current), seen_(seen) {}
+
+    /// Whether the guard has always held, and may be relied on.
+    [[nodiscard]] bool assume(const Guard& guard);
+
+    /// For what lowering cannot do without. Throws unless it holds for the current geometry.
+    void require(const Guard& guard);
+
+    /// The number's value, if it has never changed and is not expected to: a cache grows, and what is
+    /// empty fills up, so a number of state or a 0 is always free.
+    [[nodiscard]] std::optional<std::int64_t> fixed(Number number);
+
+    /// The number's current value, whatever it has been. Another value will need another program.
+    [[nodiscard]] std::int64_t fix(Number number);
+
+    [[nodiscard]] std::vector<Guard> guards() const { return {guards_.begin(), guards_.end()}; }
+
+private:
+    const Graph& graph_;
+    const Geometry& current_;
+    std::span<const Geometry> seen_;
+    std::set<Guard> guards_;
+};
+
+}  // namespace ggml_openvino::graph

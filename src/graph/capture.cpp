@@ -1,0 +1,196 @@
+#include "graph/capture.h"
+
+#include <algorithm>
+#include <memory_resource>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+#include "host/host.h"
+
+namespace ggml_openvino::graph {
+namespace {
+
+static_assert(max_sources == host::max_sources);
+
+Type type_of(const host::Tensor& tensor) {
+    const host::Library& ggml = host::library();
+    return {Name(ggml.type_name(tensor.type)), static_cast<std::int32_t>(ggml.block_elements(tensor.type)),
+            static_cast<std::int32_t>(ggml.block_bytes(tensor.type))};
+}
+
+Layout layout_of(const host::Tensor& tensor) {
+    Layout layout{.ne = tensor.ne};
+    std::ranges::copy(tensor.nb, layout.nb.begin());
+    layout.offset = tensor.view_src != nullptr ? static_cast<std::int64_t>(tensor.view_offs) : 0;
+    return layout;
+}
+
+Operation operation_of(const host::Tensor& node) {
+    const host::Library& ggml = host::library();
+    Operation op{Name(ggml.op_desc(&node)), node.op_params};
+    if (op.name != ggml.op_name(node.op)) {
+        op.params[0] = 0;  // The host's number for the function that the name already gives.
+    }
+    return op;
+}
+
+/// A cast lists itself as its destination, which is no use of it.
+const host::Tensor* source_of(const host::Tensor& node, std::size_t index) {
+    return node.src[index] == &node ? nullptr : node.src[index];
+}
+
+const host::Tensor& root_of(const host::Tensor& tensor) {
+    return tensor.view_src != nullptr ? *tensor.view_src : tensor;
+}
+
+/// A tensor with no buffer yet will be given one by the scheduler.
+host::Usage usage_of(const host::Tensor& root) {
+    return root.buffer != nullptr ? root.buffer->usage : host::Usage::compute;
+}
+
+Role role_of_given(const host::Tensor& root) {
+    switch (usage_of(root)) {
+        case host::Usage::weights:
+            return Role::weight;
+        case host::Usage::compute:
+            return Role::input;
+        default:
+            return Role::state;
+    }
+}
+
+class Recorder {
+public:
+    explicit Recorder(const host::Graph& split) : split_(split) {
+        const auto expected = static_cast<std::size_t>(split.n_nodes) * 3 / 2;
+        ids_.reserve(expected);
+        capture_.graph.tensors.reserve(expected);
+        capture_.geometry.layouts.reserve(expected);
+    }
+
+    Capture record() && {
+        for (const host::Tensor* node : std::span(split_.nodes, static_cast<std::size_t>(split_.n_nodes))) {
+            if ((node->flags & host::Tensor::compute_flag) == 0) {
+                continue;  // A branch that this batch does not take.
+            }
+            if (!host::computes_nothing(*node)) {
+                add_node(*node);
+            }
+            count_uses(*node);
+        }
+        settle_roles();
+        return std::move(capture_);
+    }
+
+private:
+    Tensor& tensor(TensorId id) { return capture_.graph.tensors[static_cast<std::size_t>(id)]; }
+
+    TensorId add_tensor(const host::Tensor& source, TensorId root, Role role) {
+        const auto id = static_cast<TensorId>(capture_.bindings.size());
+        capture_.graph.tensors.push_back({type_of(source), root == absent ? id : root, role});
+        capture_.geometry.layouts.push_back(layout_of(source));
+        capture_.bindings.push_back(&source);
+        outside_uses_.push_back(0);
+        ids_.insert_or_assign(&source, id);
+        return id;
+    }
+
+    /// A root that no node has made so far comes from outside.
+    TensorId id_of(const host::Tensor& source) {
+        if (const auto known = ids_.find(&source); known != ids_.end()) {
+            return known->second;
+        }
+        if (source.view_src != nullptr) {
+            return add_tensor(source, id_of(*source.view_src), Role::temporary);
+        }
+        return add_tensor(source, absent, role_of_given(source));
+    }
+
+    TensorId add_result(const host::Tensor& node) {
+        if (node.view_src == nullptr) {
+            return add_tensor(node, absent,
+                              usage_of(node) == host::Usage::compute ? Role::temporary : Role::output);
+        }
+        const TensorId id = id_of(node);
+        Role& role = tensor(tensor(id).root).role;
+        if (role == Role::weight || role == Role::input) {
+            role = Role::state;
+        }
+        return id;
+    }
+
+    void add_node(const host::Tensor& source) {
+        Node node{.op = operation_of(source)};
+        for (std::size_t i = 0; i < max_sources; ++i) {
+            const host::Tensor* operand = source_of(source, i);
+            node.sources[i] = operand != nullptr ? id_of(*operand) : absent;
+        }
+        node.result = add_result(source);
+        if (node.op.name == "SCALE") {
+            capture_.factors.push_back(node.op.real_param(0));
+            node.op.params[0] = static_cast<std::int32_t>(capture_.factors.size() - 1);
+        }
+        capture_.graph.nodes.push_back(node);
+    }
+
+    /// The id of the tensor's root, if that is so far thought to be needed nowhere else.
+    TensorId temporary_root(const host::Tensor& source) {
+        const auto known = ids_.find(&root_of(source));
+        return known != ids_.end() && tensor(known->second).role == Role::temporary ? known->second : absent;
+    }
+
+    /// Adds to a root the uses that the whole graph has for it and its views, and takes off those in this
+    /// split.
+    void count_uses(const host::Tensor& node) {
+        for (std::size_t i = 0; i < max_sources; ++i) {
+            const host::Tensor* operand = source_of(node, i);
+            const TensorId root = operand != nullptr ? temporary_root(*operand) : absent;
+            if (root != absent && !host::is_leaf(*operand)) {
+                --outside_uses_[static_cast<std::size_t>(root)];
+            }
+        }
+        const TensorId root = temporary_root(node);
+        if (root == absent) {
+            return;
+        }
+        const auto uses = host::use_count(split_, node).value_or(0) - std::ranges::count(node.src, &node);
+        outside_uses_[static_cast<std::size_t>(root)] += uses;
+        // What nothing uses was asked for in its own right.
+        if (uses <= 0 || (node.flags & host::Tensor::output_flag) != 0) {
+            tensor(root).role = Role::output;
+        }
+    }
+
+    void settle_roles() {
+        // A root comes before its views.
+        for (std::size_t id = 0; id < outside_uses_.size(); ++id) {
+            Tensor& each = capture_.graph.tensors[id];
+            each.role = outside_uses_[id] != 0 ? Role::output : tensor(each.root).role;
+        }
+    }
+
+    const host::Graph& split_;
+    Capture capture_;
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::unordered_map<const host::Tensor*, TensorId> ids_{&arena_};
+    std::pmr::vector<std::ptrdiff_t> outside_uses_{&arena_};
+};
+
+}  // namespace
+
+Capture capture(const host::Graph& split) {
+    return Recorder(split).record();
+}
+
+Signature signature(const host::Tensor& node) {
+    Signature found{.op = operation_of(node), .sources = {}, .result = type_of(node)};
+    for (std::size_t i = 0; i < max_sources; ++i) {
+        if (const host::Tensor* operand = source_of(node, i)) {
+            found.sources[i] = type_of(*operand);
+        }
+    }
+    return found;
+}
+
+}  // namespace ggml_openvino::graph
