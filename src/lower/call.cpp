@@ -1,0 +1,19 @@
+#include "lower/call.h"
+
+#include <nlohmann/json.hpp>
+
+namespace ggml_openvino::lower {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operand, tensor, format, packed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Destination, operand, placement, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, kernel, sources, destinations, arguments, ordered)
+
+std::string encode(const Call& call) {
+    return nlohmann::json(call).dump();
+}
+
+Call decode_call(const std::string& text) {
+    return nlohmann::json::parse(text).get<Call>();
+}
+
+}  // namespace ggml_openvino::lower

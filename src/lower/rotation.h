@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace ggml_openvino::lower {
+
+/// Every mode of ROPE, reduced to one formula with constants for each channel `c` of a head:
+///
+///     angle = position[section[c]] * frequency[c] / frequency_factor[pair[c]]
+///     y[c]  = x[c] * cos(angle) * cos_gain[c] + x[partner[c]] * sin(angle) * sin_gain[c]
+struct Rotation {
+    static bool understands(const graph::Operation& rope);
+
+    /// Throws if the rotated channels do not fit in a head.
+    Rotation(const graph::Operation& rope, std::int64_t head_size);
+
+    std::int32_t sections = 1;  ///< Positions for each token.
+    std::vector<std::int32_t> section;
+    std::vector<std::int32_t> pair;
+    std::vector<std::int32_t> partner;
+    std::vector<float> frequency;
+    std::vector<float> cos_gain;
+    std::vector<float> sin_gain;
+};
+
+}  // namespace ggml_openvino::lower

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "graph/graph.h"
+
+namespace ggml_openvino::lower {
+
+class Lowering;
+
+/// A set of element types.
+using Types = unsigned;
+
+namespace types {
+inline constexpr Types f32 = 1U << 0U;
+inline constexpr Types half = 1U << 1U;  ///< f16 and bf16.
+inline constexpr Types quantized = 1U << 2U;
+inline constexpr Types i32 = 1U << 3U;
+inline constexpr Types i64 = 1U << 4U;
+inline constexpr Types optional = 1U << 5U;  ///< The source may be absent.
+
+inline constexpr Types floating = f32 | half;
+inline constexpr Types decodable = floating | quantized;
+}  // namespace types
+
+/// How one op is lowered, and exactly which uses of it are understood. All others are refused.
+struct Rule {
+    std::string_view op;
+    void (*lower)(Lowering&, const graph::Node&) = nullptr;
+    std::array<Types, graph::max_sources> sources{};  ///< Those that are not listed must be absent.
+    Types result = types::floating;
+    std::size_t params = 0;                              ///< Those after so many must be 0.
+    bool (*accepts)(const graph::Signature&) = nullptr;  ///< Any further condition.
+};
+
+// One table for each file in rules/.
+std::span<const Rule> activation_rules();
+std::span<const Rule> arithmetic_rules();
+std::span<const Rule> attention_rules();
+std::span<const Rule> movement_rules();
+std::span<const Rule> product_rules();
+std::span<const Rule> recurrent_rules();
+std::span<const Rule> reduction_rules();
+std::span<const Rule> rope_rules();
+
+/// Every rule, in the order of their ops' names.
+std::span<const Rule> rules();
+
+const Rule* find_rule(std::string_view op);
+
+}  // namespace ggml_openvino::lower

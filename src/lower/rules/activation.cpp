@@ -1,0 +1,143 @@
+// Functions of one element, and the gated linear units built on them.
+
+#include <openvino/op/abs.hpp>
+#include <openvino/op/cos.hpp>
+#include <openvino/op/elu.hpp>
+#include <openvino/op/exp.hpp>
+#include <openvino/op/gelu.hpp>
+#include <openvino/op/hsigmoid.hpp>
+#include <openvino/op/hswish.hpp>
+#include <openvino/op/log.hpp>
+#include <openvino/op/negative.hpp>
+#include <openvino/op/relu.hpp>
+#include <openvino/op/sigmoid.hpp>
+#include <openvino/op/sign.hpp>
+#include <openvino/op/sin.hpp>
+#include <openvino/op/softplus.hpp>
+#include <openvino/op/sqrt.hpp>
+#include <openvino/op/swish.hpp>
+#include <openvino/op/tanh.hpp>
+
+#include "lower/lowering.h"
+#include "lower/rule.h"
+
+namespace ggml_openvino::lower {
+namespace {
+
+using namespace ov::op;
+using graph::Node;
+using Function = Value (*)(const Value&);
+
+template <typename Op>
+Value apply(const Value& x) {
+    return make<Op>(x);
+}
+
+Value square(const Value& x) {
+    return x * x;
+}
+
+Value step(const Value& x) {
+    return make<v0::Relu>(make<v0::Sign>(x));
+}
+
+Value elu(const Value& x) {
+    return make<v0::Elu>(x, 1.0);
+}
+
+Value gelu(const Value& x) {
+    return make<v7::Gelu>(x, GeluApproximationMode::TANH);
+}
+
+Value gelu_erf(const Value& x) {
+    return make<v7::Gelu>(x, GeluApproximationMode::ERF);
+}
+
+Value gelu_quick(const Value& x) {
+    return make<v4::Swish>(x, real(1.702F));
+}
+
+template <Function function>
+void unary(Lowering& l, const Node& node) {
+    l.write(node.result, function(l.read(node.sources[0])));
+}
+
+struct Halves {
+    Value gate;
+    Value linear;
+};
+
+/// Either two sources, or the two halves of one's rows, which parameter 1 swaps.
+Halves halves(Lowering& l, const Node& node) {
+    const Value x = l.read(node.sources[0]);
+    if (node.sources[1] != graph::absent) {
+        return {x, l.read(node.sources[1])};
+    }
+    const Value half = l.sizes().size(node.result, 0);
+    const Value first = slice(x, 3, integers({0}), half);
+    const Value second = slice(x, 3, half, half + half);
+    return node.op.params[1] == 0 ? Halves{first, second} : Halves{second, first};
+}
+
+template <Function function>
+void gated(Lowering& l, const Node& node) {
+    const auto [gate, linear] = halves(l, node);
+    l.write(node.result, function(gate) * linear);
+}
+
+void swiglu_oai(Lowering& l, const Node& node) {
+    const auto [gate, linear] = halves(l, node);
+    const float limit = node.op.real_param(3);
+    const Value opened = make<v4::Swish>(minimum(gate, real(limit)), real(node.op.real_param(2)));
+    l.write(node.result, opened * (minimum(maximum(linear, real(-limit)), real(limit)) + real(1)));
+}
+
+using namespace types;
+
+template <Function function>
+constexpr Rule unary_rule(std::string_view op) {
+    return {.op = op, .lower = unary<function>, .sources = {floating}};
+}
+
+template <Function function>
+constexpr Rule gated_rule(std::string_view op) {
+    return {.op = op, .lower = gated<function>, .sources = {floating, floating | optional}, .params = 2};
+}
+
+constexpr std::array table{
+    unary_rule<apply<v0::Abs>>("ABS"),
+    unary_rule<apply<v0::Cos>>("COS"),
+    unary_rule<elu>("ELU"),
+    unary_rule<apply<v0::Exp>>("EXP"),
+    unary_rule<gelu>("GELU"),
+    unary_rule<gelu_erf>("GELU_ERF"),
+    unary_rule<gelu_quick>("GELU_QUICK"),
+    unary_rule<apply<v5::HSigmoid>>("HARDSIGMOID"),
+    unary_rule<apply<v4::HSwish>>("HARDSWISH"),
+    unary_rule<apply<v0::Log>>("LOG"),
+    unary_rule<apply<v0::Negative>>("NEG"),
+    unary_rule<apply<v0::Relu>>("RELU"),
+    unary_rule<apply<v0::Sign>>("SGN"),
+    unary_rule<apply<v0::Sigmoid>>("SIGMOID"),
+    unary_rule<apply<v4::Swish>>("SILU"),
+    unary_rule<apply<v0::Sin>>("SIN"),
+    unary_rule<apply<v4::SoftPlus>>("SOFTPLUS"),
+    unary_rule<square>("SQR"),
+    unary_rule<apply<v0::Sqrt>>("SQRT"),
+    unary_rule<step>("STEP"),
+    unary_rule<apply<v0::Tanh>>("TANH"),
+    gated_rule<gelu>("GEGLU"),
+    gated_rule<gelu_erf>("GEGLU_ERF"),
+    gated_rule<gelu_quick>("GEGLU_QUICK"),
+    gated_rule<apply<v0::Relu>>("REGLU"),
+    gated_rule<apply<v4::Swish>>("SWIGLU"),
+    Rule{.op = "SWIGLU_OAI", .lower = swiglu_oai, .sources = {f32, f32 | optional}, .params = 4},
+};
+
+}  // namespace
+
+std::span<const Rule> activation_rules() {
+    return table;
+}
+
+}  // namespace ggml_openvino::lower

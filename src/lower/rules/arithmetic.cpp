@@ -1,0 +1,63 @@
+// Element-wise arithmetic. The second operand of a binary op repeats to fill the first.
+
+#include <openvino/op/add.hpp>
+#include <openvino/op/divide.hpp>
+#include <openvino/op/multiply.hpp>
+#include <openvino/op/squeeze.hpp>
+#include <openvino/op/subtract.hpp>
+
+#include "lower/lowering.h"
+#include "lower/rule.h"
+
+namespace ggml_openvino::lower {
+namespace {
+
+using graph::Node;
+
+template <typename Op>
+void binary(Lowering& l, const Node& node) {
+    const Value a = l.read(node.sources[0]);
+    const Value b = l.sizes().broadcastable(l.read(node.sources[1]), node.sources[1], node.result);
+    l.write(node.result, make<Op>(a, b));
+}
+
+/// Adds to row (i, t) the row of the biases that `ids` names at (i, t).
+void add_id(Lowering& l, const Node& node) {
+    const auto drop_outer_axes = [](const Value& x) {
+        return make<ov::op::v0::Squeeze>(x, integers({0, 1}));
+    };
+    const Value biases = drop_outer_axes(l.read(node.sources[1]));
+    const Value ids = drop_outer_axes(l.read(node.sources[2]));
+    l.write(node.result, l.read(node.sources[0]) + gather(biases, ids, 0));
+}
+
+void scale(Lowering& l, const Node& node) {
+    const Value scaled = l.read(node.sources[0]) * l.factor(node);
+    const float bias = node.op.real_param(1);
+    l.write(node.result, bias == 0 ? scaled : scaled + real(bias));
+}
+
+void clamp(Lowering& l, const Node& node) {
+    const Value raised = maximum(l.read(node.sources[0]), real(node.op.real_param(0)));
+    l.write(node.result, minimum(raised, real(node.op.real_param(1))));
+}
+
+using namespace types;
+
+constexpr std::array table{
+    Rule{.op = "ADD", .lower = binary<ov::op::v1::Add>, .sources = {floating, floating}},
+    Rule{.op = "SUB", .lower = binary<ov::op::v1::Subtract>, .sources = {floating, floating}},
+    Rule{.op = "MUL", .lower = binary<ov::op::v1::Multiply>, .sources = {floating, floating}},
+    Rule{.op = "DIV", .lower = binary<ov::op::v1::Divide>, .sources = {floating, floating}},
+    Rule{.op = "ADD_ID", .lower = add_id, .sources = {f32, f32, i32}},
+    Rule{.op = "SCALE", .lower = scale, .sources = {floating}, .params = 2},
+    Rule{.op = "CLAMP", .lower = clamp, .sources = {floating}, .params = 2},
+};
+
+}  // namespace
+
+std::span<const Rule> arithmetic_rules() {
+    return table;
+}
+
+}  // namespace ggml_openvino::lower
