@@ -1,0 +1,123 @@
+#include "backend/device.h"
+
+#include <memory>
+#include <string>
+
+#include "backend/boundary.h"
+#include "backend/buffer.h"
+#include "backend/refusals.h"
+#include "backend/stream.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "runtime/catalog.h"
+#include "runtime/device.h"
+#include "runtime/diagnostics.h"
+
+namespace ggml_openvino::backend {
+namespace {
+
+constexpr const char* device_name = "OPENVINO0";
+
+/// All that stands behind a device that works.
+struct Engine {
+    const Settings& options = settings();
+    runtime::Device device{options};
+    runtime::Catalog catalog{device, options};
+    Refusals refusals{options.log_unsupported_ops};
+};
+
+struct Context {
+    host::Device device{};
+    host::BufferType buffer_type = make_buffer_type(&device);
+    std::unique_ptr<Engine> engine;
+    std::string failure;  ///< Why there is no engine.
+};
+
+Context& context_of(host::Device* device) {
+    return *static_cast<Context*>(device->context);
+}
+
+const char* describe(host::Device* device) {
+    const Context& context = context_of(device);
+    return context.engine ? context.engine->device.description().c_str() : "unusable";
+}
+
+void get_memory(host::Device* device, std::size_t* free, std::size_t* total) {
+    *free = 0;
+    *total = 0;
+    if (const auto& engine = context_of(device).engine) {
+        attempt("measure memory", [&] {
+            const runtime::Device::Memory memory = engine->device.memory();
+            *free = memory.free;
+            *total = memory.total;
+        });
+    }
+}
+
+/// Whatever it runs on, since llama.cpp offloads layers to no other type.
+host::DeviceType get_type(host::Device* /*device*/) {
+    return host::DeviceType::gpu;
+}
+
+void get_properties(host::Device* device, host::DeviceProperties* properties) {
+    properties->name = device_name;
+    properties->description = describe(device);
+    get_memory(device, &properties->memory_free, &properties->memory_total);
+    properties->type = get_type(device);
+    properties->device_id = nullptr;
+    properties->caps = {.buffer_from_host_ptr = true, .mmap_support = true};
+}
+
+host::Backend* open_backend(host::Device* device, const char* /*params*/) {
+    host::Backend* backend = nullptr;
+    attempt("start", [&] {
+        const Context& context = context_of(device);
+        if (!context.engine) {
+            throw Error("{}", context.failure);
+        }
+        backend = open_stream(device, context.engine->catalog, context.engine->options);
+    });
+    return backend;
+}
+
+bool supports_op(host::Device* device, const host::Tensor* node) {
+    bool supported = false;
+    if (const auto& engine = context_of(device).engine) {
+        attempt("examine an op", [&] { supported = engine->refusals.supports(*node); });
+    }
+    return supported;
+}
+
+constexpr host::Device::Vtable vtable{
+    .get_name = [](host::Device*) { return device_name; },
+    .get_description = describe,
+    .get_memory = get_memory,
+    .get_type = get_type,
+    .get_props = get_properties,
+    .init_backend = open_backend,
+    .get_buffer_type = [](host::Device* device) { return &context_of(device).buffer_type; },
+    .buffer_from_host_ptr =
+        [](host::Device* device, void* data, std::size_t size, std::size_t /*largest*/) {
+            return borrow_buffer(&context_of(device).buffer_type, data, size);
+        },
+    .supports_op = supports_op,
+    // Claiming the CPU's buffers too would take over the layers that the user kept off this device.
+    .supports_buft = [](host::Device* device, host::BufferType* type) { return type->device == device; },
+};
+
+}  // namespace
+
+host::Device* open_device(host::Registry* registry) {
+    auto* context = new Context;
+    context->device = {vtable, registry, context};
+    try {
+        context->engine = std::make_unique<Engine>();
+    } catch (const std::exception& error) {
+        context->failure = runtime::one_line(error);
+        log::error("{}", context->failure);
+    }
+    return &context->device;
+}
+
+}  // namespace ggml_openvino::backend

@@ -1,0 +1,31 @@
+#include "backend/refusals.h"
+
+#include "base/log.h"
+#include "graph/capture.h"
+#include "graph/text.h"
+#include "host/host.h"
+#include "lower/lower.h"
+#include "runtime/counters.h"
+
+namespace ggml_openvino::backend {
+
+bool Refusals::supports(const host::Tensor& node) {
+    if (host::computes_nothing(node)) {
+        return true;
+    }
+    const graph::Signature signature = graph::signature(node);
+    const std::optional<std::string> reason = lower::refusal(signature);
+    if (!reason) {
+        return true;
+    }
+    runtime::counters().count_refusal(signature.op.name.text());
+    const std::string line =
+        fmt::format("{} is left to the CPU backend: {}", graph::describe(signature), *reason);
+    const std::scoped_lock lock(mutex_);
+    if (logged_.insert(line).second || log_all_) {
+        log::info("{}", line);
+    }
+    return false;
+}
+
+}  // namespace ggml_openvino::backend

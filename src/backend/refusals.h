@@ -1,0 +1,24 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "host/abi.h"
+
+namespace ggml_openvino::backend {
+
+/// Answers whether we run an op, and accounts for each one that is left to ggml's CPU backend.
+class Refusals {
+public:
+    explicit Refusals(bool log_all) : log_all_(log_all) {}
+
+    [[nodiscard]] bool supports(const host::Tensor& node);
+
+private:
+    bool log_all_;
+    std::mutex mutex_;
+    std::set<std::string> logged_;
+};
+
+}  // namespace ggml_openvino::backend

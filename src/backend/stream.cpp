@@ -1,0 +1,67 @@
+#include "backend/stream.h"
+
+#include <algorithm>
+
+#include "backend/boundary.h"
+#include "runtime/counters.h"
+#include "runtime/diagnostics.h"
+#include "runtime/stream.h"
+
+namespace ggml_openvino::backend {
+namespace {
+
+// Hosts tell kinds of backend apart by this. It is not the in-tree backend's.
+host::Backend::Guid guid{0x6f, 0x1d, 0xc4, 0x92, 0x3b, 0x70, 0x4e, 0xa5,
+                         0x8c, 0x27, 0xe9, 0x56, 0x0a, 0xb3, 0x41, 0xd8};
+
+struct Context {
+    host::Backend backend;
+    runtime::Stream stream;
+    const Settings& settings;
+};
+
+Context& context_of(host::Backend* backend) {
+    return *static_cast<Context*>(backend->context);
+}
+
+void close_stream(host::Backend* backend) {
+    const Settings& settings = context_of(backend).settings;
+    delete &context_of(backend);
+    attempt("report", [&] {
+        if (settings.profiling) {
+            runtime::log_profile();
+        }
+        if (settings.stats) {
+            runtime::counters().save(*settings.stats);
+        }
+    });
+}
+
+host::Status compute(host::Backend* backend, host::Graph* split) {
+    return attempt("compute a graph", [&] { context_of(backend).stream.compute(*split); });
+}
+
+void preview(host::Backend* backend, host::Graph* split) {
+    attempt("look at a graph", [&] { context_of(backend).stream.preview(*split); });
+}
+
+constexpr host::Backend::Vtable vtable{
+    .get_name = [](host::Backend* backend) { return backend->device->vtable.get_name(backend->device); },
+    .free = close_stream,
+    .graph_compute = compute,
+    .graph_optimize = preview,
+};
+
+}  // namespace
+
+host::Backend* open_stream(host::Device* device, runtime::Catalog& catalog, const Settings& settings) {
+    auto* context = new Context{{&guid, vtable, device, nullptr}, {catalog, settings}, settings};
+    context->backend.context = context;
+    return &context->backend;
+}
+
+void set_threads(host::Backend* backend, int threads) {
+    context_of(backend).stream.set_threads(std::max(threads, 0));
+}
+
+}  // namespace ggml_openvino::backend

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/digest.h"
+#include "graph/capture.h"
+#include "graph/history.h"
+#include "runtime/compiler.h"
+#include "runtime/program.h"
+
+namespace ggml_openvino::runtime {
+
+/// The programs that are live in this process, and the geometries that it has seen. Any thread may call.
+class Catalog {
+public:
+    static constexpr std::size_t max_programs = 64;
+    static constexpr std::size_t max_histories = 256;
+
+    Catalog(const Device& device, const Settings& settings) : compiler_(device, settings) {}
+
+    /// Notes a graph that may or may not be run.
+    void observe(const graph::Capture& capture);
+
+    /// A program of the capture's structure whose guards hold: from memory, else from the compiler.
+    [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads);
+
+private:
+    struct Live {
+        Digest structure;
+        std::shared_ptr<Program> program;
+        std::uint64_t last_use = 0;
+    };
+
+    struct Seen {
+        graph::History history;
+        std::uint64_t last_use = 0;
+    };
+
+    std::shared_ptr<Program> find_live(const Digest& structure, const graph::Capture& capture);
+
+    // These need `mutex_`.
+    graph::History& history(const Digest& structure);
+    void explain_miss(const Digest& structure, const graph::Capture& capture) const;
+
+    Compiler compiler_;
+    std::mutex compiling_;  ///< Taken before `mutex_`. Others go on running while one thread compiles.
+    std::mutex mutex_;
+    std::vector<Live> live_;  ///< Oldest first.
+    std::map<Digest, Seen> seen_;
+    std::uint64_t clock_ = 0;
+};
+
+}  // namespace ggml_openvino::runtime

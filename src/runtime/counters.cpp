@@ -1,0 +1,54 @@
+#include "runtime/counters.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace ggml_openvino::runtime {
+
+void Counters::count_refusal(std::string_view op) {
+    const std::scoped_lock lock(mutex_);
+    ++refused_ops_[std::string(op)];
+}
+
+std::string Counters::json() const {
+    const std::scoped_lock lock(mutex_);
+    const nlohmann::ordered_json all{
+        {"compiles", compiles.load()},
+        {"disk_hits", disk_hits.load()},
+        {"disk_writes", disk_writes.load()},
+        {"memory_hits", memory_hits.load()},
+        {"graphs_run", graphs_run.load()},
+        {"nodes_run", nodes_run.load()},
+        {"live_programs", live_programs.load()},
+        {"dispatch_ns", dispatch_ns.load()},
+        {"run_ns", run_ns.load()},
+        {"threads", threads.load()},
+        {"refused_ops", refused_ops_},
+    };
+    return all.dump(2) + '\n';
+}
+
+void Counters::save(const std::filesystem::path& path) const {
+    // Backends may be freed on several threads at once.
+    static std::mutex writing;
+    const std::scoped_lock lock(writing);
+    std::ofstream file(path);
+    file << json() << std::flush;
+    if (!file) {
+        throw Error("cannot write the counters to {}: {}; check GGML_OPENVINO_STATS", path.string(),
+                    std::generic_category().message(errno));
+    }
+}
+
+Counters& counters() {
+    // Never destroyed, since hosts free backends in their own static destructors.
+    static auto* const all = new Counters;
+    return *all;
+}
+
+}  // namespace ggml_openvino::runtime

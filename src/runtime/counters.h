@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+namespace ggml_openvino::runtime {
+
+using Counter = std::atomic<std::int64_t>;
+
+/// What the whole process has done. docs/diagnostics.md says what each counter means.
+class Counters {
+public:
+    Counter compiles{};
+    Counter disk_hits{};
+    Counter disk_writes{};
+    Counter memory_hits{};
+    Counter graphs_run{};
+    Counter nodes_run{};
+    Counter live_programs{};
+    Counter dispatch_ns{};
+    Counter run_ns{};
+    Counter threads{};
+
+    void count_refusal(std::string_view op);
+
+    [[nodiscard]] std::string json() const;
+
+    /// Throws if the file cannot be written.
+    void save(const std::filesystem::path& path) const;
+
+private:
+    mutable std::mutex mutex_;
+    std::map<std::string, std::int64_t> refused_ops_;
+};
+
+Counters& counters();
+
+/// Adds its lifetime to a counter of nanoseconds.
+class Stopwatch {
+public:
+    explicit Stopwatch(Counter& total) : total_(total) {}
+    Stopwatch(const Stopwatch&) = delete;
+    Stopwatch& operator=(const Stopwatch&) = delete;
+    ~Stopwatch() { total_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count(); }
+
+private:
+    Counter& total_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace ggml_openvino::runtime

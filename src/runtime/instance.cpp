@@ -1,0 +1,145 @@
+#include "runtime/instance.h"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "base/error.h"
+#include "graph/text.h"
+#include "host/host.h"
+#include "runtime/counters.h"
+#include "runtime/diagnostics.h"
+
+namespace ggml_openvino::runtime {
+namespace {
+
+using graph::TensorId;
+
+std::int64_t size_in_bytes(TensorId root, const graph::Capture& capture) {
+    const graph::Type& type = capture.graph[root].type;
+    return capture.geometry[root].extent(type.block_elements, type.block_bytes);
+}
+
+void* address(TensorId root, const graph::Capture& capture) {
+    const host::Tensor& tensor = *capture.bindings[static_cast<std::size_t>(root)];
+    const bool reachable =
+        tensor.data != nullptr && (tensor.buffer == nullptr || host::library().buffer_is_host(tensor.buffer));
+    if (!reachable && size_in_bytes(root, capture) > 0) {
+        throw Error("{} is not in host memory", graph::describe(root, capture));
+    }
+    return tensor.data;
+}
+
+template <typename Port>
+void check_ports(std::string_view kind, const std::vector<ov::Output<const ov::Node>>& found,
+                 const std::vector<Port>& expected) {
+    if (found.size() != expected.size()) {
+        throw Error("its ports do not match: it has {} {}s, and the graph has {}", found.size(), kind,
+                    expected.size());
+    }
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        const ov::PartialShape& shape = found[i].get_partial_shape();
+        if (found[i].get_element_type() != expected[i].type || shape.rank().is_dynamic() ||
+            shape.size() != expected[i].rank) {
+            throw Error("its ports do not match: {} {} is {} {}, and the graph has {} of rank {}", kind, i,
+                        found[i].get_element_type().get_type_name(), shape.to_string(),
+                        expected[i].type.get_type_name(), expected[i].rank);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<Instance::Port> Instance::ports(const graph::Graph& graph, const std::vector<TensorId>& roots,
+                                            const std::vector<lower::Form>& forms) {
+    if (roots.size() != forms.size()) {
+        throw Error("its ports do not match: its manifest lists {} where the graph has {}", forms.size(),
+                    roots.size());
+    }
+    std::vector<Port> all;
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+        const ov::element::Type dense =
+            graph[roots[i]].type.name == "i32" ? ov::element::i32 : ov::element::f32;
+        all.push_back(forms[i] == lower::Form::dense ? Port{roots[i], dense, 4}
+                                                     : Port{roots[i], ov::element::u8, 1});
+    }
+    return all;
+}
+
+Instance::Instance(const Device& device, const Blob& blob, const graph::Graph& graph,
+                   const Manifest& manifest, int threads)
+    : threads_(threads),
+      inputs_(ports(graph, graph.given(), manifest.given)),
+      outputs_(ports(graph, graph.returned(), manifest.returned)) {
+    inputs_.insert(inputs_.begin(),
+                   {{graph::absent, ov::element::i32, 1}, {graph::absent, ov::element::f32, 1}});
+    outputs_.push_back({graph::absent, ov::element::i32, 1});
+    bound_.resize(inputs_.size());
+
+    ov::CompiledModel model = device.import(blob, threads);
+    check_ports("input", model.inputs(), inputs_);
+    check_ports("output", model.outputs(), outputs_);
+    granted_threads_ = model.get_property(ov::inference_num_threads);
+    profiling_ = model.get_property(ov::enable_profiling);
+    request_ = model.create_infer_request();
+}
+
+void Instance::run(const graph::Capture& capture) {
+    bind(capture);
+    {
+        const Stopwatch stopwatch(counters().run_ns);
+        request_.infer();
+        copy_outputs(capture);
+    }
+    counters().threads = granted_threads_;
+    if (profiling_) {
+        record_profile(request_);
+    }
+}
+
+void Instance::bind(const graph::Capture& capture) {
+    const Stopwatch stopwatch(counters().dispatch_ns);
+    std::size_t index = 0;
+    const auto bind_next = [&](const Memory& memory) {
+        if (bound_[index] != memory) {
+            const Port& port = inputs_[index];
+            const ov::Shape shape(memory.ne.rend() - static_cast<std::ptrdiff_t>(port.rank),
+                                  memory.ne.rend());
+            request_.set_input_tensor(index,
+                                      ov::shape_size(shape) == 0
+                                          ? ov::Tensor(port.type, shape)
+                                          : ov::Tensor(port.type, shape, const_cast<void*>(memory.data)));
+            bound_[index] = memory;
+        }
+        ++index;
+    };
+    const auto geometry = std::as_bytes(std::span(capture.geometry.layouts));
+    bind_next({geometry.data(), {std::ssize(geometry) / 4}});
+    bind_next({capture.factors.data(), {std::ssize(capture.factors)}});
+    for (const Port& port : std::span(inputs_).subspan(index)) {
+        const void* data = address(port.tensor, capture);
+        bind_next(port.rank == 1 ? Memory{data, {size_in_bytes(port.tensor, capture)}}
+                                 : Memory{data, capture.geometry[port.tensor].ne});
+    }
+}
+
+/// ggml's allocator lets an output overlap whatever is dead by then in ggml's order of execution, which is
+/// not OpenVINO's. So outputs reach ggml's memory only after the run, and in ggml's order.
+void Instance::copy_outputs(const graph::Capture& capture) {
+    for (std::size_t i = 0; i + 1 < outputs_.size(); ++i) {
+        const TensorId root = outputs_[i].tensor;
+        const ov::Tensor output = request_.get_output_tensor(i);
+        const std::int64_t size = size_in_bytes(root, capture);
+        if (std::cmp_not_equal(output.get_byte_size(), size)) {
+            throw Error("output {} has the shape {}, which does not fill {}", i,
+                        output.get_shape().to_string(), graph::describe(root, capture));
+        }
+        if (size > 0) {
+            std::copy_n(static_cast<const std::byte*>(output.data()), size,
+                        static_cast<std::byte*>(address(root, capture)));
+        }
+    }
+}
+
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,59 @@
+#include "runtime/program.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "runtime/counters.h"
+#include "runtime/instance.h"
+
+namespace ggml_openvino::runtime {
+namespace {
+
+/// One for prompts and one for generation, for each of a few contexts that run at once.
+constexpr std::size_t max_idle_instances = 8;
+
+}  // namespace
+
+Program::Program(const Device& device, const graph::Graph& graph, Manifest manifest, Blob blob, int threads)
+    : device_(device), manifest_(std::move(manifest)), blob_(std::move(blob)) {
+    manifest_.samples.clear();
+    idle_.push_back(take_instance(graph, threads));
+    ++counters().live_programs;
+}
+
+Program::~Program() {
+    --counters().live_programs;
+}
+
+const graph::Guard* Program::broken_guard(const graph::Capture& capture) const {
+    return graph::first_broken(manifest_.guards, capture.graph, capture.geometry);
+}
+
+std::unique_ptr<Instance> Program::take_instance(const graph::Graph& graph, int threads) {
+    {
+        const std::scoped_lock lock(mutex_);
+        const auto found = std::find_if(idle_.rbegin(), idle_.rend(),
+                                        [&](const auto& instance) { return instance->threads() == threads; });
+        if (found != idle_.rend()) {
+            std::unique_ptr<Instance> instance = std::move(*found);
+            idle_.erase(std::next(found).base());
+            return instance;
+        }
+    }
+    return std::make_unique<Instance>(device_, blob_, graph, manifest_, threads);
+}
+
+void Program::run(const graph::Capture& capture, int threads) {
+    // An instance that throws is not trusted again.
+    std::unique_ptr<Instance> instance = take_instance(capture.graph, threads);
+    instance->run(capture);
+
+    const std::scoped_lock lock(mutex_);
+    if (idle_.size() == max_idle_instances) {
+        idle_.erase(idle_.begin());
+    }
+    idle_.push_back(std::move(instance));
+}
+
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "graph/capture.h"
+#include "runtime/device.h"
+#include "runtime/manifest.h"
+
+namespace ggml_openvino::runtime {
+
+class Instance;
+
+/// A compiled model and the guards under which it computes its graph. It holds no data of any model, and
+/// any number of threads may run it.
+class Program {
+public:
+    /// Imports the blob, whether it was just compiled or comes from disk: so the two cannot differ.
+    /// Throws if that fails, or if its ports are not those of the graph.
+    Program(const Device& device, const graph::Graph& graph, Manifest manifest, Blob blob, int threads);
+    Program(const Program&) = delete;
+    Program& operator=(const Program&) = delete;
+    ~Program();
+
+    /// What keeps the program from running a graph of its structure, if anything.
+    [[nodiscard]] const graph::Guard* broken_guard(const graph::Capture& capture) const;
+
+    /// No guard may be broken.
+    void run(const graph::Capture& capture, int threads);
+
+private:
+    std::unique_ptr<Instance> take_instance(const graph::Graph& graph, int threads);
+
+    const Device& device_;
+    Manifest manifest_;
+    Blob blob_;
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<Instance>> idle_;  ///< The most recently used is last.
+};
+
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,57 @@
+#include "runtime/stream.h"
+
+#include <iterator>
+
+#include "runtime/counters.h"
+#include "runtime/diagnostics.h"
+
+namespace ggml_openvino::runtime {
+namespace {
+
+/// More than any model has splits. Only a host that never previews gets this far.
+constexpr std::size_t max_prepared = 1024;
+
+}  // namespace
+
+void Stream::preview(const host::Graph& split) {
+    const Stopwatch stopwatch(counters().dispatch_ns);
+    prepared_.clear();  // New splits get new uids.
+    catalog_.observe(graph::capture(split));
+}
+
+Stream::Prepared& Stream::prepare(const host::Graph& split) {
+    const Stopwatch stopwatch(counters().dispatch_ns);
+    if (const auto known = prepared_.find(split.uid); split.uid != 0 && known != prepared_.end()) {
+        return known->second;
+    }
+    if (prepared_.size() == max_prepared) {
+        prepared_.clear();
+    }
+    return prepared_.insert_or_assign(split.uid, Prepared{graph::capture(split), {}}).first->second;
+}
+
+void Stream::compute(const host::Graph& split) {
+    auto& [capture, last_program] = prepare(split);
+    if (capture.graph.nodes.empty()) {
+        return;
+    }
+    std::shared_ptr<Program> program = last_program.lock();
+    if (program) {
+        ++counters().memory_hits;
+    } else {
+        program = catalog_.find(capture, threads_);
+        last_program = program;
+    }
+
+    if (settings_.debug_input) {
+        log_inputs(capture);
+    }
+    program->run(capture, threads_);
+    if (settings_.debug_output) {
+        log_outputs(capture);
+    }
+    ++counters().graphs_run;
+    counters().nodes_run += std::ssize(capture.graph.nodes);
+}
+
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+#include "base/settings.h"
+#include "graph/capture.h"
+#include "host/abi.h"
+#include "runtime/catalog.h"
+
+namespace ggml_openvino::runtime {
+
+/// Runs the graphs of one ggml backend, which is one thread's at a time.
+class Stream {
+public:
+    Stream(Catalog& catalog, const Settings& settings) : catalog_(catalog), settings_(settings) {}
+
+    void set_threads(int threads) { threads_ = threads; }
+
+    /// The scheduler shows each graph as it splits it, its worst cases before any run.
+    void preview(const host::Graph& split);
+
+    void compute(const host::Graph& split);
+
+private:
+    /// A graph that the host may send again unchanged, as it does for most tokens.
+    struct Prepared {
+        graph::Capture capture;
+        std::weak_ptr<Program> program;
+    };
+
+    Prepared& prepare(const host::Graph& split);
+
+    Catalog& catalog_;
+    const Settings& settings_;
+    int threads_ = 0;
+    std::unordered_map<std::uint64_t, Prepared> prepared_;  ///< By uid.
+};
+
+}  // namespace ggml_openvino::runtime
