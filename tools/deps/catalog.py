@@ -28,7 +28,7 @@ CATALOG: dict[str, Installer] = {
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
-    "llama-cpp-python-imports": VenvPackages(("diskcache", "jinja2", "numpy", "typing_extensions")),
+    "llama-cpp-python-imports": VenvPackages(("diskcache", "jinja2"), needs=("gguf",)),
     "in-tree": PipFolder(
         _LLAMA_CPP_PYTHON,
         cmake_args=(

@@ -41,7 +41,7 @@ class Venv(Installer):
     needs: tuple[str, ...] = ()
 
     def recipe(self) -> str:
-        return f"Python {sys.version_info.major}.{sys.version_info.minor}"
+        return f"Python {sys.version_info.major}.{sys.version_info.minor} {_CONSTRAINTS.read_text()}"
 
     def install(self, folder: Path) -> None:
         advice = "On Debian and Ubuntu, Python's venv module is in the package python3-venv."
@@ -61,10 +61,11 @@ class VenvPackages(Installer):
 
     def recipe(self) -> str:
         # A new environment has a new identity, and none of the old one's packages.
-        return f"{self.packages} {_CONSTRAINTS.read_text()} {_IDENTITY.read_text()}"
+        return f"{self.packages} {_IDENTITY.read_text()}"
 
     def install(self, folder: Path) -> None:
-        _pip_install("--constraint", _CONSTRAINTS, *self.packages)
+        # pip would take a half-written package for installed. Versions never change within one environment.
+        _pip_install("--ignore-installed", "--constraint", _CONSTRAINTS, *self.packages)
 
 
 @dataclass
