@@ -9,6 +9,8 @@ add_library(kernels STATIC
     product.cpp
     reference.cpp
     rows.cpp
+    scratch.cpp
+    tasks.cpp
 )
 target_link_libraries(kernels PRIVATE base)
 
@@ -17,3 +19,15 @@ set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=o
 
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
 set_source_files_properties(delta_net.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+
+# Compiles vector/ for one instruction set, into the namespace of that name.
+function(add_isa isa)
+    add_library(kernels-${isa} OBJECT vector/routines.cpp)
+    target_compile_definitions(kernels-${isa} PRIVATE KERNELS_ISA=${isa})
+    target_compile_options(kernels-${isa} PRIVATE -O2 -mavx2 -mfma -mf16c ${ARGN})
+    target_sources(kernels PRIVATE $<TARGET_OBJECTS:kernels-${isa}>)
+endfunction()
+
+add_isa(avx2)
+add_isa(avx_vnni -mavxvnni)
+add_isa(avx512_vnni -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)

@@ -57,6 +57,11 @@ float extreme(const float* x, std::int64_t count) {
     return found;
 }
 
+/// What takes a block's largest magnitude to 127, unless that would overflow.
+float code_factor(float largest) {
+    return largest > 0x1p-120F ? 127 / largest : 0;
+}
+
 float inverse(float d) {
     return d != 0 ? 1 / d : 0;
 }
@@ -139,7 +144,7 @@ void pack(const float* x, Bfloat& to) {
 /// Rounds as ggml's vector code for x86 does, which differs from its scalar code on ties.
 void pack(const float* x, BlockQ8& to) {
     const float largest = std::abs(extreme(x, 32));
-    const float factor = largest != 0 ? 127 / largest : 0;
+    const float factor = code_factor(largest);
     to.d = to_half(largest / 127);
     for (int i = 0; i < 32; ++i) {
         to.q[i] = static_cast<std::int8_t>(std::lrint(x[i] * factor));
@@ -258,7 +263,7 @@ void round_for(Format weights, float* values, std::int64_t count) {
     }
     for (float* x = values; x < values + count; x += block) {
         const float largest = std::abs(extreme(x, block));
-        const float factor = largest != 0 ? 127 / largest : 0;
+        const float factor = code_factor(largest);
         for (std::int64_t i = 0; i < block; ++i) {
             x[i] = std::nearbyint(x[i] * factor) * (largest / 127);
         }

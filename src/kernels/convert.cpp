@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/routines.h"
+
 namespace ggml_openvino::kernels {
 namespace {
 
@@ -32,12 +34,25 @@ void move(const Run& from, const Run& to, std::int64_t count) {
     }
 }
 
-void read(Isa /*isa*/, const Run& from, float* to, std::int64_t count) {
-    decode(from, to, count);
+/// The vector code for a run, or nulls.
+FormatRoutines routines_for(Isa isa, const Run& run) {
+    return isa != Isa::reference && packed(run) ? routines(isa)->format(run.format) : FormatRoutines{};
 }
 
-void write(Isa /*isa*/, const float* from, const Run& to, std::int64_t count) {
-    encode(from, to, count);
+void read(Isa isa, const Run& from, float* to, std::int64_t count) {
+    if (const auto vector = routines_for(isa, from).decode) {
+        vector({from.data, 0, 1, count, 0}, to, 0);
+    } else {
+        decode(from, to, count);
+    }
+}
+
+void write(Isa isa, const float* from, const Run& to, std::int64_t count) {
+    if (const auto vector = routines_for(isa, to).encode) {
+        vector(from, to.data, count);
+    } else {
+        encode(from, to, count);
+    }
 }
 
 Run advanced(Run run, std::int64_t elements) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "kernels/codec.h"
@@ -8,10 +9,19 @@
 
 namespace ggml_openvino::kernels {
 
+/// Axes 1 to 3 of the `row`th row.
+inline std::array<std::int64_t, 3> locate(const View& view, std::int64_t row) {
+    return {row % view.ne[1], row / view.ne[1] % view.ne[2], row / view.ne[1] / view.ne[2]};
+}
+
 /// The run from element `i0` of a row on. `i0` starts a block.
 inline Run run_at(const View& view, std::int64_t i0, std::int64_t i1, std::int64_t i2, std::int64_t i3) {
     const std::int64_t block = i0 == 0 ? 0 : i0 / info(view.format).block_elements;
     return {view.row(i1, i2, i3) + block * view.nb[0], view.format, view.nb[0]};
+}
+
+inline bool has_packed_rows(const View& view) {
+    return view.nb[0] == info(view.format).block_bytes;
 }
 
 inline Run run_of(float* values) {

@@ -1,17 +1,33 @@
 #include "kernels/machine.h"
 
-#include <algorithm>
-#include <atomic>
-#include <exception>
+#include <cpuid.h>
 
-#include "kernels/tasks.h"
+#include "kernels/routines.h"
 
 namespace ggml_openvino::kernels {
+namespace {
+
+struct Leaf {
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+};
+
+Leaf cpuid(unsigned leaf, unsigned subleaf) {
+    Leaf result;
+    __get_cpuid_count(leaf, subleaf, &result.eax, &result.ebx, &result.ecx, &result.edx);
+    return result;
+}
+
+}  // namespace
 
 std::string_view name(Isa isa) {
     switch (isa) {
         case Isa::avx2:
             return "avx2";
+        case Isa::avx_vnni:
+            return "avx_vnni";
         case Isa::avx512_vnni:
             return "avx512_vnni";
         case Isa::reference:
@@ -21,49 +37,35 @@ std::string_view name(Isa isa) {
 }
 
 std::vector<Isa> available_isas() {
+    // The builtin also asks whether the system saves the registers, but not every compiler knows every name.
     std::vector<Isa> isas{Isa::reference};
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-        isas.push_back(Isa::avx2);
-        if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni")) {
-            isas.push_back(Isa::avx512_vnni);
-        }
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        (cpuid(1, 0).ecx & bit_F16C) == 0) {
+        return isas;
+    }
+    isas.push_back(Isa::avx2);
+    if ((cpuid(7, 1).eax & bit_AVXVNNI) != 0) {
+        isas.push_back(Isa::avx_vnni);
+    }
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni")) {
+        isas.push_back(Isa::avx512_vnni);
     }
     return isas;
 }
 
-int threads_for(const Machine& machine, std::int64_t work, std::int64_t grain) {
-    const int limit = machine.fork != nullptr ? std::max(machine.threads, 1) : 1;
-    return static_cast<int>(std::clamp<std::int64_t>(work / grain, 1, limit));
-}
-
-void run_tasks(const Machine& machine, int threads, std::int64_t count,
-               const std::function<void(std::int64_t)>& task) {
-    if (threads <= 1 || count <= 1) {
-        for (std::int64_t i = 0; i < count; ++i) {
-            task(i);
-        }
-        return;
+const Routines* routines(Isa isa) {
+    switch (isa) {
+        case Isa::avx2:
+            return &avx2::routines;
+        case Isa::avx_vnni:
+            return &avx_vnni::routines;
+        case Isa::avx512_vnni:
+            return &avx512_vnni::routines;
+        case Isa::reference:
+            break;
     }
-
-    std::atomic<std::int64_t> next = 0;
-    std::atomic_flag failed;
-    std::exception_ptr failure;
-    const auto claim = [&](int /*thread*/) {
-        try {
-            for (std::int64_t i = next++; i < count; i = next++) {
-                task(i);
-            }
-        } catch (...) {
-            if (!failed.test_and_set()) {
-                failure = std::current_exception();
-            }
-        }
-    };
-    machine.fork(static_cast<int>(std::min<std::int64_t>(threads, count)), std::cref(claim));
-    if (failure) {
-        std::rethrow_exception(failure);
-    }
+    return nullptr;
 }
 
 }  // namespace ggml_openvino::kernels

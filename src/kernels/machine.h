@@ -7,7 +7,7 @@
 
 namespace ggml_openvino::kernels {
 
-enum class Isa : std::uint8_t { reference, avx2, avx512_vnni };
+enum class Isa : std::uint8_t { reference, avx2, avx_vnni, avx512_vnni };
 
 std::string_view name(Isa isa);
 

@@ -1,26 +1,237 @@
 #include "kernels/product.h"
 
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "kernels/convert.h"
 #include "kernels/ids.h"
 #include "kernels/reference.h"
+#include "kernels/routines.h"
+#include "kernels/scratch.h"
+#include "kernels/tasks.h"
 
 namespace ggml_openvino::kernels {
+namespace {
+
+/// The most that prepared activations may take. More rows than fit are multiplied a slab at a time.
+constexpr std::int64_t slab_bytes = std::int64_t{16} << 20;
+
+/// Multiply-adds that repay waking a thread, and activations that do.
+constexpr std::int64_t product_grain = 1 << 19;
+constexpr std::int64_t prepare_grain = 1 << 15;
+
+/// Fetching a weight takes about as long as using it for this many inputs.
+constexpr std::int64_t fetch_cost = 8;
+
+constexpr std::int64_t prefetch_bytes = 4096;
+
+/// One row of `x` meets one matrix.
+struct Use {
+    const std::byte* matrix;
+    std::int64_t row;
+    float* result;
+};
+
+/// The activations of a slab, prepared for one format of weights.
+struct Prepared {
+    Format format;
+    FormatRoutines routines;
+    std::int64_t stride;
+    std::byte* data = nullptr;
+};
+
+/// A matrix with all its inputs, cut into tasks of `rows` by `inputs`.
+struct Job {
+    const Prepared* prepared;
+    Matrix weights;
+    std::int64_t first_use;
+    std::int64_t uses;
+    std::int64_t rows = 0;
+    std::int64_t inputs = 0;
+    std::int64_t first_task = 0;
+
+    [[nodiscard]] std::int64_t work() const { return weights.rows * weights.columns * (uses + fetch_cost); }
+    [[nodiscard]] std::int64_t bands() const { return ceil_div(weights.rows, rows); }
+    [[nodiscard]] std::int64_t tasks() const { return bands() * ceil_div(uses, inputs); }
+
+    /// Cuts the rows first, since each cut of the inputs unpacks the weights once more.
+    void cut(std::int64_t pieces) {
+        const bool few = uses <= few_inputs;
+        rows = round_up(ceil_div(weights.rows, pieces), few ? 16 : 64);
+        const std::int64_t cuts = std::clamp<std::int64_t>(pieces / bands(), 1, ceil_div(uses, 64));
+        inputs = round_up(ceil_div(uses, cuts), 12);
+    }
+};
+
+Matrix matrix_at(const std::byte* data, const View& weights) {
+    const std::int64_t row_bytes = weights.ne[0] / info(weights.format).block_elements * weights.nb[0];
+    const std::int64_t rows_ahead = round_up(ceil_div(prefetch_bytes, row_bytes), 4);
+    return {data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1]};
+}
+
+/// The products of one slab of activations.
+class Plan {
+public:
+    /// Adds a product's uses, whose rows count from the slab's first.
+    void add(const View& weights, const Prepared& prepared, std::vector<Use>& uses) {
+        if (!std::ranges::is_sorted(uses, {}, &Use::matrix)) {
+            std::ranges::stable_sort(uses, {}, &Use::matrix);
+        }
+        inputs_.reserve(inputs_.size() + uses.size());
+        outputs_.reserve(outputs_.size() + uses.size());
+        for (std::size_t i = 0; i < uses.size(); ++i) {
+            if (i == 0 || uses[i].matrix != uses[i - 1].matrix) {
+                jobs_.push_back({&prepared, matrix_at(uses[i].matrix, weights), std::ssize(inputs_), 0});
+            }
+            ++jobs_.back().uses;
+            inputs_.push_back(prepared.data + uses[i].row * prepared.stride);
+            outputs_.push_back(uses[i].result);
+        }
+    }
+
+    void run(const Machine& machine) {
+        std::int64_t work = 0;
+        for (const Job& job : jobs_) {
+            work += job.work();
+        }
+        const int threads = threads_for(machine, work, product_grain);
+        // Short tasks even the threads out, but each starts with nothing prefetched.
+        const std::int64_t share = threads == 1 ? work : std::max(work / threads / 8, product_grain);
+        std::int64_t tasks = 0;
+        for (Job& job : jobs_) {
+            job.cut(ceil_div(job.work(), share));
+            job.first_task = tasks;
+            tasks += job.tasks();
+        }
+        run_tasks(machine, threads, tasks, [this](std::int64_t task) { run_task(task); });
+    }
+
+private:
+    void run_task(std::int64_t task) const {
+        const Job& job = *std::prev(std::ranges::upper_bound(jobs_, task, {}, &Job::first_task));
+        const std::int64_t top = (task - job.first_task) % job.bands() * job.rows;
+        const std::int64_t first = (task - job.first_task) / job.bands() * job.inputs;
+        Matrix band = job.weights;
+        band.data += top * band.stride;
+        band.rows = std::min(job.rows, band.rows - top);
+        const Batch batch{&inputs_[job.first_use + first], &outputs_[job.first_use + first],
+                          std::min(job.inputs, job.uses - first), top};
+        const Scratch panels(batch.count > few_inputs ? panel_bytes : 0);
+        job.prepared->routines.multiply(band, batch, panels.bytes());
+    }
+
+    std::vector<Job> jobs_;
+    std::vector<const std::byte*> inputs_;
+    std::vector<float*> outputs_;
+};
+
+void prepare(const Machine& machine, const View& x, std::int64_t first, std::int64_t count,
+             std::span<const Prepared> forms) {
+    const auto prepare_range = [&](std::int64_t begin, std::int64_t end) {
+        const Scratch gathered(has_packed_rows(x) ? 0 : x.ne[0] * std::int64_t{sizeof(float)});
+        for (std::int64_t row = begin; row < end; ++row) {
+            const auto [i1, i2, i3] = locate(x, first + row);
+            const auto* values = reinterpret_cast<const float*>(x.row(i1, i2, i3));
+            if (!has_packed_rows(x)) {
+                convert(machine.isa, run_at(x, 0, i1, i2, i3), run_of(gathered.floats()), x.ne[0]);
+                values = gathered.floats();
+            }
+            for (const Prepared& form : forms) {
+                form.routines.prepare(values, form.data + row * form.stride, x.ne[0]);
+            }
+        }
+    };
+    run_ranges(machine, threads_for(machine, count * x.ne[0], prepare_grain), count, prepare_range);
+}
+
+bool is_vectorized(const Machine& machine, const Product& product) {
+    return machine.isa != Isa::reference && has_packed_rows(product.weights) && !product.weights.empty() &&
+           !product.result.empty();
+}
+
+/// Runs the products that `is_vectorized` accepts. `route(product, i1, i2, i3, use)` calls `use(matrix,
+/// result)` for each matrix that a row of `x` meets.
+template <typename Route>
+void multiply_routed(const Machine& machine, std::span<const Product> products, const View& x,
+                     const Route& route) {
+    std::vector<Prepared> forms;
+    std::int64_t row_bytes = 0;
+    const auto form_of = [&](Format format) { return std::ranges::find(forms, format, &Prepared::format); };
+    for (const Product& product : products) {
+        if (is_vectorized(machine, product) && form_of(product.weights.format) == forms.end()) {
+            const FormatRoutines format = routines(machine.isa)->format(product.weights.format);
+            forms.push_back({product.weights.format, format, format.prepared_bytes(x.ne[0])});
+            row_bytes += forms.back().stride;
+        }
+    }
+    if (row_bytes == 0) {
+        return;
+    }
+
+    const std::int64_t slab = ceil_div(x.rows(), ceil_div(x.rows() * row_bytes, slab_bytes));
+    const Scratch scratch(slab * row_bytes);
+    std::byte* next = scratch.bytes();
+    for (Prepared& form : forms) {
+        form.data = std::exchange(next, next + slab * form.stride);
+    }
+
+    std::vector<Use> uses;
+    for (std::int64_t first = 0; first < x.rows(); first += slab) {
+        const std::int64_t count = std::min(slab, x.rows() - first);
+        prepare(machine, x, first, count, forms);
+        Plan plan;
+        for (const Product& product : products) {
+            if (!is_vectorized(machine, product)) {
+                continue;
+            }
+            uses.clear();
+            for (std::int64_t row = 0; row < count; ++row) {
+                const auto [i1, i2, i3] = locate(x, first + row);
+                route(product, i1, i2, i3, [&](const std::byte* matrix, std::byte* result) {
+                    uses.push_back({matrix, row, reinterpret_cast<float*>(result)});
+                });
+            }
+            plan.add(product.weights, *form_of(product.weights.format), uses);
+        }
+        plan.run(machine);
+    }
+}
+
+}  // namespace
 
 void multiply(const Machine& machine, std::span<const Product> products, const View& x) {
     for (const Product& product : products) {
-        if (!product.result.empty()) {
+        if (!product.result.empty() && !is_vectorized(machine, product)) {
             reference::multiply(machine, product, x);
         }
     }
+    multiply_routed(
+        machine, products, x,
+        [&](const Product& product, std::int64_t i1, std::int64_t i2, std::int64_t i3, const auto& use) {
+            const View& weights = product.weights;
+            use(weights.row(0, i2 * weights.ne[2] / x.ne[2], i3 * weights.ne[3] / x.ne[3]),
+                product.result.row(i1, i2, i3));
+        });
 }
 
 void multiply_experts(const Machine& machine, std::span<const Product> products, const View& x,
                       const View& ids) {
     for (const Product& product : products) {
-        if (!product.result.empty()) {
-            check_ids(ids, product.weights.ne[2], "expert");
+        check_ids(ids, product.weights.ne[2], "expert");
+    }
+    for (const Product& product : products) {
+        if (!product.result.empty() && !is_vectorized(machine, product)) {
             reference::multiply_experts(machine, product, x, ids);
         }
     }
+    multiply_routed(
+        machine, products, x,
+        [&](const Product& product, std::int64_t i1, std::int64_t token, std::int64_t, const auto& use) {
+            for (std::int64_t slot = i1; slot < ids.ne[0]; slot += x.ne[1]) {
+                use(product.weights.row(0, id_at(ids, slot, token)), product.result.row(slot, token));
+            }
+        });
 }
 
 }  // namespace ggml_openvino::kernels

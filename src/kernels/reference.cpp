@@ -55,7 +55,10 @@ void multiply_matrix(const Machine& machine, const View& weights, std::int64_t i
     });
 }
 
-void attend_row(const Attention& a, std::int64_t token, std::int64_t head, std::int64_t sequence) {
+}  // namespace
+
+void attend_row(const Attention& attention, std::int64_t token, std::int64_t head, std::int64_t sequence) {
+    const Attention& a = attention;
     const auto shared_row = [&](const View& cache, std::int64_t cell) {
         return read_row(cache, cell, head / (a.q.ne[2] / cache.ne[2]), sequence / (a.q.ne[3] / cache.ne[3]));
     };
@@ -90,8 +93,6 @@ void attend_row(const Attention& a, std::int64_t token, std::int64_t head, std::
     std::ranges::transform(sum, result_row(a.result, head, token, sequence),
                            [&](double value) { return static_cast<float>(total != 0 ? value / total : 0); });
 }
-
-}  // namespace
 
 void multiply(const Machine& machine, const Product& product, const View& x) {
     const View& weights = product.weights;

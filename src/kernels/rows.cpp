@@ -22,11 +22,6 @@ std::int64_t elements(const View& view) {
     return view.ne[0] * view.rows();
 }
 
-/// Axes 1 to 3 of the `row`th row.
-std::array<std::int64_t, 3> locate(const View& view, std::int64_t row) {
-    return {row % view.ne[1], row / view.ne[1] % view.ne[2], row / view.ne[1] / view.ne[2]};
-}
-
 /// Whether one stride leads through all blocks, so that the view could have any shape.
 bool is_flat(const View& view) {
     std::int64_t stride = view.ne[0] / info(view.format).block_elements * view.nb[0];

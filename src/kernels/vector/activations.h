@@ -1,0 +1,87 @@
+#pragma once
+
+#include "kernels/vector/formats.h"
+
+/// Activations as the products read them.
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+/// A span of activations, rounded to 8 bits under one scale per block of the weights. Codes past the end of
+/// the row are 0.
+struct alignas(64) Rounded {
+    std::int8_t codes[span];
+    /// For a format with a zero, each group's sums start from one of these, which takes the zero off. For a
+    /// format with minimums they are floats, to multiply its `factors` by: 8 zeros, then minus the sum of
+    /// each group.
+    std::uint32_t corrections[16];
+    float scales[span / 32];
+};
+
+/// Rounds `Size` numbers to 8 bits and returns their scale.
+template <int Size>
+ALWAYS_INLINE float round_block(const float* from, std::int8_t* to) {
+    Floats magnitudes{};
+    UNROLLED for (int i = 0; i < Size; i += lanes) {
+        magnitudes = max(abs(widen(from + i)), magnitudes);
+    }
+    const float largest = max_lane(magnitudes);
+    const float factor = largest > 0x1p-120F ? 127 / largest : 0;
+    UNROLLED for (int i = 0; i < Size; i += lanes) {
+        narrow(nearest(widen(from + i) * factor), to + i);
+    }
+    return largest / 127;
+}
+
+/// The sums that take `code` times `x` off a dot product.
+template <typename Arithmetic>
+ALWAYS_INLINE typename Arithmetic::Sums minus(unsigned code, Words x) {
+    const typename Arithmetic::Sums none{};
+    return code != 0 ? -Arithmetic::add(none, Words{} + code * 0x01010101, x) : none;
+}
+
+template <Quantized F>
+ALWAYS_INLINE void add_corrections(Rounded& rounded) {
+    constexpr int group_lanes = F::group / 4;
+    UNROLLED for (int i = 0; i < span; i += width) {
+        const auto x = load<Words>(rounded.codes + i);
+        const auto sums = sum_lanes<group_lanes>(minus<typename F::Dot>(F::has_minimums ? 1 : F::zero, x));
+        const Words words = F::has_minimums ? as<Words>(to_floats(F::Dot::total(sums))) : as<Words>(sums);
+        UNROLLED for (int g = 0; g < width / F::group; ++g) {
+            rounded.corrections[(F::has_minimums ? 8 : 0) + i / F::group + g] = words[g * group_lanes];
+        }
+    }
+}
+
+template <Quantized F>
+std::int64_t prepared_bytes(std::int64_t count) {
+    return (count + span - 1) / span * std::int64_t{sizeof(Rounded)};
+}
+
+template <Quantized F>
+void prepare(const float* from, std::byte* to, std::int64_t count) {
+    constexpr int size = F::Block::elements;
+    auto* rounded = reinterpret_cast<Rounded*>(to);
+    for (std::int64_t first = 0; first < count; first += span, ++rounded) {
+        for (std::size_t i = 0; i < sizeof(Rounded); i += width) {
+            store(reinterpret_cast<std::byte*>(rounded) + i, Words{});
+        }
+        for (int i = 0; i < min(span, count - first); i += size) {
+            rounded->scales[i / size] = round_block<size>(from + first + i, rounded->codes + i);
+        }
+        add_corrections<F>(*rounded);
+    }
+}
+
+template <Unquantized Scalar>
+std::int64_t prepared_bytes(std::int64_t count) {
+    // An odd number of cache lines, so that the same place in several inputs falls in different cache sets.
+    return ((count + 15) / 16 | 1) * 64;
+}
+
+template <Unquantized Scalar>
+void prepare(const float* from, std::byte* to, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; i += lanes) {
+        store(reinterpret_cast<float*>(to) + i, widen(from + i, count - i));
+    }
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA

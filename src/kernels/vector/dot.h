@@ -1,0 +1,71 @@
+#pragma once
+
+#include "kernels/vector/simd.h"
+
+/// Integer dot products. `add` gives each lane the products of its four codes with its four signed
+/// activations; `total` reads the lanes' sums out. A sum may start from any value and wrap around on the way,
+/// but its final magnitude must not exceed `capacity` for each pair of bytes.
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+#if defined(__AVX512VNNI__) || defined(__AVXVNNI__)
+
+/// For unsigned codes.
+struct Dot {
+    using Sums = Ints;
+    static constexpr int capacity = 1 << 30;
+
+    // In assembly because GCC 12 copies the sums to another register and back around the intrinsic.
+    ALWAYS_INLINE static Sums add(Sums sums, Words codes, Words x) {
+#ifdef __AVX512VNNI__
+        asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(codes), "v"(x));
+#else
+        asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(codes), "x"(x));
+#endif
+        return sums;
+    }
+    ALWAYS_INLINE static Ints total(Sums sums) {
+        return sums;
+    }
+};
+
+/// For signed bytes, which become codes by adding `zero`.
+struct ByteDot : Dot {
+    static constexpr int zero = 128;
+};
+
+#else
+
+/// For unsigned codes below 128. Sums stay in 16 bits, which saves a multiplication at each step.
+struct Dot {
+    using Sums = Shorts;
+    static constexpr int capacity = 32767;
+
+    ALWAYS_INLINE static Sums add(Sums sums, Words codes, Words x) {
+        sums += as<Sums>(_mm256_maddubs_epi16(as<Native>(codes), as<Native>(x)));
+        asm("" : "+x"(sums));  // Or the compiler regroups a chain of additions, and runs out of registers.
+        return sums;
+    }
+    ALWAYS_INLINE static Ints total(Sums sums) {
+        return as<Ints>(_mm256_madd_epi16(as<Native>(sums), _mm256_set1_epi16(1)));
+    }
+};
+
+/// For signed bytes. Adding 128 would saturate the products, so their signs move to the activations.
+struct ByteDot {
+    using Sums = Ints;
+    static constexpr int capacity = 1 << 30;
+    static constexpr int zero = 0;
+
+    ALWAYS_INLINE static Sums add(Sums sums, Words codes, Words x) {
+        const Native pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(as<Native>(codes)),
+                                                  _mm256_sign_epi8(as<Native>(x), as<Native>(codes)));
+        sums += Dot::total(as<Shorts>(pairs));
+        asm("" : "+x"(sums));
+        return sums;
+    }
+    ALWAYS_INLINE static Ints total(Sums sums) { return sums; }
+};
+
+#endif
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA

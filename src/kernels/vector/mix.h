@@ -1,0 +1,127 @@
+#pragma once
+
+#include "kernels/routines.h"
+#include "kernels/vector/formats.h"
+
+/// Weighted sums of rows of scalars. Attention applies V this way, and products with many inputs apply their
+/// transposed weights.
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+constexpr int mix_vectors = registers / 8;
+constexpr int mix_columns = mix_vectors * lanes;
+constexpr int mix_inputs = 6;
+
+/// Mixes the first `Vectors` vectors of each row, by the inputs' floats from `first` on. Only if `Ragged` may
+/// the rows be shorter than that.
+template <Unquantized Scalar, int Vectors, bool Ragged, int Inputs>
+[[gnu::noinline]] void mix_tile(const Matrix& rows, std::int64_t first, const Batch& batch) {
+    const float* x[Inputs];
+    Floats sums[Inputs][Vectors];
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        x[t] = reinterpret_cast<const float*>(batch.inputs[t]) + first;
+        UNROLLED for (int v = 0; v < Vectors; ++v) {
+            sums[t][v] = Floats{};
+        }
+    }
+    for (std::int64_t i = 0; i < rows.rows; ++i) {
+        const auto* row = reinterpret_cast<const Scalar*>(rows.data + i * rows.stride);
+        Floats values[Vectors];
+        UNROLLED for (int v = 0; v < Vectors; ++v) {
+            values[v] = Ragged ? widen(row, rows.columns) : widen(row + v * lanes);
+            // A full tile has the loads busy, and mostly reads panels, which are in the cache.
+            if (Inputs < mix_inputs && v * lanes * sizeof(Scalar) % 64 == 0) {
+                prefetch(row + v * lanes, rows.ahead);
+            }
+        }
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            const Floats weight = splat(x[t][i]);
+            UNROLLED for (int v = 0; v < Vectors; ++v) {
+                sums[t][v] = fma(values[v], weight, sums[t][v]);
+            }
+        }
+    }
+    const bool accumulate = batch.accumulate;
+    const std::int64_t count = Ragged ? rows.columns : lanes;
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        float* const output = batch.outputs[t] + batch.first_output;
+        UNROLLED for (int v = 0; v < Vectors; ++v) {
+            put(sums[t][v], output + v * lanes, count, accumulate);
+        }
+    }
+}
+
+template <Unquantized Scalar, int Vectors, bool Ragged>
+void mix_strip(Matrix rows, std::int64_t column, std::int64_t first, const Batch& batch) {
+    rows.data += column * sizeof(Scalar);
+    rows.columns -= column;
+    for (std::int64_t t = 0; t < batch.count; t += mix_inputs) {
+        const Batch tile{batch.inputs + t, batch.outputs + t, batch.count - t, batch.first_output + column,
+                         batch.accumulate};
+        with_count<mix_inputs>(tile.count, [&]<int Inputs>(Count<Inputs>) {
+            mix_tile<Scalar, Vectors, Ragged, Inputs>(rows, first, tile);
+        });
+    }
+}
+
+template <Unquantized Scalar>
+void mix_from(const Matrix& rows, std::int64_t first, const Batch& batch) {
+    std::int64_t column = 0;
+    for (; column + mix_columns <= rows.columns; column += mix_columns) {
+        mix_strip<Scalar, mix_vectors, false>(rows, column, first, batch);
+    }
+    for (; column + lanes <= rows.columns; column += lanes) {
+        mix_strip<Scalar, 1, false>(rows, column, first, batch);
+    }
+    if (column < rows.columns) {
+        mix_strip<Scalar, 1, true>(rows, column, first, batch);
+    }
+}
+
+template <Unquantized Scalar>
+void mix(const Matrix& rows, const Batch& batch) {
+    mix_from<Scalar>(rows, 0, batch);
+}
+
+/// Widens and transposes `columns` from `first` on of the rows from `top` on. The last row stands in for
+/// those past the end.
+template <Unquantized Scalar>
+void transpose_rows(const Matrix weights, std::int64_t top, std::int64_t first, std::int64_t columns,
+                    Floats (*panel)[mix_vectors]) {
+    for (int v = 0; v < mix_vectors && top + v * lanes < weights.rows; ++v) {
+        const Scalar* rows[lanes];
+        for (int r = 0; r < lanes; ++r) {
+            const std::byte* row = weights.data + min(top + v * lanes + r, weights.rows - 1) * weights.stride;
+            rows[r] = reinterpret_cast<const Scalar*>(row) + first;
+        }
+        for (std::int64_t at = 0; at < columns; at += lanes) {
+            Floats square[lanes];
+            UNROLLED for (int r = 0; r < lanes; ++r) {
+                prefetch(rows[r] + at, lanes * weights.stride);
+                square[r] = widen(rows[r] + at, columns - at);
+            }
+            transpose(square);
+            UNROLLED for (int i = 0; i < lanes; ++i) {
+                panel[at + i][v] = square[i];
+            }
+        }
+    }
+}
+
+template <Unquantized Scalar>
+void multiply_many(const Matrix& weights, const Batch& batch, std::byte* scratch) {
+    constexpr std::int64_t depth = 1024;
+    constexpr std::int64_t stride = mix_columns * sizeof(float);
+    static_assert(depth * stride <= panel_bytes);
+    for (std::int64_t top = 0; top < weights.rows; top += mix_columns) {
+        for (std::int64_t first = 0; first < weights.columns; first += depth) {
+            const std::int64_t columns = min(depth, weights.columns - first);
+            transpose_rows<Scalar>(weights, top, first, columns,
+                                   reinterpret_cast<Floats(*)[mix_vectors]>(scratch));
+            mix_from<float>({scratch, stride, columns, min(mix_columns, weights.rows - top), 0}, first,
+                            {batch.inputs, batch.outputs, batch.count, batch.first_output + top,
+                             batch.accumulate || first > 0});
+        }
+    }
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -1,0 +1,190 @@
+#pragma once
+
+// GCC 12 warns about the operands that its own intrinsics leave undefined.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/blocks.h"
+
+#define ALWAYS_INLINE [[gnu::always_inline]] inline
+
+/// For loops over registers: an array stays in them only if every index is a constant.
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/// Vectors of the widest kind that the compiler's flags allow. This folder is compiled once per instruction
+/// set, into the namespace `KERNELS_ISA`. It calls no inline function from outside, the standard library's
+/// included, since the linker could hand our copy to a CPU that cannot run it.
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+#ifdef __AVX512F__
+constexpr int width = 64;
+#else
+constexpr int width = 32;
+#endif
+
+constexpr int lanes = width / 4;
+
+/// A strip is 32 bytes: the codes of 32 weights.
+constexpr int strips = width / 32;
+
+using Floats [[gnu::vector_size(width)]] = float;
+using Ints [[gnu::vector_size(width)]] = std::int32_t;
+using Words [[gnu::vector_size(width)]] = std::uint32_t;
+using Shorts [[gnu::vector_size(width)]] = std::uint16_t;
+using Bytes [[gnu::vector_size(width)]] = std::uint8_t;
+using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+using FloatQuad [[gnu::vector_size(16)]] = float;
+
+template <typename To, typename From>
+ALWAYS_INLINE To as(From from) {
+    return __builtin_bit_cast(To, from);
+}
+
+template <typename T>
+ALWAYS_INLINE T load(const void* from, std::int64_t offset = 0) {
+    T value;
+    __builtin_memcpy(&value, static_cast<const std::byte*>(from) + offset, sizeof value);
+    return value;
+}
+
+template <typename T>
+ALWAYS_INLINE void store(void* to, T value) {
+    __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <int A, int B, int C, int D>
+ALWAYS_INLINE Quad pick(Quad v) {
+    return as<Quad>(_mm_shuffle_epi32(as<__m128i>(v), _MM_SHUFFLE(D, C, B, A)));
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA
+
+#ifdef __AVX512F__
+#include "kernels/vector/simd_512.h"
+#else
+#include "kernels/vector/simd_256.h"
+#endif
+
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+constexpr std::int64_t min(std::int64_t a, std::int64_t b) {
+    return a < b ? a : b;
+}
+
+template <int N>
+struct Count {
+    static constexpr int value = N;
+};
+
+/// Calls `body(Count<count>())`, for a `count` from 1 to `Most`.
+template <int Most, typename Body>
+ALWAYS_INLINE void with_count(std::int64_t count, const Body& body) {
+    if constexpr (Most > 1) {
+        if (count < Most) {
+            return with_count<Most - 1>(count, body);
+        }
+    }
+    body(Count<Most>());
+}
+
+/// The address need not be valid.
+ALWAYS_INLINE void prefetch(const void* base, std::int64_t offset) {
+    __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 3);
+}
+
+ALWAYS_INLINE Floats to_floats(Ints v) {
+    return __builtin_convertvector(v, Floats);
+}
+
+ALWAYS_INLINE Floats abs(Floats v) {
+    return as<Floats>(as<Words>(v) & 0x7fffffff);
+}
+
+/// Exchanges lanes that are `distance` apart, a power of two.
+template <typename Vector>
+ALWAYS_INLINE Vector exchange(Vector v, int distance) {
+    return as<Vector>(permute(as<Floats>(v), lane_numbers() ^ distance));
+}
+
+/// Gives each lane the sum over its group of `Group` lanes.
+template <int Group = lanes, typename Vector>
+ALWAYS_INLINE Vector sum_lanes(Vector v) {
+    UNROLLED for (int distance = 1; distance < Group; distance *= 2) {
+        v += exchange(v, distance);
+    }
+    return v;
+}
+
+ALWAYS_INLINE float max_lane(Floats v) {
+    UNROLLED for (int distance = 1; distance < lanes; distance *= 2) {
+        v = max(v, exchange(v, distance));
+    }
+    return v[0];
+}
+
+/// The sums of four vectors.
+ALWAYS_INLINE FloatQuad sum_each(const Floats (&v)[4]) {
+    const Floats even = zip_low(v[0], v[2]) + zip_high(v[0], v[2]);
+    const Floats odd = zip_low(v[1], v[3]) + zip_high(v[1], v[3]);
+    return add_quads(zip_low(even, odd) + zip_high(even, odd));
+}
+
+ALWAYS_INLINE void transpose(Floats (&v)[lanes]) {
+    UNROLLED for (int i = 0; i < lanes; i += 4) {
+        const Floats a = zip_low(v[i], v[i + 2]);
+        const Floats b = zip_low(v[i + 1], v[i + 3]);
+        const Floats c = zip_high(v[i], v[i + 2]);
+        const Floats d = zip_high(v[i + 1], v[i + 3]);
+        v[i] = zip_low(a, b);
+        v[i + 1] = zip_high(a, b);
+        v[i + 2] = zip_low(c, d);
+        v[i + 3] = zip_high(c, d);
+    }
+    UNROLLED for (int i = 0; i < 4; ++i) {
+        transpose_quads(v + i);
+    }
+}
+
+ALWAYS_INLINE Floats widen(const float* from) {
+    return load<Floats>(from);
+}
+
+template <typename Scalar>
+[[gnu::noinline]] Floats widen_part(const Scalar* from, std::int64_t count) {
+    Scalar padded[lanes] = {};
+    __builtin_memcpy(padded, from, count * sizeof(Scalar));
+    return widen(padded);
+}
+
+/// Reads at most `count` numbers. Lanes beyond them are 0.
+template <typename Scalar>
+ALWAYS_INLINE Floats widen(const Scalar* from, std::int64_t count) {
+    return count >= lanes ? widen(from) : widen_part(from, count);
+}
+
+template <typename Vector>
+[[gnu::noinline]] void put_part(Vector v, float* to, std::int64_t count, bool accumulate) {
+    for (std::int64_t i = 0; i < count; ++i) {
+        to[i] = accumulate ? to[i] + v[i] : v[i];
+    }
+}
+
+/// Writes or adds at most `count` lanes.
+template <typename Vector>
+ALWAYS_INLINE void put(Vector v, float* to, std::int64_t count, bool accumulate = false) {
+    if (count >= std::int64_t{sizeof v / sizeof *to}) [[likely]] {
+        store(to, accumulate ? load<Vector>(to) + v : v);
+    } else {
+        put_part(v, to, count, accumulate);
+    }
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA

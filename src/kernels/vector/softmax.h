@@ -1,0 +1,88 @@
+#pragma once
+
+#include "kernels/routines.h"
+#include "kernels/vector/simd.h"
+
+/// Attention's masks and weights.
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+constexpr float hidden = -__builtin_inff();
+
+/// e to the `x`, for x up to 80, within a few units in the last place near 0. It is 0 long before it would be
+/// subnormal, which would slow the sums that it enters.
+ALWAYS_INLINE Floats exp(Floats x) {
+    // Adding this leaves the nearest integer, as a biased exponent, in the low bits.
+    constexpr float shifter = 0x1.8p23F + 127;
+    const Floats log2e = splat(1.44269504F);
+    const Floats shifted = fma(x, log2e, splat(shifter));
+    const Floats fraction = fma(x, log2e, shifter - shifted);
+
+    // A minimax fit of 2 to the fraction.
+    constexpr float terms[] = {9.67554133e-3F, 5.55071327e-2F, 2.40221197e-1F, 6.93146967e-1F, 1.00000007F};
+    Floats power = splat(1.32764720e-3F);
+    UNROLLED for (const float term : terms) {
+        power = fma(power, fraction, splat(term));
+    }
+    return x < -64 ? Floats{} : power * as<Floats>(as<Words>(shifted) << 23);
+}
+
+ALWAYS_INLINE Floats tanh(Floats x) {
+    const Floats decay = exp(-2 * abs(x));
+    const Floats magnitude = (1 - decay) / (1 + decay);
+    return x < 0 ? -magnitude : magnitude;
+}
+
+/// `v` in the first `count` lanes, and `hidden` in the others.
+ALWAYS_INLINE Floats hide_from(std::int64_t count, Floats v) {
+    return count >= lanes ? v : lane_numbers() < static_cast<int>(count) ? v : splat(hidden);
+}
+
+inline Visible find_visible(const float* mask, std::int64_t count) {
+    Words bits{};
+    for (std::int64_t i = 0; i < count; i += lanes) {
+        bits |= as<Words>(widen(mask + i, count - i));
+    }
+    if (differing(as<Floats>(bits), 0) == 0) {
+        return {0, count, true};
+    }
+    Visible visible{count, 0, false};
+    for (std::int64_t i = 0; i < count; i += lanes) {
+        if (const unsigned seen = differing(hide_from(count - i, widen(mask + i, count - i)), hidden)) {
+            visible.begin = min(visible.begin, i + __builtin_ctz(seen));
+            visible.end = i + 32 - __builtin_clz(seen);
+        }
+    }
+    return visible;
+}
+
+inline float weigh(const Scores& scores, Softmax& softmax) {
+    const auto [values, mask, count, scale, softcap, slope] = scores;
+    Floats peaks = splat(softmax.peak);
+    for (std::int64_t i = 0; i < count; i += lanes) {
+        Floats score = widen(values + i) * scale;
+        if (softcap != 0) {
+            score = softcap * tanh(score * (1 / softcap));
+        }
+        if (mask != nullptr) {
+            // A hidden cell's score may be NaN, which adding would keep.
+            const Floats bias = widen(mask + i);
+            score = bias == hidden ? bias : fma(bias, splat(slope), score);
+        }
+        score = hide_from(count - i, score);
+        store(values + i, score);
+        peaks = max(score, peaks);
+    }
+
+    const float peak = max_lane(peaks);
+    Floats totals{};
+    for (std::int64_t i = 0; i < count; i += lanes) {
+        const Floats weights = exp(widen(values + i) - peak);
+        store(values + i, weights);
+        totals += weights;
+    }
+    const float shrink = peak == softmax.peak ? 1 : exp(splat(softmax.peak - peak))[0];
+    softmax = {peak, softmax.total * shrink + sum_lanes(totals)[0]};
+    return shrink;
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA

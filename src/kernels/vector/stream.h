@@ -1,0 +1,174 @@
+#pragma once
+
+#include "kernels/routines.h"
+#include "kernels/vector/activations.h"
+
+/// Products with few inputs, which memory bounds. The weights stream past once, four rows at a time, with a
+/// vector's lanes along the row.
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+constexpr int stream_rows = 4;
+constexpr int stream_inputs = registers == 32 ? 4 : 3;
+
+/// The operands and lane-by-lane sums of a few rows times `Inputs` inputs.
+template <int Inputs>
+struct Stream {
+    const std::byte* rows[stream_rows];
+    const std::byte* inputs[Inputs];
+    std::int64_t ahead;
+    Floats sums[Inputs][stream_rows];
+};
+
+/// Each lane gets the scale of the codes that it holds, in the vector that starts at element `at`.
+template <Super F>
+ALWAYS_INLINE Floats lane_scales(const Factors& factors, int at) {
+    const int first = at / F::group;
+    return permute(factors.part[first / lanes], lane_numbers() / (F::group / 4) + first % lanes);
+}
+
+/// What the zero or the minimums take off a super-block's product.
+template <Super F>
+ALWAYS_INLINE Floats correction(const Factors& factors, const Rounded& x) {
+    Floats sum{};
+    constexpr int first = F::has_minimums ? 8 / lanes : 0;
+    UNROLLED for (int i = first; i < 16 / lanes; ++i) {
+        const std::uint32_t* words = x.corrections + i * lanes;
+        const Floats terms =
+            F::has_minimums ? load<Floats>(words) : to_floats(Dot::total(load<Dot::Sums>(words)));
+        sum = i == first ? factors.part[i] * terms : fma(factors.part[i], terms, sum);
+    }
+    return sum;
+}
+
+template <Super F, int Inputs>
+ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
+    using Block = typename F::Block;
+    for (std::int64_t b = 0; b < columns / span; ++b) {
+        UNROLLED for (int r = 0; r < stream_rows; ++r) {
+            const Block& block = reinterpret_cast<const Block*>(stream.rows[r])[b];
+            UNROLLED for (int line = 0; line < int{sizeof block}; line += 64) {
+                prefetch(&block, stream.ahead + line);
+            }
+            const Factors factors = F::factors(block);
+            const Rounded* x[Inputs];
+            Floats sums[Inputs];
+            UNROLLED for (int t = 0; t < Inputs; ++t) {
+                x[t] = reinterpret_cast<const Rounded*>(stream.inputs[t]) + b;
+                asm(""
+                    : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
+                sums[t] = correction<F>(factors, *x[t]);
+            }
+            UNROLLED for (int at = 0; at < span; at += width) {
+                const Words codes = F::codes(block, at / 32);
+                const Floats scales = lane_scales<F>(factors, at);
+                UNROLLED for (int t = 0; t < Inputs; ++t) {
+                    const Ints dots = Dot::total(Dot::add(Dot::Sums{}, codes, load<Words>(x[t]->codes + at)));
+                    sums[t] = fma(to_floats(dots), scales, sums[t]);
+                }
+            }
+            UNROLLED for (int t = 0; t < Inputs; ++t) {
+                stream.sums[t][r] = fma(sums[t], splat(x[t]->scales[0]), stream.sums[t][r]);
+            }
+        }
+    }
+}
+
+/// Adds the vector of small blocks that starts at element `at`.
+template <Small F, int Inputs>
+ALWAYS_INLINE void add_blocks(Stream<Inputs>& stream, std::uint64_t at, std::int64_t step) {
+    using Arithmetic = typename F::Dot;
+    Words x[Inputs];
+    Floats x_scales[Inputs];
+    typename Arithmetic::Sums start[Inputs];
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        const Rounded& rounded = reinterpret_cast<const Rounded*>(stream.inputs[t])[at / span];
+        x[t] = load<Words>(rounded.codes + at % span);
+        x_scales[t] = splat_strips(rounded.scales + at % span / 32, sizeof(float));
+        start[t] = minus<Arithmetic>(F::zero, x[t]);
+    }
+    UNROLLED for (int r = 0; r < stream_rows; ++r) {
+        const auto& block = reinterpret_cast<const typename F::Block*>(stream.rows[r])[at / 32];
+        prefetch(&block, stream.ahead);
+        const Words codes = F::codes(block, step);
+        const Floats scales = splat_strips(&block.d, step);
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            const Ints dots = Arithmetic::total(Arithmetic::add(start[t], codes, x[t]));
+            stream.sums[t][r] = fma(to_floats(dots), scales * x_scales[t], stream.sums[t][r]);
+        }
+    }
+}
+
+template <Small F, int Inputs>
+ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
+    std::int64_t at = 0;
+    for (; at + width <= columns; at += width) {
+        add_blocks<F>(stream, at, block_step<F>(width));
+    }
+    if (strips > 1 && at < columns) {
+        add_blocks<F>(stream, at, block_step<F>(32));
+    }
+}
+
+/// Adds at most `count` scalars from element `at` on.
+template <Unquantized Scalar, int Inputs>
+ALWAYS_INLINE void add_scalars(Stream<Inputs>& stream, std::int64_t at, std::int64_t count) {
+    UNROLLED for (int r = 0; r < stream_rows; ++r) {
+        const Scalar* from = reinterpret_cast<const Scalar*>(stream.rows[r]) + at;
+        prefetch(from, stream.ahead);
+        const Floats weights = widen(from, count);
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            const Floats x = widen(reinterpret_cast<const float*>(stream.inputs[t]) + at);
+            stream.sums[t][r] = fma(weights, x, stream.sums[t][r]);
+        }
+    }
+}
+
+template <Unquantized Scalar, int Inputs>
+ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
+    std::int64_t at = 0;
+    for (; at + lanes <= columns; at += lanes) {
+        add_scalars<Scalar>(stream, at, lanes);
+    }
+    if (at < columns) [[unlikely]] {
+        add_scalars<Scalar>(stream, at, columns - at);
+    }
+}
+
+template <typename F, int Inputs>
+[[gnu::noinline]] void stream_rows_past(const Matrix weights, const Batch batch) {
+    for (std::int64_t top = 0; top < weights.rows; top += stream_rows) {
+        Stream<Inputs> stream;
+        stream.ahead = weights.ahead;
+        UNROLLED for (int r = 0; r < stream_rows; ++r) {
+            stream.rows[r] = weights.data + min(top + r, weights.rows - 1) * weights.stride;
+            UNROLLED for (int t = 0; t < Inputs; ++t) {
+                stream.inputs[t] = batch.inputs[t];
+                stream.sums[t][r] = Floats{};
+            }
+        }
+        run<F>(stream, weights.columns);
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            put(sum_each(stream.sums[t]), batch.outputs[t] + batch.first_output + top, weights.rows - top,
+                batch.accumulate);
+        }
+    }
+}
+
+template <typename F>
+void multiply_few(const Matrix& weights, const Batch& batch) {
+    // Inputs that do not fit the registers take turns at a band of rows, while it is in the cache.
+    const std::int64_t band = batch.count > stream_inputs ? 2 * stream_rows : weights.rows;
+    for (std::int64_t top = 0; top < weights.rows; top += band) {
+        Matrix rows = weights;
+        rows.data += top * weights.stride;
+        rows.rows = min(band, weights.rows - top);
+        for (std::int64_t t = 0; t < batch.count; t += stream_inputs) {
+            const Batch turn{batch.inputs + t, batch.outputs + t, batch.count - t, batch.first_output + top,
+                             batch.accumulate};
+            with_count<stream_inputs>(
+                turn.count, [&]<int Inputs>(Count<Inputs>) { stream_rows_past<F, Inputs>(rows, turn); });
+        }
+    }
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA
