@@ -30,10 +30,14 @@ def test_device_is_listed_with_its_name_and_memory(openvino):
     assert 0 < int(listed[3]) <= int(listed[2])
 
 
-@pytest.mark.parametrize("flags", [(), ("-dev", DEVICE)], ids=["any device", "this device"])
+@pytest.mark.parametrize(
+    "command",
+    [("llama-completion", MODEL, "-no-cnv", "-p", "Hi", "-n", 1), ("llama-simple", MODEL, "-n", 1)],
+    ids=["asked for by name", "taken if there"],
+)
 @pytest.mark.parametrize("device", ["CPUU", "GPU.99"])
-def test_wrong_device_is_an_error_that_lists_the_real_ones(openvino, device, flags):
-    run = openvino.complete(MODEL, *flags, settings={"DEVICE": device}, check=False)
+def test_wrong_device_is_an_error_that_lists_the_real_ones(openvino, device, command):
+    run = openvino.run(*command, settings={"DEVICE": device}, check=False)
     assert any(device in message and re.search(r"\bCPU\b", message) for message in run.messages)
     assert_failed_cleanly(run)
 

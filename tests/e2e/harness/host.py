@@ -12,9 +12,11 @@ from tools.paths import PLUGIN
 
 TIMEOUT = 300
 
-# llama.cpp logs its graph splits, and the plug-in's notes, only at these levels.
-_VERBOSE = {"llama-bench": ["-v"], "llama-simple": []}
-_VERBOSE_BY_DEFAULT = ["-lv", "4"]
+# llama.cpp logs its graph splits, and the plug-in's notes, only at this level.
+_VERBOSE = ["-lv", "4"]
+# These have their own options, and always look at GGML_BACKEND_PATH. The stock build's other programs have
+# backends linked in, and look at it only when an option such as `-dev` asks for devices.
+_OWN_OPTIONS = {"llama-bench": ["-v"], "llama-simple": []}
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ class Host:
         command = [llama.program(program)]
         if model is not None:
             command += ["-m", models.get(model) if isinstance(model, str) else model]
-        command += [*_VERBOSE.get(program, _VERBOSE_BY_DEFAULT), *flags]
+        device = ["-dev", llama.DEVICE] if self.plugin and model is not None and "-dev" not in flags else []
+        command += [*_OWN_OPTIONS.get(program, _VERBOSE + device), *flags]
         variables = {"GGML_BACKEND_PATH": str(PLUGIN)} if self.plugin else {}
         return self.spawn(command, variables | llama.plugin_variables(settings or {}))
 
