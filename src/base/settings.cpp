@@ -100,7 +100,7 @@ void read_stats(Settings& into, std::string_view text, const Environment& enviro
     }
 }
 
-template <bool Settings::*member>
+template <bool Settings::* member>
 void read_switch(Settings& into, std::string_view text, const Environment& /*environment*/) {
     const std::optional<bool> on = as_switch(text);
     if (!on) {

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "base/settings.h"
+#include "base/text.h"
 #include "cli/commands.h"
 
 #include <cstdio>
@@ -13,10 +14,13 @@ int run(int argc, char** argv) {
     app.set_version_flag("--version", "ggml-openvino " GGML_OPENVINO_VERSION);
     app.require_subcommand(0, 1);
     add_cache_commands(app);
-    // Subcommands inherit the footer that their parent has when they are added.
-    app.footer(settings_help());
     try {
         app.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+        // Not as a footer, whose indents some versions of CLI11 strip.
+        fmt::print("{}\n{}", trimmed(app.help()),
+                   app.get_subcommands().empty() ? '\n' + settings_help() : "");
+        return 0;
     } catch (const CLI::RuntimeError& verdict) {
         return verdict.get_exit_code();
     } catch (const CLI::ParseError& error) {

@@ -93,11 +93,8 @@ TEST_F(SettingsTest, TheDefaultFolderFollowsXdg) {
 TEST_F(SettingsTest, WithoutHomeTheCacheIsOff) {
     EXPECT_FALSE(parse_settings({}).cache_dir);
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("the model cache is off")));
-    EXPECT_THAT(
-        [] {
-            parse_settings({{"GGML_OPENVINO_CACHE_DIR", "~/c"}});
-        },
-        ThrowsMessage<Error>(HasSubstr("needs HOME")));
+    EXPECT_THAT([] { parse_settings({{"GGML_OPENVINO_CACHE_DIR", "~/c"}}); },
+                ThrowsMessage<Error>(HasSubstr("needs HOME")));
 }
 
 TEST_F(SettingsTest, AnErrorNamesTheSettingAndTheValue) {

@@ -23,6 +23,7 @@ protected:
         const std::string line =
             fmt::format("cd '{}' && env -i GGML_OPENVINO_CACHE_DIR='{}' {} '{}' >out 2>err {}", root.string(),
                         folder.string(), variables, COMMAND_PATH, arguments);
+        // NOLINTNEXTLINE(bugprone-command-processor): users run it from a shell too.
         const int status = std::system(line.c_str());
         return {WEXITSTATUS(status), read_file(root / "out"), read_file(root / "err")};
     }
@@ -60,7 +61,7 @@ TEST_F(CacheCommand, HelpAndVersionWorkWhateverTheSettings) {
 TEST_F(CacheCommand, AMistakeIsNamedAndChangesNothing) {
     const fs::path path = put("g");
     const auto fails_with = [](const char* text) { return FieldsAre(2, "", HasSubstr(text)); };
-    EXPECT_THAT(run(""), fails_with("Usage"));
+    EXPECT_THAT(run(""), fails_with("--version"));
     EXPECT_THAT(run("cache"), fails_with("verify"));
     EXPECT_THAT(run("cache claer"), fails_with("claer"));
     EXPECT_THAT(run("cache clear --dry-run"), fails_with("--dry-run"));

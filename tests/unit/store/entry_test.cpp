@@ -84,7 +84,7 @@ TEST(Entry, AnOversizedHeadIsNotEncoded) {
 
 TEST(Entry, SurvivesSeededMutations) {
     const std::string valid = encoded();
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
     for (int round = 0; round < 10'000; ++round) {
         std::vector<std::uint8_t> file(valid.begin(), valid.end());
         for (auto edits = random() % 4; edits > 0; --edits) {

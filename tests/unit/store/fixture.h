@@ -67,7 +67,7 @@ protected:
 
     StoreFixture() { ::umask(022); }
 
-    ~StoreFixture() override {
+    void TearDown() override {
         ::chmod(folder.c_str(), 0700);
         fs::remove_all(root);
     }
