@@ -31,7 +31,7 @@ class Run:
     @property
     def splits(self):
         """The most graph splits that any context reported, for any batch size."""
-        reports = re.findall(r"graph splits = (\d+)(?: \(with bs=\d+\), (\d+))?", self.log)
+        reports = re.findall(r"graph.* splits = (\d+)(?:(?: \(with bs=\d+\),| /) (\d+))?", self.log)
         assert reports, "the log reports no graph splits"
         return max(int(count) for report in reports for count in report if count)
 
