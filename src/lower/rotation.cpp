@@ -110,7 +110,8 @@ Rotation::Rotation(const graph::Operation& rope, std::int64_t head_size)
     const float ratio = std::pow(p.base, -2.0F / static_cast<float>(p.dims));
     for (std::int32_t i = 0; i < pairs; ++i) {
         const Place place = place_of(i, p);
-        const auto first = static_cast<std::size_t>(p.first_channel + (p.mode == Mode::adjacent ? 2 * i : i));
+        const auto first = static_cast<std::size_t>(p.first_channel) +
+                           static_cast<std::size_t>(p.mode == Mode::adjacent ? 2 * i : i);
         const auto second = first + static_cast<std::size_t>(p.mode == Mode::adjacent ? 1 : pairs);
         std::swap(partner[first], partner[second]);
         for (const std::size_t channel : {first, second}) {

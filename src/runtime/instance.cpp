@@ -89,13 +89,24 @@ void Instance::run(const graph::Capture& capture) {
     bind(capture);
     {
         const Stopwatch stopwatch(counters().run_ns);
-        request_.infer();
+        infer();
         copy_outputs(capture);
     }
     counters().threads = granted_threads_;
     if (profiling_) {
         record_profile(request_);
     }
+}
+
+void Instance::infer() {
+    if (granted_threads_ > 1) {
+        request_.infer();
+        return;
+    }
+    // With one thread, the CPU plugin's `infer` takes a short cut that swallows exceptions, and leaves the
+    // failed task in a queue to be run again by whichever request comes next.
+    request_.start_async();
+    request_.wait();
 }
 
 void Instance::bind(const graph::Capture& capture) {

@@ -42,6 +42,7 @@ private:
                                    const std::vector<lower::Form>& forms);
 
     void bind(const graph::Capture& capture);
+    void infer();
     void copy_outputs(const graph::Capture& capture);
 
     int threads_;
