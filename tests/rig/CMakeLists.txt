@@ -1,0 +1,11 @@
+find_path(GGML_INCLUDE_DIR ggml.h HINTS ${GGML_ROOT}/include REQUIRED)
+foreach(part ggml ggml-base ggml-cpu)
+    find_library(GGML_LIBRARY_${part} ${part} HINTS ${GGML_ROOT}/lib REQUIRED)
+    list(APPEND ggml_libraries ${GGML_LIBRARY_${part}})
+endforeach()
+
+add_library(rig STATIC builder.cpp plugin.cpp trial.cpp)
+target_include_directories(rig PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(rig SYSTEM PUBLIC ${GGML_INCLUDE_DIR})
+target_compile_definitions(rig PRIVATE PLUGIN_PATH="$<TARGET_FILE:ggml-openvino-plugin>")
+target_link_libraries(rig PUBLIC host ${ggml_libraries} nlohmann_json::nlohmann_json)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <ggml-backend.h>
+#include <ggml-cpp.h>
+#include <ggml.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <utility>
+#include <vector>
+
+namespace ggml_openvino::rig {
+
+using Shape = std::vector<std::int64_t>;
+
+/// Makes a ggml graph with seeded data, its tensors in the kinds of buffer that llama.cpp uses.
+class Builder {
+public:
+    Builder();
+
+    /// Lets a builder stand for its context in ggml's functions.
+    operator ggml_context*() const { return nodes_.get(); }
+
+    // These are filled with numbers between -1 and 1.
+    ggml_tensor* input(const Shape& shape, ggml_type type = GGML_TYPE_F32);
+    ggml_tensor* weight(const Shape& shape, ggml_type type = GGML_TYPE_F32);
+    ggml_tensor* state(const Shape& shape, ggml_type type = GGML_TYPE_F32);
+
+    /// An input of numbers below `bound`, which differ within a row as far as they can.
+    ggml_tensor* ids(const Shape& shape, std::int64_t bound, ggml_type type = GGML_TYPE_I32);
+
+    /// An input with minus infinity in some cells, but never in the first of a row.
+    ggml_tensor* mask(const Shape& shape, ggml_type type = GGML_TYPE_F16);
+
+    /// Adds the tensor to the graph now, which fixes its place in the order of execution.
+    ggml_tensor* run(ggml_tensor* tensor);
+
+    /// Also makes it one of the `results`.
+    ggml_tensor* output(ggml_tensor* tensor);
+
+    [[nodiscard]] ggml_cgraph* graph() const { return graph_; }
+
+    void allocate_lasting(ggml_backend_buffer_type_t type);
+    void fill() const;
+
+    /// The outputs and all state, as f32.
+    [[nodiscard]] std::vector<std::vector<float>> results() const;
+
+private:
+    ggml_tensor* make(ggml_context* context, const Shape& shape, ggml_type type,
+                      const std::vector<float>& values);
+    std::vector<float> noise(const Shape& shape);
+
+    ggml_context_ptr nodes_;
+    ggml_context_ptr weights_;
+    ggml_context_ptr state_;
+    ggml_cgraph* graph_;
+    std::vector<ggml_backend_buffer_ptr> buffers_;
+    std::vector<std::pair<ggml_tensor*, std::vector<std::byte>>> contents_;
+    std::vector<ggml_tensor*> results_;
+    std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): both sides need the same data.
+};
+
+using Recipe = std::function<void(Builder&)>;
+
+}  // namespace ggml_openvino::rig

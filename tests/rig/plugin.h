@@ -1,0 +1,31 @@
+#pragma once
+
+#include <ggml-backend.h>
+#include <nlohmann/json.hpp>
+
+#include <string>
+
+#include "rig/trial.h"
+
+namespace ggml_openvino::rig {
+
+/// The built plug-in's device, loaded as llama.cpp loads it, with no disk cache.
+ggml_backend_dev_t plugin_device();
+
+nlohmann::json plugin_counters();
+
+/// What ggml's logger has been given since the last call.
+std::string take_log();
+
+struct Outcome {
+    ggml_status status = GGML_STATUS_FAILED;
+    Results results;
+    int ops = 0;            ///< Nodes that are not views.
+    int ops_in_plugin = 0;  ///< By the plug-in's own count.
+};
+
+/// Runs the recipe through ggml's scheduler, with its lasting tensors and all that it supports on the
+/// plug-in.
+Outcome run_in_plugin(const Recipe& recipe, int threads = 2);
+
+}  // namespace ggml_openvino::rig

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ggml-backend.h>
+#include <ggml-cpp.h>
+
+#include <functional>
+#include <vector>
+
+#include "host/abi.h"
+#include "rig/builder.h"
+
+namespace ggml_openvino::rig {
+
+using Results = std::vector<std::vector<float>>;
+
+/// To reserve memory with: ggml's allocator aborts on the buffer of no bytes that empty tensors would get.
+ggml_tensor* smallest_graph(Builder& builder);
+
+/// A recipe's graph, ready to run. ggml's allocator has laid it out, so dead tensors' memory is reused.
+class Trial {
+public:
+    explicit Trial(const Recipe& recipe);
+
+    [[nodiscard]] int nodes() const;
+
+    /// Nodes `begin` to `end`, as the scheduler presents a split.
+    [[nodiscard]] host::Graph split(int begin, int end) const;
+    [[nodiscard]] host::Graph whole() const { return split(0, nodes()); }
+
+    [[nodiscard]] Results results() const { return builder_.results(); }
+
+private:
+    Builder builder_;
+    ggml_gallocr_ptr allocator_;
+};
+
+void compute_on_cpu(host::Graph split);
+
+/// What ggml's CPU backend makes of the recipe.
+Results expected(const Recipe& recipe);
+
+/// The worst result's squared error over its squared size. Infinite if shapes or non-finite values differ.
+double error(const Results& expected, const Results& actual);
+
+/// All that the order of f32 sums can account for.
+inline constexpr double rounding = 1e-10;
+
+}  // namespace ggml_openvino::rig

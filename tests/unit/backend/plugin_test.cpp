@@ -1,0 +1,119 @@
+// The built plug-in, through ggml's public functions.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "rig/plugin.h"
+
+namespace ggml_openvino::backend {
+namespace {
+
+using rig::Builder;
+using testing::HasSubstr;
+
+bool supports(const ggml_tensor* node) {
+    return ggml_backend_dev_supports_op(rig::plugin_device(), node);
+}
+
+TEST(Device, DescribesItself) {
+    ggml_backend_dev_props properties{};
+    ggml_backend_dev_get_props(rig::plugin_device(), &properties);
+    EXPECT_STREQ(properties.name, "OPENVINO0");
+    EXPECT_EQ(properties.type, GGML_BACKEND_DEVICE_TYPE_GPU);
+    EXPECT_GT(properties.memory_free, 0);
+    EXPECT_GE(properties.memory_total, properties.memory_free);
+    EXPECT_TRUE(properties.caps.buffer_from_host_ptr);
+}
+
+TEST(Buffers, MappedMemoryIsBorrowedUnderOurOwnType) {
+    alignas(64) std::array<std::byte, 256> memory{};
+    const ggml_backend_buffer_ptr buffer(ggml_backend_dev_buffer_from_host_ptr(
+        rig::plugin_device(), memory.data(), memory.size(), memory.size()));
+    EXPECT_EQ(ggml_backend_buffer_get_base(buffer.get()), memory.data());
+    EXPECT_EQ(ggml_backend_buffer_get_type(buffer.get()), ggml_backend_dev_buffer_type(rig::plugin_device()));
+    EXPECT_FALSE(ggml_backend_dev_supports_buft(rig::plugin_device(), ggml_backend_cpu_buffer_type()));
+    ggml_backend_buffer_clear(buffer.get(), 7);
+    EXPECT_THAT(memory, testing::Each(std::byte{7}));
+}
+
+TEST(Buffers, OneThatCannotFitIsNullWithAReason) {
+    EXPECT_EQ(ggml_backend_buft_alloc_buffer(ggml_backend_dev_buffer_type(rig::plugin_device()),
+                                             std::size_t{1} << 60),
+              nullptr);
+    EXPECT_THAT(rig::take_log(), HasSubstr("out of memory"));
+}
+
+TEST(Refusals, CoverWhatIsNotUnderstood) {
+    Builder b;
+    ggml_tensor* x = b.input({256, 2});
+    EXPECT_FALSE(supports(ggml_silu_back(b, x, x)));
+    EXPECT_FALSE(supports(ggml_mul_mat(b, b.weight({256, 2}, GGML_TYPE_Q2_K), x)));
+
+    ggml_tensor* node = ggml_rms_norm(b, x, 1e-6F);
+    EXPECT_TRUE(supports(node));
+    node->op_params[1] = 1;
+    EXPECT_FALSE(supports(node));
+    node->op_params[1] = 0;
+    node->src[1] = x;
+    EXPECT_FALSE(supports(node));
+
+    EXPECT_EQ(rig::plugin_counters()["refused_ops"]["RMS_NORM"], 2);
+    const std::string log = rig::take_log();
+    EXPECT_THAT(log,
+                HasSubstr("MUL_MAT(q2_K, f32) -> f32 is left to the CPU backend: source 0 may not be q2_K"));
+    EXPECT_FALSE(supports(node));
+    EXPECT_EQ(rig::take_log(), "");
+}
+
+TEST(Refusals, AnOpOnStateInMidGraphRunsOnTheCpuBackend) {
+    const rig::Recipe recipe = [](Builder& b) {
+        ggml_tensor* state = b.state({4, 4});
+        ggml_tensor* x = ggml_cpy(b, ggml_tanh(b, b.input({4, 4})), state);
+        b.output(ggml_neg(b, ggml_diag_mask_zero_inplace(b, x, 0)));
+    };
+    const rig::Outcome outcome = rig::run_in_plugin(recipe);
+    ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS);
+    EXPECT_EQ(outcome.ops_in_plugin, outcome.ops - 1);
+    EXPECT_LE(rig::error(rig::expected(recipe), outcome.results), rig::rounding);
+}
+
+TEST(Failures, ARefusedOpThatIsSentAnywayIsAStatus) {
+    const rig::Trial trial([](Builder& b) { b.output(ggml_diag_mask_zero(b, b.input({4, 4}), 0)); });
+    const ggml_backend_ptr plugin(ggml_backend_dev_init(rig::plugin_device(), nullptr));
+    host::Graph graph = trial.whole();
+    EXPECT_EQ(ggml_backend_graph_compute(plugin.get(), reinterpret_cast<ggml_cgraph*>(&graph)),
+              GGML_STATUS_FAILED);
+    EXPECT_THAT(rig::take_log(), HasSubstr("cannot run DIAG_MASK_ZERO"));
+}
+
+TEST(Failures, OneInsideOpenVinoIsAStatusAndTheNextRunIsRight) {
+    const auto lookup = [](std::int64_t bound) -> rig::Recipe {
+        return [=](Builder& b) {
+            ggml_tensor* table = b.weight({8, 4});
+            b.output(ggml_get_rows(b, table, b.ids({9}, bound)));
+        };
+    };
+    for (const int threads : {1, 2}) {
+        EXPECT_EQ(rig::run_in_plugin(lookup(9), threads).status, GGML_STATUS_FAILED) << threads;
+        EXPECT_THAT(rig::take_log(), HasSubstr("cannot compute a graph"));
+        EXPECT_EQ(rig::error(rig::expected(lookup(4)), rig::run_in_plugin(lookup(4), threads).results), 0);
+    }
+}
+
+TEST(Failures, MemoryRunningOutInARunIsAStatus) {
+    // The 256 TiB in the middle exist only for OpenVINO: ggml is never asked to allocate this graph.
+    Builder b;
+    ggml_tensor* x = b.weight({1});
+    ggml_tensor* huge = ggml_repeat_4d(b, b.state({1}), 1 << 23, 1 << 23, 1, 1);
+    ggml_tensor* sum = b.output(ggml_sum_rows(b, ggml_transpose(b, ggml_sum_rows(b, huge))));
+    b.allocate_lasting(ggml_backend_dev_buffer_type(rig::plugin_device()));
+    sum->data = x->data;
+    const ggml_backend_ptr plugin(ggml_backend_dev_init(rig::plugin_device(), nullptr));
+    EXPECT_LT(ggml_backend_graph_compute(plugin.get(), b.graph()), GGML_STATUS_SUCCESS);
+    EXPECT_THAT(rig::take_log(), testing::ContainsRegex("cannot compute a graph.*(allocate|memory)"));
+}
+
+}  // namespace
+}  // namespace ggml_openvino::backend

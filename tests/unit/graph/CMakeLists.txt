@@ -1,0 +1,1 @@
+add_suite(graph SOURCES assumptions_test.cpp capture_test.cpp LIBRARIES rig graph)

@@ -1,0 +1,1 @@
+add_suite(host SOURCES abi_test.cpp LIBRARIES rig)

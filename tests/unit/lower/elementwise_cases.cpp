@@ -1,0 +1,160 @@
+#include <cmath>
+
+#include "unit/lower/cases.h"
+
+namespace ggml_openvino::lower {
+namespace {
+
+using rig::Builder;
+using Size = std::int64_t;
+using Unary = ggml_tensor* (*)(ggml_context*, ggml_tensor*);
+using Binary = ggml_tensor* (*)(ggml_context*, ggml_tensor*, ggml_tensor*);
+
+void add_binary(std::vector<Case>& all, const char* op, Binary apply, Binary apply_in_place) {
+    all.insert(all.end(), {
+                              {op, "plain",
+                               [=](Builder& b, Size n) {
+                                   auto* x = b.input({33, n});
+                                   return apply(b, x, b.input({33, n}));
+                               }},
+                              {op, "broadcast",
+                               [=](Builder& b, Size n) {
+                                   auto* x = b.input({33, 3, n});
+                                   return apply(b, x, b.weight({33}));
+                               }},
+                              {op, "repeated",
+                               [=](Builder& b, Size n) {
+                                   auto* x = b.input({6, 4, n, 2});
+                                   return apply(b, x, b.input({3, 2, 1, 2}));
+                               }},
+                              {op, "views",
+                               [=](Builder& b, Size n) {
+                                   auto* x = window(b, n);
+                                   return apply(b, x, window(b, n));
+                               }},
+                              {op, "in_state",
+                               [=](Builder& b, Size n) {
+                                   auto* x = b.state({5, 12});
+                                   return apply_in_place(b, ggml_view_2d(b, x, 3, n, x->nb[1], 4),
+                                                         b.input({3}));
+                               }},
+                              {op, "f16",
+                               [=](Builder& b, Size n) {
+                                   auto* x = b.input({9, n}, GGML_TYPE_F16);
+                                   return apply(b, x, b.input({9}, GGML_TYPE_F16));
+                               },
+                               f16_rounding},
+                          });
+}
+
+/// `prepare` moves the input into the function's domain.
+void add_unary(std::vector<Case>& all, const char* op, Unary apply, double tolerance = rig::rounding,
+               Unary prepare = nullptr) {
+    const auto spread = [=](Builder& b, ggml_tensor* x) {
+        return prepare != nullptr ? prepare(b, x) : ggml_scale(b, x, 6);
+    };
+    all.push_back(
+        {op, "plain", [=](Builder& b, Size n) { return apply(b, spread(b, b.input({37, n}))); }, tolerance});
+    all.push_back({op, "view",
+                   [=](Builder& b, Size n) {
+                       auto* x = spread(b, b.input({11, n}));
+                       return apply(b, ggml_view_2d(b, x, 7, n, x->nb[1], n > 0 ? 8 : 0));
+                   },
+                   tolerance});
+}
+
+void add_gated(std::vector<Case>& all, const char* op, ggml_glu_op glu, double tolerance = rig::rounding) {
+    all.insert(all.end(),
+               {
+                   {op, "split",
+                    [=](Builder& b, Size n) {
+                        auto* x = columns(b, n);
+                        return ggml_glu_split(b, x, b.input({7, 3, n}), glu);
+                    },
+                    tolerance},
+                   {op, "halves",
+                    [=](Builder& b, Size n) { return ggml_glu(b, b.input({14, n}), glu, false); }, tolerance},
+                   {op, "swapped",
+                    [=](Builder& b, Size n) { return ggml_glu(b, columns(b, n, 10), glu, true); }, tolerance},
+               });
+}
+
+void add_row_op(std::vector<Case>& all, const char* op,
+                const std::function<ggml_tensor*(Builder&, ggml_tensor*)>& apply) {
+    all.push_back({op, "plain", [=](Builder& b, Size n) { return apply(b, b.input({67, n})); }});
+    all.push_back({op, "view", [=](Builder& b, Size n) { return apply(b, window(b, n)); }});
+}
+
+}  // namespace
+
+std::vector<Case> elementwise_cases() {
+    std::vector<Case> all{
+        {"SCALE", "factor_changes",
+         [](Builder& b, Size n) { return ggml_scale(b, b.input({5, 3}), static_cast<float>(n)); }},
+        {"SCALE", "bias", [](Builder& b, Size n) { return ggml_scale_bias(b, b.input({5, n}), 2, -0.5F); }},
+        {"SCALE", "clears_state",
+         [](Builder& b, Size n) { return ggml_scale_inplace(b, ggml_view_1d(b, b.state({40}), n, 12), 0); }},
+        {"CLAMP", "plain",
+         [](Builder& b, Size n) { return ggml_clamp(b, ggml_neg(b, b.input({13, n})), -0.3F, 0.6F); }},
+        {"CLAMP", "unbounded",
+         [](Builder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.1F, INFINITY); }},
+        {"ADD_ID", "plain",
+         [](Builder& b, Size n) {
+             auto* x = b.input({9, 2, n});
+             auto* ids = b.ids({5, n}, 5);
+             return ggml_add_id(b, x, b.weight({9, 5}), ggml_view_2d(b, ids, 2, n, ids->nb[1], 0));
+         }},
+        {"SWIGLU_OAI", "split",
+         [](Builder& b, Size n) {
+             auto* x = columns(b, n);
+             return ggml_swiglu_oai(b, x, b.input({7, 3, n}), 1.7F, 0.5F);
+         }},
+        {"ARGSORT", "ascending",
+         [](Builder& b, Size n) { return ggml_argsort(b, b.input({19, n}), GGML_SORT_ORDER_ASC); }},
+        {"ARGSORT", "descending",
+         [](Builder& b, Size n) { return ggml_argsort(b, columns(b, n), GGML_SORT_ORDER_DESC); }},
+        {"ARGSORT", "longer_rows",
+         [](Builder& b, Size n) { return ggml_argsort(b, b.input({n * 30 + 1, 2}), GGML_SORT_ORDER_DESC); }},
+    };
+    add_binary(all, "ADD", ggml_add, ggml_add_inplace);
+    add_binary(all, "SUB", ggml_sub, ggml_sub_inplace);
+    add_binary(all, "MUL", ggml_mul, ggml_mul_inplace);
+    add_binary(all, "DIV", ggml_div, ggml_div_inplace);
+
+    add_unary(all, "ABS", ggml_abs);
+    add_unary(all, "COS", ggml_cos);
+    add_unary(all, "ELU", ggml_elu);
+    add_unary(all, "EXP", ggml_exp);
+    add_unary(all, "GELU", ggml_gelu, f16_rounding);  // ggml looks these two up in an f16 table.
+    add_unary(all, "GELU_QUICK", ggml_gelu_quick, f16_rounding);
+    add_unary(all, "GELU_ERF", ggml_gelu_erf);
+    add_unary(all, "HARDSIGMOID", ggml_hardsigmoid);
+    add_unary(all, "HARDSWISH", ggml_hardswish);
+    add_unary(all, "LOG", ggml_log, rig::rounding, ggml_abs);
+    add_unary(all, "NEG", ggml_neg);
+    add_unary(all, "RELU", ggml_relu);
+    add_unary(all, "SGN", ggml_sgn);
+    add_unary(all, "SIGMOID", ggml_sigmoid);
+    add_unary(all, "SILU", ggml_silu);
+    add_unary(all, "SIN", ggml_sin);
+    add_unary(all, "SOFTPLUS", ggml_softplus);
+    add_unary(all, "SQR", ggml_sqr);
+    add_unary(all, "SQRT", ggml_sqrt, rig::rounding, ggml_abs);
+    add_unary(all, "STEP", ggml_step);
+    add_unary(all, "TANH", ggml_tanh);
+
+    add_gated(all, "GEGLU", GGML_GLU_OP_GEGLU, f16_rounding);
+    add_gated(all, "GEGLU_QUICK", GGML_GLU_OP_GEGLU_QUICK, f16_rounding);
+    add_gated(all, "GEGLU_ERF", GGML_GLU_OP_GEGLU_ERF);
+    add_gated(all, "REGLU", GGML_GLU_OP_REGLU);
+    add_gated(all, "SWIGLU", GGML_GLU_OP_SWIGLU);
+
+    add_row_op(all, "RMS_NORM", [](Builder& b, ggml_tensor* x) { return ggml_rms_norm(b, x, 1e-2F); });
+    add_row_op(all, "L2_NORM", [](Builder& b, ggml_tensor* x) { return ggml_l2_norm(b, x, 1.4F); });
+    add_row_op(all, "NORM", [](Builder& b, ggml_tensor* x) { return ggml_norm(b, x, 1e-2F); });
+    add_row_op(all, "SUM_ROWS", [](Builder& b, ggml_tensor* x) { return ggml_sum_rows(b, x); });
+    add_row_op(all, "MEAN", [](Builder& b, ggml_tensor* x) { return ggml_mean(b, x); });
+    return all;
+}
+
+}  // namespace ggml_openvino::lower

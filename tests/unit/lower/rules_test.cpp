@@ -1,0 +1,64 @@
+// Every lowering rule against ggml's CPU backend, through the scheduler and the built plug-in.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "lower/rule.h"
+#include "rig/plugin.h"
+#include "unit/lower/cases.h"
+
+namespace ggml_openvino::lower {
+
+// GoogleTest would otherwise print the bytes of a case.
+void PrintTo(const Case& example, std::ostream* out) {
+    *out << example.op << ' ' << example.variant;
+}
+
+namespace {
+
+std::vector<Case> all_cases() {
+    std::vector<Case> all;
+    for (const auto family : {elementwise_cases, movement_cases, layer_cases}) {
+        std::ranges::move(family(), std::back_inserter(all));
+    }
+    return all;
+}
+
+class Rules : public testing::TestWithParam<Case> {};
+
+// The first size is met with everything fixed, and the second with `n` free. The rest reuse that program,
+// down to one token and none.
+TEST_P(Rules, AgreeWithGgml) {
+    const Case& example = GetParam();
+    for (const std::int64_t n : {5, 9, 1, 0, 3}) {
+        SCOPED_TRACE(testing::Message() << "n = " << n);
+        const rig::Recipe recipe = [&](rig::Builder& b) {
+            EXPECT_EQ(ggml_op_desc(b.output(example.build(b, n))), example.op);
+        };
+        const rig::Outcome outcome = rig::run_in_plugin(recipe);
+        const std::string log = rig::take_log();
+        ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS) << log;
+        EXPECT_EQ(outcome.ops_in_plugin, outcome.ops) << log;
+        EXPECT_LE(rig::error(rig::expected(recipe), outcome.results), example.tolerance);
+        if (n == 3) {
+            EXPECT_THAT(log, testing::Not(testing::HasSubstr("compiled")));
+        }
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Rules, testing::ValuesIn(all_cases()),
+                         [](const auto& test) { return test.param.op + "_" + test.param.variant; });
+
+TEST(RuleTable, EveryRuleHasACase) {
+    const std::vector<Case> cases = all_cases();
+    for (const Rule& rule : rules()) {
+        EXPECT_NE(std::ranges::find(cases, rule.op, &Case::op), cases.end()) << rule.op;
+    }
+}
+
+}  // namespace
+
+}  // namespace ggml_openvino::lower

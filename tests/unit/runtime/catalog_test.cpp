@@ -1,0 +1,116 @@
+#include <gmock/gmock.h>
+
+#include <thread>
+#include <vector>
+
+#include "unit/runtime/process.h"
+
+namespace ggml_openvino::runtime {
+namespace {
+
+using rig::Builder;
+using testing::HasSubstr;
+
+rig::Recipe layer(std::int64_t tokens, float epsilon = 0.1F) {
+    return [=](Builder& b) {
+        ggml_tensor* x = ggml_rms_norm(b, ggml_set_name(b.input({16, tokens}), "embd"), epsilon);
+        x = ggml_mul_mat(b, b.weight({16, 8}), x);
+        ggml_tensor* cache = b.state({8, 40});
+        b.run(ggml_set_rows(b, cache, x, b.ids({tokens}, 40)));
+        b.output(ggml_mul_mat(b, cache, ggml_silu(b, x)));
+    };
+}
+
+class Programs : public WithCache {
+protected:
+    Rise compiles{counters().compiles};
+};
+
+TEST_F(Programs, OneServesEverySizeOnceTwoWerePreviewed) {
+    Process process;
+    process.stream.preview(rig::Trial(layer(32)).whole());
+    process.stream.preview(rig::Trial(layer(1)).whole());
+    EXPECT_EQ(*compiles, 0);
+    for (const int tokens : {1, 7, 0, 40, 1}) {
+        EXPECT_LE(process.error(layer(tokens)), rig::rounding);
+    }
+    EXPECT_EQ(*compiles, 1);
+}
+
+TEST_F(Programs, ABrokenGuardIsLoggedAndCostsOneCompile) {
+    Process process;
+    for (const int tokens : {4, 7, 1, 9}) {
+        EXPECT_LE(process.error(layer(tokens)), rig::rounding);
+    }
+    EXPECT_EQ(*compiles, 2);
+    EXPECT_THAT(log_text, HasSubstr("ne[1] of t0 'embd' is 7, not 4"));
+}
+
+TEST_F(Programs, ANewProcessStartsWithWhatTheLastOneLearned) {
+    for (const int tokens : {4, 7, 1, 9}) {
+        EXPECT_LE(Process(folder).error(layer(tokens)), rig::rounding);
+    }
+    EXPECT_EQ(*compiles, 2);
+    EXPECT_THAT(log_text, HasSubstr("model cache MISS a guard fails: ne[1] of t0 'embd' is 7, not 4"));
+}
+
+TEST_F(Programs, AnotherThreadCountCompilesNothing) {
+    Process process;
+    for (const int threads : {2, 1, 64, 1}) {
+        process.stream.set_threads(threads);
+        EXPECT_LE(process.error(layer(3)), rig::rounding);
+        EXPECT_LE(counters().threads, threads);
+    }
+    EXPECT_EQ(*compiles, 1);
+}
+
+TEST_F(Programs, TheLiveOnesAreBoundedAndTheLeastRecentlyUsedGo) {
+    Process process;
+    for (std::size_t i = 0; i < Catalog::max_programs + 5; ++i) {
+        EXPECT_LE(process.error(layer(2, static_cast<float>(i + 1))), rig::rounding);
+        EXPECT_LE(process.error(layer(2)), rig::rounding);
+    }
+    EXPECT_EQ(counters().live_programs, Catalog::max_programs);
+    EXPECT_EQ(*compiles, Catalog::max_programs + 6);
+}
+
+TEST_F(Programs, ConcurrentContextsShareThem) {
+    Process process(folder);
+    process.stream.preview(rig::Trial(layer(32)).whole());
+    process.stream.preview(rig::Trial(layer(1)).whole());
+    const auto context = [&] {
+        Stream stream(process.catalog, process.options);
+        stream.set_threads(1);
+        for (int tokens = 1; tokens <= 30; ++tokens) {
+            const rig::Trial trial(layer(tokens));
+            stream.preview(trial.whole());
+            stream.compute(trial.whole());
+            EXPECT_LE(rig::error(rig::expected(layer(tokens)), trial.results()), rig::rounding);
+        }
+    };
+    rig::expected(layer(1));  // ggml sets itself up at first use, under a lock that sanitizers cannot see.
+    const Rise runs(counters().graphs_run);
+    std::vector<std::jthread> threads(4);
+    for (std::jthread& thread : threads) {
+        thread = std::jthread(context);
+    }
+    threads.clear();
+    EXPECT_EQ(*runs, 4 * 30);
+    EXPECT_EQ(*compiles, 1);
+}
+
+TEST_F(Programs, AGraphWithTheSameUidRunsOnNewData) {
+    Process process;
+    const rig::Recipe doubling = [](Builder& b) { b.run(ggml_scale_inplace(b, b.state({4}), 2)); };
+    const rig::Trial trial(doubling);
+    const float start = trial.results()[0][0];
+    host::Graph graph = trial.whole();
+    graph.uid = 7;
+    for (int run = 0; run < 3; ++run) {
+        process.stream.compute(graph);
+    }
+    EXPECT_EQ(trial.results()[0][0], 8 * start);
+}
+
+}  // namespace
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/log.h"
+#include "rig/trial.h"
+#include "runtime/catalog.h"
+#include "runtime/counters.h"
+#include "runtime/stream.h"
+
+namespace ggml_openvino::runtime {
+
+inline Settings with_cache(std::optional<std::filesystem::path> folder) {
+    Settings chosen = parse_settings({});
+    chosen.cache_dir = std::move(folder);
+    return chosen;
+}
+
+/// All that a process has of the runtime. Two of them share nothing but the disk, and the counters.
+struct Process {
+    explicit Process(std::optional<std::filesystem::path> cache = {})
+        : options(with_cache(std::move(cache))) {}
+
+    /// How far the recipe's results are from those of ggml's CPU backend.
+    double error(const rig::Recipe& recipe) {
+        const rig::Trial trial(recipe);
+        const std::int64_t before = counters().graphs_run;
+        stream.compute(trial.whole());
+        EXPECT_EQ(counters().graphs_run, before + 1);
+        return rig::error(rig::expected(recipe), trial.results());
+    }
+
+    Settings options;
+    Device device{options};
+    Catalog catalog{device, options};
+    Stream stream{catalog, options};
+};
+
+/// A cache folder of the test's own, and the log.
+class WithCache : public testing::Test {
+protected:
+    WithCache() {
+        log_text.clear();
+        log::set_sink([](log::Level, const std::string& line) {
+            static std::mutex mutex;
+            const std::scoped_lock lock(mutex);
+            log_text += line;
+        });
+    }
+    ~WithCache() override { std::filesystem::remove_all(folder); }
+
+    static inline std::string log_text;
+    std::filesystem::path folder =
+        mkdtemp((std::filesystem::temp_directory_path() / "ggml-openvino-XXXXXX").string().data());
+};
+
+/// How much a counter has risen since.
+class Rise {
+public:
+    explicit Rise(const Counter& counter) : counter_(counter), start_(counter) {}
+    [[nodiscard]] std::int64_t operator*() const { return counter_ - start_; }
+
+private:
+    const Counter& counter_;
+    std::int64_t start_;
+};
+
+}  // namespace ggml_openvino::runtime
