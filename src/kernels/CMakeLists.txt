@@ -20,7 +20,8 @@ set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=o
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
 set_source_files_properties(delta_net.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
-# Compiles vector/ for one instruction set, into the namespace of that name.
+# Compiles vector/ for one instruction set, into the namespace of that name. Its loops are unrolled by hand, so
+# -O3 adds only size, and less than -O2 is too slow even to debug with.
 function(add_isa isa)
     add_library(kernels-${isa} OBJECT vector/routines.cpp)
     target_compile_definitions(kernels-${isa} PRIVATE KERNELS_ISA=${isa})

@@ -25,6 +25,8 @@ constexpr std::int64_t tile_cells = 256;
 /// Floats from one query's scores to the next's: room for a vector to overhang, and no power of two.
 constexpr std::int64_t score_stride = tile_cells + vector_bytes / sizeof(float);
 
+constexpr std::int64_t prefetch_cells = 32;
+
 /// Multiply-adds that repay waking a thread.
 constexpr std::int64_t grain = 1 << 16;
 
@@ -53,11 +55,13 @@ struct Cut {
           groups(a.q.ne[2] / group),
           family_size(group * a.q.ne[1]),
           families(groups * a.q.ne[3]) {
+        // Narrower bands unpack the cache more often, and stretches must be merged: both only to fill the
+        // threads.
         const std::int64_t wanted = threads == 1 ? 1 : 4 * threads;
         const bool plenty = families * ceil_div(family_size, tile_queries) >= wanted;
         band = std::min(family_size, plenty ? tile_queries : tile_queries / 2);
         bands = ceil_div(family_size, band);
-        stretch = round_up(ceil_div(a.k.ne[1], ceil_div(wanted, families * bands)), 128);
+        stretch = round_up(ceil_div(a.k.ne[1], ceil_div(wanted, families * bands)), tile_cells / 2);
         stretches = ceil_div(a.k.ne[1], stretch);
     }
 
@@ -196,7 +200,7 @@ private:
 
     static Matrix cache_rows(const View& cache, const std::byte* head, std::int64_t cell,
                              std::int64_t cells) {
-        return {head + cell * cache.nb[1], cache.nb[1], cells, cache.ne[0], 32 * cache.nb[1]};
+        return {head + cell * cache.nb[1], cache.nb[1], cells, cache.ne[0], prefetch_cells * cache.nb[1]};
     }
 
     /// Finds what each query sees of a tile, and returns what any does.
@@ -226,8 +230,9 @@ private:
     void add_values(std::int64_t cell, std::int64_t cells, const Batch& batch) const {
         const View& v = a_.v;
         if (!has_packed_rows(v)) {
-            values_.multiply({v_ + cell * v.nb[1], v.nb[0], v.ne[0], cells, 512}, batch, panels_.bytes());
-        } else if (values_.mix != nullptr && batch.count < 6) {
+            const Matrix transposed{v_ + cell * v.nb[1], v.nb[0], v.ne[0], cells, tile_cells * v.nb[1]};
+            values_.multiply(transposed, batch, panels_.bytes());
+        } else if (values_.mix != nullptr && batch.count <= few_inputs) {
             values_.mix(cache_rows(v, v_, cell, cells), batch);
         } else {
             values_.decode(cache_rows(v, v_, cell, cells), panels_.floats(), sum_stride_);
@@ -283,12 +288,13 @@ void attend(const Machine& machine, const Attention& attention) {
         return partials.floats() + (query * cut.stretches + stretch) * (size + 2);
     };
 
-    // Heads are neighbours in the cache, so families run side by side. Late bands see the most, so they go
-    // first.
+    // Heads are neighbours in the cache, so families follow each other. Under a causal mask late bands see
+    // the most, so they alternate with early ones.
     const auto attend_band = [&](std::int64_t task) {
-        const std::int64_t family = task % cut.families;
-        const std::int64_t stretch = task / cut.families % cut.stretches;
-        const std::int64_t first = (cut.bands - 1 - task / cut.families / cut.stretches) * cut.band;
+        const std::int64_t turn = task % cut.bands;
+        const std::int64_t first = (turn % 2 == 0 ? cut.bands - 1 - turn / 2 : turn / 2) * cut.band;
+        const std::int64_t family = task / cut.bands % cut.families;
+        const std::int64_t stretch = task / cut.bands / cut.families;
         Band band(a, machine.isa, cut, family, first);
         const std::int64_t end = std::min((stretch + 1) * cut.stretch, a.k.ne[1]);
         for (std::int64_t cell = stretch * cut.stretch; cell < end; cell += tile_cells) {

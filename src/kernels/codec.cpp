@@ -183,7 +183,7 @@ template <typename Block>
 constexpr int elements_of = 1;
 
 template <typename Block>
-requires std::is_class_v<Block>
+    requires std::is_class_v<Block>
 constexpr int elements_of<Block> = Block::elements;
 
 template <typename Block>

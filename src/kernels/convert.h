@@ -9,8 +9,10 @@
 
 namespace ggml_openvino::kernels {
 
-/// Axes 1 to 3 of the `row`th row.
-inline std::array<std::int64_t, 3> locate(const View& view, std::int64_t row) {
+/// A row's place along axes 1 to 3.
+using Index = std::array<std::int64_t, 3>;
+
+inline Index locate(const View& view, std::int64_t row) {
     return {row % view.ne[1], row / view.ne[1] % view.ne[2], row / view.ne[1] / view.ne[2]};
 }
 

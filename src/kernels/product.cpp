@@ -18,13 +18,13 @@ namespace {
 constexpr std::int64_t slab_bytes = std::int64_t{16} << 20;
 
 /// Multiply-adds that repay waking a thread, and activations that do.
-constexpr std::int64_t product_grain = 1 << 19;
+constexpr std::int64_t product_grain = 1 << 20;
 constexpr std::int64_t prepare_grain = 1 << 15;
 
 /// Fetching a weight takes about as long as using it for this many inputs.
 constexpr std::int64_t fetch_cost = 8;
 
-constexpr std::int64_t prefetch_bytes = 4096;
+constexpr std::int64_t prefetch_bytes = 6144;
 
 /// One row of `x` meets one matrix.
 struct Use {
@@ -58,6 +58,7 @@ struct Job {
     /// Cuts the rows first, since each cut of the inputs unpacks the weights once more.
     void cut(std::int64_t pieces) {
         const bool few = uses <= few_inputs;
+        // In multiples that fill the cache lines of results and the tiles of every instruction set.
         rows = round_up(ceil_div(weights.rows, pieces), few ? 16 : 64);
         const std::int64_t cuts = std::clamp<std::int64_t>(pieces / bands(), 1, ceil_div(uses, 64));
         inputs = round_up(ceil_div(uses, cuts), 12);
@@ -96,7 +97,7 @@ public:
             work += job.work();
         }
         const int threads = threads_for(machine, work, product_grain);
-        // Short tasks even the threads out, but each starts with nothing prefetched.
+        // Several tasks each let the threads even out.
         const std::int64_t share = threads == 1 ? work : std::max(work / threads / 8, product_grain);
         std::int64_t tasks = 0;
         for (Job& job : jobs_) {
@@ -150,8 +151,8 @@ bool is_vectorized(const Machine& machine, const Product& product) {
            !product.result.empty();
 }
 
-/// Runs the products that `is_vectorized` accepts. `route(product, i1, i2, i3, use)` calls `use(matrix,
-/// result)` for each matrix that a row of `x` meets.
+/// Runs the products that `is_vectorized` accepts. `route(product, row, use)` calls `use(matrix, result)` for
+/// each matrix that a row of `x` meets.
 template <typename Route>
 void multiply_routed(const Machine& machine, std::span<const Product> products, const View& x,
                      const Route& route) {
@@ -187,8 +188,7 @@ void multiply_routed(const Machine& machine, std::span<const Product> products, 
             }
             uses.clear();
             for (std::int64_t row = 0; row < count; ++row) {
-                const auto [i1, i2, i3] = locate(x, first + row);
-                route(product, i1, i2, i3, [&](const std::byte* matrix, std::byte* result) {
+                route(product, locate(x, first + row), [&](const std::byte* matrix, std::byte* result) {
                     uses.push_back({matrix, row, reinterpret_cast<float*>(result)});
                 });
             }
@@ -206,13 +206,13 @@ void multiply(const Machine& machine, std::span<const Product> products, const V
             reference::multiply(machine, product, x);
         }
     }
-    multiply_routed(
-        machine, products, x,
-        [&](const Product& product, std::int64_t i1, std::int64_t i2, std::int64_t i3, const auto& use) {
-            const View& weights = product.weights;
-            use(weights.row(0, i2 * weights.ne[2] / x.ne[2], i3 * weights.ne[3] / x.ne[3]),
-                product.result.row(i1, i2, i3));
-        });
+    const auto broadcast = [&](const Product& product, const Index& row, const auto& use) {
+        const auto [i1, i2, i3] = row;
+        const View& weights = product.weights;
+        use(weights.row(0, i2 * weights.ne[2] / x.ne[2], i3 * weights.ne[3] / x.ne[3]),
+            product.result.row(i1, i2, i3));
+    };
+    multiply_routed(machine, products, x, broadcast);
 }
 
 void multiply_experts(const Machine& machine, std::span<const Product> products, const View& x,
@@ -225,13 +225,13 @@ void multiply_experts(const Machine& machine, std::span<const Product> products,
             reference::multiply_experts(machine, product, x, ids);
         }
     }
-    multiply_routed(
-        machine, products, x,
-        [&](const Product& product, std::int64_t i1, std::int64_t token, std::int64_t, const auto& use) {
-            for (std::int64_t slot = i1; slot < ids.ne[0]; slot += x.ne[1]) {
-                use(product.weights.row(0, id_at(ids, slot, token)), product.result.row(slot, token));
-            }
-        });
+    const auto look_up = [&](const Product& product, const Index& row, const auto& use) {
+        const std::int64_t token = row[1];
+        for (std::int64_t slot = row[0]; slot < ids.ne[0]; slot += x.ne[1]) {
+            use(product.weights.row(0, id_at(ids, slot, token)), product.result.row(slot, token));
+        }
+    };
+    multiply_routed(machine, products, x, look_up);
 }
 
 }  // namespace ggml_openvino::kernels

@@ -7,6 +7,7 @@
 
 #include "kernels/convert.h"
 #include "kernels/ids.h"
+#include "kernels/scratch.h"
 #include "kernels/tasks.h"
 
 namespace ggml_openvino::kernels {
@@ -118,31 +119,52 @@ void copy_staged(const Machine& machine, const View& from, const View& to) {
     run_ranges(machine, threads_for(machine, total, grain), ceil_div(total, stage), copy_range);
 }
 
-/// SET_ROWS where each row is one `Word`, as in a transposed V cache: converts down the column, then
-/// scatters.
+/// How far into `ids` the row after the first id's is named, or 1. In a transposed V cache that is the width
+/// of a token, whose elements each go to another cache line.
+std::int64_t find_period(const View& ids) {
+    constexpr std::int64_t widest = 16384;
+    const std::int64_t neighbour = id_at(ids, 0) + 1;
+    for (std::int64_t i = 1; i < std::min(ids.ne[0], widest); ++i) {
+        if (id_at(ids, i) == neighbour) {
+            return i;
+        }
+    }
+    return 1;
+}
+
+/// Writes word i to the row that id i names, going through words a `period` apart first.
+template <typename Word>
+void scatter(const std::byte* words, std::int64_t count, std::int64_t period, const View& ids, std::byte* to,
+             std::int64_t stride) {
+    for (std::int64_t phase = 0; phase < period; ++phase) {
+        for (std::int64_t i = phase; i < count; i += period) {
+            std::memcpy(to + id_at(ids, i) * stride, words + i * sizeof(Word), sizeof(Word));
+        }
+    }
+}
+
+/// SET_ROWS where each row is one `Word`. Converts some periods of the column at a time.
 template <typename Word>
 void set_elements(const Machine& machine, const View& from, const View& ids, const View& to) {
-    const std::int64_t stages = ceil_div(from.ne[1], stage);
+    const std::int64_t period = find_period(ids);
+    const std::int64_t batch = std::max(16 * period, stage);
+    const std::int64_t batches = ceil_div(from.ne[1], batch);
     const auto set_range = [&](std::int64_t begin, std::int64_t end) {
-        Word words[stage];
-        const Run staged{reinterpret_cast<std::byte*>(words), to.format, sizeof(Word)};
-        for (std::int64_t s = begin; s < end; ++s) {
-            const std::int64_t first = s % stages * stage;
-            const std::int64_t count = std::min(stage, from.ne[1] - first);
-            const std::int64_t i2 = s / stages % from.ne[2];
-            const std::int64_t i3 = s / stages / from.ne[2];
+        const Scratch scratch(batch * sizeof(Word));
+        const Run staged{scratch.bytes(), to.format, sizeof(Word)};
+        for (std::int64_t b = begin; b < end; ++b) {
+            const std::int64_t first = b % batches * batch;
+            const std::int64_t count = std::min(batch, from.ne[1] - first);
+            const std::int64_t i2 = b / batches % from.ne[2];
+            const std::int64_t i3 = b / batches / from.ne[2];
             convert(machine.isa, {from.row(first, i2, i3), from.format, from.nb[1]}, staged, count);
 
             View column = ids;
-            column.data = ids.row(i2 % ids.ne[1], i3 % ids.ne[2]);
-            std::byte* const base = to.row(0, i2, i3);
-            const std::int64_t stride = to.nb[1];
-            for (std::int64_t i = 0; i < count; ++i) {
-                std::memcpy(base + id_at(column, first + i) * stride, &words[i], sizeof(Word));
-            }
+            column.data = ids.row(i2 % ids.ne[1], i3 % ids.ne[2]) + first * ids.nb[0];
+            scatter<Word>(staged.data, count, period, column, to.row(0, i2, i3), to.nb[1]);
         }
     };
-    run_ranges(machine, threads_for(machine, elements(from), grain / 4), stages * from.ne[2] * from.ne[3],
+    run_ranges(machine, threads_for(machine, elements(from), grain / 4), batches * from.ne[2] * from.ne[3],
                set_range);
 }
 

@@ -23,9 +23,7 @@ struct Dot {
 #endif
         return sums;
     }
-    ALWAYS_INLINE static Ints total(Sums sums) {
-        return sums;
-    }
+    ALWAYS_INLINE static Ints total(Sums sums) { return sums; }
 };
 
 /// For signed bytes, which become codes by adding `zero`.

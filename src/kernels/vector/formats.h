@@ -14,9 +14,7 @@ namespace ggml_openvino::kernels::KERNELS_ISA {
 constexpr int span = 256;
 
 template <typename F>
-concept Quantized = requires {
-    typename F::Block;
-};
+concept Quantized = requires { typename F::Block; };
 
 /// `float`, `Half` and `Bfloat` describe themselves.
 template <typename F>

@@ -28,8 +28,9 @@ template <Unquantized Scalar, int Vectors, bool Ragged, int Inputs>
         Floats values[Vectors];
         UNROLLED for (int v = 0; v < Vectors; ++v) {
             values[v] = Ragged ? widen(row, rows.columns) : widen(row + v * lanes);
-            // A full tile has the loads busy, and mostly reads panels, which are in the cache.
-            if (Inputs < mix_inputs && v * lanes * sizeof(Scalar) % 64 == 0) {
+            // A full tile of floats has the loads busy, and mostly reads a panel, which is in the cache.
+            if ((Inputs < mix_inputs || sizeof(Scalar) < sizeof(float)) &&
+                v * lanes * sizeof(Scalar) % 64 == 0) {
                 prefetch(row + v * lanes, rows.ahead);
             }
         }
@@ -79,7 +80,14 @@ void mix_from(const Matrix& rows, std::int64_t first, const Batch& batch) {
 
 template <Unquantized Scalar>
 void mix(const Matrix& rows, const Batch& batch) {
-    mix_from<Scalar>(rows, 0, batch);
+    // Few inputs leave memory the limit, and it is read best a few whole rows at a time.
+    const std::int64_t step = batch.count <= few_inputs ? 32 : rows.rows;
+    Batch pass = batch;
+    for (std::int64_t top = 0; top < rows.rows; top += step, pass.accumulate = true) {
+        const Matrix some{rows.data + top * rows.stride, rows.stride, min(step, rows.rows - top),
+                          rows.columns, rows.ahead};
+        mix_from<Scalar>(some, top, pass);
+    }
 }
 
 /// Widens and transposes `columns` from `first` on of the rows from `top` on. The last row stands in for

@@ -8,21 +8,65 @@
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
 constexpr int stream_rows = 4;
-constexpr int stream_inputs = registers == 32 ? 4 : 3;
+
+/// Sums that do not fit the registers cost little beside unpacking codes twice, but much beside widening
+/// scalars.
+template <typename F>
+constexpr int stream_inputs = registers == 32 || Quantized<F> ? 4 : 3;
+
+/// Prefetches for rows that are read side by side, `Step` bytes of each at a time. If they are adjacent it
+/// goes through them in the order of their addresses, which the hardware then follows and overtakes.
+template <int Step>
+class Lookahead {
+public:
+    ALWAYS_INLINE Lookahead(const std::byte* start, std::int64_t stride, std::int64_t row_bytes)
+        : at_(start),
+          spread_(stride == row_bytes ? Step : stride),
+          pace_(stride == row_bytes ? stream_rows * Step : Step) {}
+
+    ALWAYS_INLINE void fetch(int row) const {
+        UNROLLED for (int line = 0; line < Step; line += 64) {
+            prefetch(at_, row * spread_ + line);
+        }
+    }
+    ALWAYS_INLINE void advance() { at_ += pace_; }
+    ALWAYS_INLINE void step() {
+        UNROLLED for (int row = 0; row < stream_rows; ++row) {
+            fetch(row);
+        }
+        advance();
+    }
+
+private:
+    const std::byte* at_;
+    std::int64_t spread_;
+    std::int64_t pace_;
+};
 
 /// The operands and lane-by-lane sums of a few rows times `Inputs` inputs.
 template <int Inputs>
 struct Stream {
     const std::byte* rows[stream_rows];
     const std::byte* inputs[Inputs];
-    std::int64_t ahead;
+    const Matrix& weights;
     Floats sums[Inputs][stream_rows];
+
+    template <int Step>
+    [[nodiscard]] ALWAYS_INLINE Lookahead<Step> look_ahead(std::int64_t row_bytes) const {
+        return {rows[0] + weights.ahead, weights.stride, row_bytes};
+    }
 };
 
 /// Each lane gets the scale of the codes that it holds, in the vector that starts at element `at`.
 template <Super F>
 ALWAYS_INLINE Floats lane_scales(const Factors& factors, int at) {
     const int first = at / F::group;
+    if constexpr (F::group == width) {
+        // Through memory, since a load broadcasts for free.
+        const auto* scales = reinterpret_cast<const float*>(&factors);
+        asm("" : "+r"(scales) : "m"(factors));
+        return splat(scales[first]);
+    }
     return permute(factors.part[first / lanes], lane_numbers() / (F::group / 4) + first % lanes);
 }
 
@@ -40,15 +84,15 @@ ALWAYS_INLINE Floats correction(const Factors& factors, const Rounded& x) {
     return sum;
 }
 
+/// Takes the rows from their start to `columns`.
 template <Super F, int Inputs>
 ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
     using Block = typename F::Block;
-    for (std::int64_t b = 0; b < columns / span; ++b) {
+    auto lookahead = stream.template look_ahead<sizeof(Block)>(columns / span * sizeof(Block));
+    for (std::int64_t b = 0; b < columns / span; ++b, lookahead.advance()) {
         UNROLLED for (int r = 0; r < stream_rows; ++r) {
             const Block& block = reinterpret_cast<const Block*>(stream.rows[r])[b];
-            UNROLLED for (int line = 0; line < int{sizeof block}; line += 64) {
-                prefetch(&block, stream.ahead + line);
-            }
+            lookahead.fetch(r);
             const Factors factors = F::factors(block);
             const Rounded* x[Inputs];
             Floats sums[Inputs];
@@ -88,7 +132,6 @@ ALWAYS_INLINE void add_blocks(Stream<Inputs>& stream, std::uint64_t at, std::int
     }
     UNROLLED for (int r = 0; r < stream_rows; ++r) {
         const auto& block = reinterpret_cast<const typename F::Block*>(stream.rows[r])[at / 32];
-        prefetch(&block, stream.ahead);
         const Words codes = F::codes(block, step);
         const Floats scales = splat_strips(&block.d, step);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
@@ -100,11 +143,15 @@ ALWAYS_INLINE void add_blocks(Stream<Inputs>& stream, std::uint64_t at, std::int
 
 template <Small F, int Inputs>
 ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
+    constexpr int block_bytes = sizeof(typename F::Block);
+    auto lookahead = stream.template look_ahead<strips * block_bytes>(columns / 32 * block_bytes);
     std::int64_t at = 0;
     for (; at + width <= columns; at += width) {
+        lookahead.step();
         add_blocks<F>(stream, at, block_step<F>(width));
     }
     if (strips > 1 && at < columns) {
+        lookahead.step();
         add_blocks<F>(stream, at, block_step<F>(32));
     }
 }
@@ -114,7 +161,6 @@ template <Unquantized Scalar, int Inputs>
 ALWAYS_INLINE void add_scalars(Stream<Inputs>& stream, std::int64_t at, std::int64_t count) {
     UNROLLED for (int r = 0; r < stream_rows; ++r) {
         const Scalar* from = reinterpret_cast<const Scalar*>(stream.rows[r]) + at;
-        prefetch(from, stream.ahead);
         const Floats weights = widen(from, count);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
             const Floats x = widen(reinterpret_cast<const float*>(stream.inputs[t]) + at);
@@ -125,8 +171,10 @@ ALWAYS_INLINE void add_scalars(Stream<Inputs>& stream, std::int64_t at, std::int
 
 template <Unquantized Scalar, int Inputs>
 ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
+    auto lookahead = stream.template look_ahead<lanes * sizeof(Scalar)>(columns * sizeof(Scalar));
     std::int64_t at = 0;
     for (; at + lanes <= columns; at += lanes) {
+        lookahead.step();
         add_scalars<Scalar>(stream, at, lanes);
     }
     if (at < columns) [[unlikely]] {
@@ -137,13 +185,11 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
 template <typename F, int Inputs>
 [[gnu::noinline]] void stream_rows_past(const Matrix weights, const Batch batch) {
     for (std::int64_t top = 0; top < weights.rows; top += stream_rows) {
-        Stream<Inputs> stream;
-        stream.ahead = weights.ahead;
+        Stream<Inputs> stream{{}, {}, weights, {}};
         UNROLLED for (int r = 0; r < stream_rows; ++r) {
             stream.rows[r] = weights.data + min(top + r, weights.rows - 1) * weights.stride;
             UNROLLED for (int t = 0; t < Inputs; ++t) {
                 stream.inputs[t] = batch.inputs[t];
-                stream.sums[t][r] = Floats{};
             }
         }
         run<F>(stream, weights.columns);
@@ -157,15 +203,15 @@ template <typename F, int Inputs>
 template <typename F>
 void multiply_few(const Matrix& weights, const Batch& batch) {
     // Inputs that do not fit the registers take turns at a band of rows, while it is in the cache.
-    const std::int64_t band = batch.count > stream_inputs ? 2 * stream_rows : weights.rows;
+    const std::int64_t band = batch.count > stream_inputs<F> ? 2 * stream_rows : weights.rows;
     for (std::int64_t top = 0; top < weights.rows; top += band) {
         Matrix rows = weights;
         rows.data += top * weights.stride;
         rows.rows = min(band, weights.rows - top);
-        for (std::int64_t t = 0; t < batch.count; t += stream_inputs) {
+        for (std::int64_t t = 0; t < batch.count; t += stream_inputs<F>) {
             const Batch turn{batch.inputs + t, batch.outputs + t, batch.count - t, batch.first_output + top,
                              batch.accumulate};
-            with_count<stream_inputs>(
+            with_count<stream_inputs<F>>(
                 turn.count, [&]<int Inputs>(Count<Inputs>) { stream_rows_past<F, Inputs>(rows, turn); });
         }
     }

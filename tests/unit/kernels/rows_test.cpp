@@ -157,6 +157,27 @@ TEST(SetRows, ScattersRowsOfOneElement) {
     expect_set_rows(Format::f32, 1, 300, Format::i32);
 }
 
+TEST(SetRows, FillsATransposedCache) {
+    constexpr std::int64_t width = 24;
+    constexpr std::int64_t tokens = 37;
+    constexpr std::int64_t cells = 50;
+    const Tensor from = Tensor::random(Format::f32, {1, width * tokens, 1, 1});
+    const std::vector<float> values = from.values();
+    std::vector<float> targets;
+    std::vector<float> expected(width * cells, 1);
+    const std::vector<float> before = expected;
+    for (std::int64_t i = 0; i < width * tokens; ++i) {
+        const std::int64_t target = i % width * cells + 5 + i / width;
+        targets.push_back(static_cast<float>(target));
+        expected[target] = values[i];
+    }
+    for (const Machine& machine : all_machines()) {
+        const Tensor to = Tensor::of(Format::f32, {1, width * cells, 1, 1}, before);
+        set_rows(machine, from, Tensor::of(Format::i64, {width * tokens, 1, 1, 1}, targets), to);
+        EXPECT_TRUE(to.values() == expected) << describe(machine);
+    }
+}
+
 TEST(Rows, RefuseARowThatDoesNotExist) {
     const Tensor table = Tensor::random(Format::f32, {8, 3, 1, 1});
     const Tensor rows = Tensor::random(Format::f32, {8, 2, 1, 1});
