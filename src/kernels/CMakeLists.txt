@@ -3,6 +3,7 @@ add_library(kernels STATIC
     codec.cpp
     convert.cpp
     delta_net.cpp
+    elementwise.cpp
     format.cpp
     ids.cpp
     machine.cpp
@@ -18,7 +19,7 @@ target_link_libraries(kernels PRIVATE base)
 set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
-set_source_files_properties(delta_net.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+set_source_files_properties(delta_net.cpp elementwise.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
 # Compiles vector/ for one instruction set, into the namespace of that name. Its loops are unrolled by hand, so
 # -O3 adds only size, and less than -O2 is too slow even to debug with.
@@ -26,6 +27,8 @@ function(add_isa isa)
     add_library(kernels-${isa} OBJECT vector/routines.cpp)
     target_compile_definitions(kernels-${isa} PRIVATE KERNELS_ISA=${isa})
     target_compile_options(kernels-${isa} PRIVATE -O2 -mavx2 -mfma -mf16c ${ARGN})
+    # A check on each unrolled lane takes minutes to compile. AddressSanitizer still applies.
+    target_compile_options(kernels-${isa} PRIVATE -fno-sanitize=undefined)
     target_sources(kernels PRIVATE $<TARGET_OBJECTS:kernels-${isa}>)
 endfunction()
 

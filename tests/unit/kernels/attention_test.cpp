@@ -52,7 +52,7 @@ void spoil_hidden_cells(const Case& c, const View& cache) {
 Tensor result_of(const Machine& machine, Attention attention) {
     const Shape& q = attention.q.ne;
     Tensor result(Format::f32, {attention.v.ne[0], q[2], q[1], q[3]}, padded);
-    attention.result = result;
+    attention.result = result.view();
     attend(machine, attention);
     return result;
 }
@@ -70,7 +70,8 @@ void expect_reference(const Case& c, const std::vector<int>& threads = {1, 3}) {
     }
     const Tensor mask = Tensor::of(c.mask_format, {c.length, c.tokens, c.mask_heads, 1}, biases);
 
-    Attention attention{q,          k,         v, {}, {}, 1 / std::sqrt(static_cast<float>(c.key_size)),
+    Attention attention{q.view(),   k.view(),  v.view(),
+                        {},         {},        1 / std::sqrt(static_cast<float>(c.key_size)),
                         c.max_bias, c.softcap, {}};
     if (c.mask != nullptr) {
         attention.mask = mask;
@@ -177,7 +178,7 @@ TEST(Attention, MatchesAWorkedExample) {
     const Tensor v = Tensor::of(Format::f16, {1, 3, 1, 1}, {4, 8, 100});
     const Tensor mask = Tensor::of(Format::f16, {3, 2, 1, 1}, {0, 0, hidden, hidden, hidden, hidden});
     for (const Machine& machine : all_machines()) {
-        EXPECT_TRUE(agrees(result_of(machine, {q, k, v, mask, {}, 0.5F, 0, 0, {}}),
+        EXPECT_TRUE(agrees(result_of(machine, {q.view(), k.view(), v.view(), mask, {}, 0.5F, 0, 0, {}}),
                            Tensor::of(Format::f32, {1, 1, 2, 1}, {7, 0}, padded)))
             << describe(machine);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
+#include <thread>
 
 #include "tensor.h"
 
@@ -11,13 +12,13 @@ namespace {
 
 Tensor product_of(const Machine& machine, const Tensor& weights, const Tensor& x) {
     Tensor result(Format::f32, {weights.ne[1], x.ne[1], x.ne[2], x.ne[3]}, padded);
-    multiply(machine, std::array{Product{weights, result}}, x);
+    multiply(machine, std::array{Product{weights.view(), result.view()}}, x);
     return result;
 }
 
 Tensor expert_product_of(const Machine& machine, const Tensor& weights, const Tensor& x, const Tensor& ids) {
     Tensor result(Format::f32, {weights.ne[1], ids.ne[0], ids.ne[1], 1}, padded);
-    multiply_experts(machine, std::array{Product{weights, result}}, x, ids);
+    multiply_experts(machine, std::array{Product{weights.view(), result.view()}}, x, ids);
     return result;
 }
 
@@ -134,6 +135,16 @@ TEST(Product, IsRightAndRepeatsOnAnyNumberOfThreads) {
     }
 }
 
+TEST(Product, ServesSeveralCallersAtOnce) {
+    const Tensor weights = Tensor::random(Format::q5_0, {512, 200, 1, 1});
+    std::vector<std::jthread> callers;
+    for (const std::int64_t inputs : {1, 7, 20, 33}) {
+        callers.emplace_back([&weights, inputs] {
+            expect_reference(weights, Tensor::random(Format::f32, {512, inputs, 1, 1}), {1, 2, 4});
+        });
+    }
+}
+
 TEST(Product, SharesAnInputAmongFormats) {
     const Tensor x = Tensor::random(Format::f32, {256, 11, 1, 1});
     for (const Machine& machine : all_machines({3})) {
@@ -143,7 +154,7 @@ TEST(Product, SharesAnInputAmongFormats) {
         for (const Format format : {Format::q4_k, Format::q6_k, Format::f16, Format::q4_k, Format::q8_0}) {
             weights.push_back(Tensor::random(format, {256, 17 * std::ssize(weights), 1, 1}));
             results.emplace_back(Format::f32, Shape{weights.back().ne[1], 11, 1, 1}, padded);
-            products.push_back({weights.back(), results.back()});
+            products.push_back({weights.back().view(), results.back().view()});
         }
         multiply(machine, products, x);
         for (std::size_t i = 0; i < weights.size(); ++i) {

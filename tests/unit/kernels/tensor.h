@@ -36,6 +36,7 @@ public:
     static Tensor random(Format format, Shape shape, Layout layout = {});
     static Tensor of(Format format, Shape shape, const std::vector<float>& values, Layout layout = {});
 
+    [[nodiscard]] const View& view() const { return *this; }
     /// The elements in order.
     [[nodiscard]] std::vector<float> values() const;
     /// All of the memory, gaps included.
