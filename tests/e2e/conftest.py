@@ -5,7 +5,8 @@ import pytest
 
 pytest.register_assert_rewrite("tests.e2e.harness")
 
-from tests.e2e.harness import Host, Run, kl_divergence, score  # noqa: E402
+from tests.e2e.harness import Host, Run, kl_divergence, kl_limit, score  # noqa: E402
+from tests.e2e.harness.answers import converse, worst_kl  # noqa: E402
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,16 @@ def compare(openvino, reference):
         return Comparison(kl, actual.run)
 
     return compare
+
+
+@pytest.fixture
+def agree(openvino, ggml):
+    """Checks a dialogue with a server against one without the plug-in, and returns the plug-in's `Run`."""
+
+    def agree(model, dialogue, *flags, kv="f16"):
+        expected, _ = converse(ggml, model, dialogue, *flags)
+        actual, run = converse(openvino, model, dialogue, *flags)
+        assert worst_kl(expected, actual) <= kl_limit(model, kv=kv)
+        return run
+
+    return agree

@@ -2,10 +2,8 @@
 
 import pytest
 
-from tests.e2e.harness import kl_limit
+from tests.e2e.harness import MODES, kl_limit
 from tools.models import FORMATS
-
-MODES = {"flash": ("-fa", "on"), "plain": ("-fa", "off"), "single": ("-ub", 1)}
 
 # Between them, every format and every mode.
 EVERYDAY = {("f16", "flash"), ("q8_0", "single"), ("q4_0", "plain"), ("q4_k_m", "flash")}

@@ -98,8 +98,9 @@ class Host:
         flags = [*fixed, "-p", prompt, "-n", tokens, *flags]
         return self.run("llama-completion", model, *flags, settings=settings, check=check)
 
-    def start(self, program, model, *flags, settings=None):
-        command = [llama.program(program)]
+    def start(self, program, model, *flags, settings=None, wrapper=()):
+        """A `wrapper` is a command such as `env` that turns into the program."""
+        command = [*wrapper, llama.program(program)]
         if model is not None:
             command += ["-m", models.get(model) if isinstance(model, str) else model]
         device = ["-dev", llama.DEVICE] if self.plugin and model is not None and "-dev" not in flags else []

@@ -16,6 +16,9 @@ from tests.e2e.harness.host import Run
 
 TEXT = Path(__file__).with_name("text.txt")
 
+# The ways in which llama.cpp builds a graph: with flash attention, without, and a token at a time.
+MODES = {"flash": ("-fa", "on"), "plain": ("-fa", "off"), "single": ("-ub", 1)}
+
 _HEADER = struct.Struct("<8s3i")
 
 

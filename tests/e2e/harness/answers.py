@@ -1,0 +1,71 @@
+"""Whole next-token distributions from llama-server, for the seeded models, on any backend alike."""
+
+import random
+import string
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from tests.e2e.harness.logits import kl_divergence
+from tests.e2e.harness.server import serve
+from tools.models import SMALL
+
+_VOCABULARY = SMALL["llama"].vocabulary
+_CONTROL_TOKENS = 3
+
+# A dense model, one with a sliding window, and a hybrid of attention, recurrent state and experts.
+KINDS = LLAMA, GEMMA, HYBRID = ("llama-f32", "gemma3-f32", "qwen35moe-f32")
+each_kind = pytest.mark.parametrize("model", KINDS)
+
+
+@dataclass(frozen=True)
+class Answer:
+    # Log-probabilities before sampling and at full precision, a row per generated token.
+    values: np.ndarray
+    # The prompt, and then what was generated.
+    history: list[int]
+    # How many of the prompt's tokens the slot had already.
+    reused: int
+
+
+def prompt(length, seed=0):
+    return random.Random(f"{length} {seed}").choices(range(_CONTROL_TOKENS, _VOCABULARY), k=length)
+
+
+def ask(server, tokens, count=4, **options):
+    """Generates `count` tokens that a grammar dictates, so that rounding never sends two backends apart."""
+    # No token holds a capital and anything else, so there is one way to spell this.
+    text = "".join(random.Random(len(tokens)).choices(string.ascii_uppercase, k=count))
+    reply = server.complete(tokens, count, grammar=f'root ::= "{text}"', n_probs=_VOCABULARY, **options)
+    steps = [
+        sorted(step["top_logprobs"], key=lambda top: top["id"]) for step in reply["completion_probabilities"]
+    ]
+    values = np.array([[top["logprob"] for top in step] for step in steps])
+    return Answer(values, tokens + reply["tokens"], reply["timings"]["cache_n"])
+
+
+def ask_together(server, questions, clients):
+    """Each question is a prompt and a count of tokens."""
+    with ThreadPoolExecutor(clients) as pool:
+        return list(pool.map(lambda question: ask(server, *question), questions))
+
+
+def worst_kl(reference, actual):
+    """The largest of the answers' mean KL divergences, so that good answers cannot hide a bad one."""
+    kl = np.max([kl_divergence(a.values, b.values) for a, b in zip(reference, actual, strict=True)])
+    print(f"worst KL divergence: {kl:.6f}")
+    return kl
+
+
+def converse(host, model, dialogue, *flags, **options):
+    """Calls `dialogue` with a server. Returns its result, which is usually answers, and the `Run`."""
+    with serve(host, model, *flags, **options) as server:
+        answers = dialogue(server)
+    return answers, server.run
+
+
+def prompts_of(*lengths, count=4):
+    """A dialogue of unrelated prompts."""
+    return lambda server: [ask(server, prompt(length), count) for length in lengths]

@@ -1,0 +1,13 @@
+"""Cuts a large table of cases down to a few for every day."""
+
+import itertools
+
+import pytest
+
+
+def matrix(names, *axes, everyday):
+    """Parametrizes over the product of the axes. The cases that are not in `everyday` are marked `full`."""
+    cases = list(itertools.product(*axes))
+    assert set(everyday) <= set(cases)
+    marked = [pytest.param(*case, marks=() if case in everyday else pytest.mark.full) for case in cases]
+    return pytest.mark.parametrize(names, marked)
