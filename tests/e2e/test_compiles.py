@@ -1,0 +1,96 @@
+"""A server compiles a few times at most, however long and varied its work."""
+
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.e2e.harness import kl_divergence, kl_limit, serve
+from tests.e2e.harness.answers import KINDS, ask, ask_together, converse, prompt, prompts_of
+from tests.e2e.harness.library import decode, job
+from tests.e2e.harness.matrix import matrix
+
+LENGTHS = [1, 2, 3, 5, 64, 255, 256, 257, 513, 2000]
+ORDERS = {"rising": LENGTHS, "falling": LENGTHS[::-1], "mixed": [256, 1, 2000, 2, 257, 5, 513, 1, 255, 64, 3]}
+
+
+@matrix(
+    "model, order, warmup",
+    ["llama-f32", "qwen35-f32"],
+    ORDERS,
+    ["--warmup", "--no-warmup"],
+    everyday=[
+        ("llama-f32", "rising", "--no-warmup"),
+        ("llama-f32", "mixed", "--warmup"),
+        ("qwen35-f32", "falling", "--no-warmup"),
+        ("qwen35-f32", "rising", "--warmup"),
+    ],
+)
+def test_one_compile_serves_one_slot(agree, model, order, warmup):
+    run = agree(model, prompts_of(*ORDERS[order]), warmup)
+    run.assert_whole()
+    assert run.counters["compiles"] == 1
+
+
+def mixed_requests(server):
+    """Crowds of every size, so that the busy slots and their batches keep changing."""
+    rng = random.Random(0)
+    questions = [
+        (prompt(rng.choice([1, 2, 5, 17, 40, 300 if seed % 8 == 0 else 9]), seed), rng.randint(1, 6))
+        for seed in range(200)
+    ]
+    answers = [
+        answer
+        for start, clients in zip(range(0, 200, 40), [1, 6, 2, 4, 3], strict=True)
+        for answer in ask_together(server, questions[start : start + 40], clients)
+    ]
+    return np.concatenate([answer.values for answer in answers])
+
+
+@matrix(
+    "model, kv",
+    KINDS,
+    ["--kv-unified", "--no-kv-unified"],
+    everyday=[("llama-f32", "--no-kv-unified")],
+)
+def test_a_few_compiles_serve_four_slots_and_a_restart_needs_none(openvino, ggml, model, kv):
+    expected, _ = converse(ggml, model, mixed_requests, "-np", 4, kv)
+    for most_compiles in (4, 0):
+        actual, run = converse(openvino, model, mixed_requests, "-np", 4, kv)
+        run.assert_whole()
+        assert kl_divergence(expected, actual) <= kl_limit(model)
+        assert run.counters["compiles"] <= most_compiles
+
+
+def resident_mib(server):
+    status = Path(f"/proc/{server.process.popen.pid}/status").read_text()
+    return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("model", ["llama-q4_0", "qwen35moe-q4_k_m"])
+def test_memory_is_flat_over_ten_thousand_tokens(openvino, model):
+    # Without these flags, the server itself hoards copies of its state.
+    with serve(openvino, model, "--cache-ram", 0, "--ctx-checkpoints", 0) as server:
+        ask(server, prompt(1024))
+        sizes = []
+        for length in random.Random(0).sample(range(1, 512), 50):
+            server.complete(prompt(length), 200)
+            sizes.append(resident_mib(server))
+    print(f"resident MiB: {sizes[0]:.1f} at first, {max(sizes):.1f} at most, {sizes[-1]:.1f} at last")
+    server.run.assert_whole()
+    assert server.run.counters["graphs_run"] >= 10_000
+    assert server.run.counters["live_programs"] == 1
+    assert max(sizes) <= 1.05 * sizes[0]
+
+
+@pytest.mark.full
+def test_live_programs_are_bounded(openvino):
+    # The base is a parameter of an op, so each is another structure. The first comes again at the end.
+    bases = [*range(1000, 1070), 1000]
+    run, logits = decode(openvino, *([job("llama-f32", [4], base)] for base in bases))
+    assert (run.counters["compiles"], run.counters["disk_hits"]) == (70, 1)
+    assert run.counters["live_programs"] <= 64
+    assert (logits[0] == logits[-1]).all()
