@@ -48,7 +48,8 @@ public:
 private:
     [[nodiscard]] Run run(const Index& index) const { return run_at(view_, 0, index[0], index[1], index[2]); }
     [[nodiscard]] float* floats(const Index& index) const {
-        return direct_ ? reinterpret_cast<float*>(view_.row(index[0], index[1], index[2])) : scratch_.floats();
+        return direct_ ? reinterpret_cast<float*>(view_.row(index[0], index[1], index[2]))
+                       : scratch_.floats();
     }
 
     Isa isa_;
@@ -95,12 +96,14 @@ void combine(const Machine& machine, const View& a, const View& b, const View& r
 }
 
 void plain_swiglu(const float* gate, const float* linear, float* result, std::int64_t count) {
-    std::transform(gate, gate + count, linear, result, [](float g, float x) { return g / (1 + std::exp(-g)) * x; });
+    std::transform(gate, gate + count, linear, result,
+                   [](float g, float x) { return g / (1 + std::exp(-g)) * x; });
 }
 
 /// Turns `count` pairs of channels, which are `step` from one another and `distance` within.
 template <std::int64_t step>
-void turn(const float* x, const float* cosines, const float* sines, float* y, std::int64_t count, std::int64_t distance) {
+void turn(const float* x, const float* cosines, const float* sines, float* y, std::int64_t count,
+          std::int64_t distance) {
 #pragma omp simd
     for (std::int64_t i = 0; i < count * step; i += step) {
         const float first = x[i];
@@ -135,12 +138,15 @@ void rms_norm(const Machine& machine, const View& x, float epsilon, const View& 
 }
 
 void swiglu(const Machine& machine, const View& gate, const View& linear, const View& result) {
-    const auto apply = plain_swiglu;
-    const auto body = [&](const Index&, float* y, const float* g, const float* x) { apply(g, x, y, result.ne[0]); };
+    const auto apply = machine.isa == Isa::reference ? plain_swiglu : routines(machine.isa)->swiglu;
+    const auto body = [&](const Index&, float* y, const float* g, const float* x) {
+        apply(g, x, y, result.ne[0]);
+    };
     map_rows(machine, result, body, gate, linear);
 }
 
-void rotate(const Machine& machine, const View& x, const float* waves, const Pairs& pairs, const View& result) {
+void rotate(const Machine& machine, const View& x, const float* waves, const Pairs& pairs,
+            const View& result) {
     const std::int64_t size = result.ne[0];
     const auto body = [&](const Index& index, float* y, const float* row) {
         const std::int64_t first = pairs.first_channel;

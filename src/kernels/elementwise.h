@@ -26,6 +26,7 @@ struct Pairs {
 
 /// `x` is [channels, heads, tokens, ...]. For each token, `waves` has a cosine for each channel and then a
 /// signed sine, by which the channel's partner is multiplied.
-void rotate(const Machine& machine, const View& x, const float* waves, const Pairs& pairs, const View& result);
+void rotate(const Machine& machine, const View& x, const float* waves, const Pairs& pairs,
+            const View& result);
 
 }  // namespace ggml_openvino::kernels

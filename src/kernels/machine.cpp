@@ -2,6 +2,10 @@
 
 #include <cpuid.h>
 
+#include <cstdlib>
+#include <string>
+
+#include "base/text.h"
 #include "kernels/routines.h"
 
 namespace ggml_openvino::kernels {
@@ -52,6 +56,23 @@ std::vector<Isa> available_isas() {
         isas.push_back(Isa::avx512_vnni);
     }
     return isas;
+}
+
+Isa best_isa() {
+    const char* variable = std::getenv("ONEDNN_MAX_CPU_ISA");
+    const std::string cap = upper_case(variable != nullptr ? variable : "");
+    std::vector<Isa> isas = available_isas();
+    const auto above_cap = [&](Isa isa) {
+        if (cap == "SSE41" || cap == "AVX") {
+            return isa > Isa::reference;
+        }
+        if (cap == "AVX2" || cap == "AVX512_CORE") {
+            return isa > Isa::avx2;
+        }
+        return cap.starts_with("AVX2_VNNI") && isa > Isa::avx_vnni;
+    };
+    std::erase_if(isas, above_cap);
+    return isas.back();
 }
 
 const Routines* routines(Isa isa) {

@@ -14,6 +14,9 @@ std::string_view name(Isa isa);
 /// The instruction sets that this CPU runs, slowest first.
 std::vector<Isa> available_isas();
 
+/// The fastest of them. ONEDNN_MAX_CPU_ISA caps it, as it caps OpenVINO's own kernels.
+Isa best_isa();
+
 /// What a kernel runs on. The caller owns the threads.
 struct Machine {
     /// Calls `work(0)` to `work(count - 1)` and waits for them. They may run one after another, so

@@ -87,6 +87,9 @@ struct Routines {
     /// Replaces scores by their weights, padded with zeros. Returns the factor by which earlier weights
     /// shrink.
     float (*weigh)(const Scores& scores, Softmax& softmax);
+
+    /// SiLU of `gate`, times `linear`.
+    void (*swiglu)(const float* gate, const float* linear, float* result, std::int64_t count);
 };
 
 /// Null for `Isa::reference`.

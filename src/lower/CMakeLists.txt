@@ -1,8 +1,10 @@
 add_library(lower STATIC
     call.cpp
+    group.cpp
     kernel_op.cpp
     kernel_table.cpp
     lowering.cpp
+    ports.cpp
     rotation.cpp
     rule.cpp
     sizes.cpp

@@ -4,9 +4,10 @@
 
 namespace ggml_openvino::lower {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operand, tensor, format, packed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Destination, operand, placement, shape)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, kernel, sources, destinations, arguments, ordered)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operand, tensor, format, packed, slot)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slot, kind, place, contents, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kernel, sources, results, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, slots, steps, ordered)
 
 std::string encode(const Call& call) {
     return nlohmann::json(call).dump();

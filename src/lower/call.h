@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -12,33 +13,37 @@ namespace ggml_openvino::lower {
 /// A tensor as a kernel finds it. Its sizes, strides and offset are looked up in each run's geometry, so a
 /// kernel assumes nothing about them.
 struct Operand {
-    graph::TensorId tensor = graph::absent;
+    graph::TensorId tensor = graph::absent;  ///< If absent, the operand is all of its slot, as one row.
     kernels::Format format = kernels::Format::f32;
-    bool packed = false;  ///< The memory holds just this tensor, with no gaps. Otherwise it is the root's.
+    bool packed = false;  ///< The slot holds just this tensor, with no gaps. Otherwise it holds the root.
+    int slot = -1;        ///< -1 for an optional source that is left out.
 };
 
-struct Destination {
-    enum class Placement : std::uint8_t {
-        fresh,     ///< A new output.
-        updated,   ///< A copy of an input, with the operand overwritten.
-        in_place,  ///< An input, written through. It has no output.
-    };
+/// Memory that the steps of a call work on.
+struct Slot {
+    enum class Kind : std::uint8_t { input, reference, output, scratch };
 
-    Operand operand;
-    Placement placement = Placement::fresh;
-    std::vector<std::int64_t> shape{};  ///< What is known of a fresh output's shape; -1 where nothing is.
+    Kind kind = Kind::input;
+    std::size_t place = 0;              ///< Where in the frame a reference is.
+    Operand contents{};                 ///< What an output or scratch must have room for.
+    std::vector<std::int64_t> shape{};  ///< What is known of an output's shape; -1 where nothing is.
 };
 
-/// All that an extension op is: which kernel runs on what.
+struct Step {
+    std::string kernel;  ///< A name in kernel_table.cpp.
+    std::vector<Operand> sources;
+    std::vector<Operand> results;
+    std::vector<float> arguments;
+};
+
+/// All that an extension op is: which kernels run on what, in order.
 ///
-/// Inputs: the geometry, each source that is present, each destination that is not fresh, and a token if
-/// the call is ordered. Outputs: each destination that is not in place, and a token if it is ordered.
+/// Inputs: the frame (see ports.h), the input slots, and a token if the call is ordered.
+/// Outputs: the output slots, and a token if the call is ordered.
 struct Call {
-    std::string kernel;
-    std::vector<Operand> sources{};
-    std::vector<Destination> destinations{};
-    std::vector<float> arguments{};
-    bool ordered = false;  ///< It touches state.
+    std::vector<Slot> slots;
+    std::vector<Step> steps;
+    bool ordered = false;  ///< It touches state, which OpenVINO cannot see.
 };
 
 std::string encode(const Call& call);

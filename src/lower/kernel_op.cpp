@@ -4,18 +4,22 @@
 #include <openvino/op/constant.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <utility>
 
 #include "base/error.h"
 #include "graph/geometry.h"
+#include "kernels/scratch.h"
+#include "kernels/tasks.h"
+#include "lower/lower.h"
 
 namespace ggml_openvino::lower {
 namespace {
 
 using graph::Layout;
 using Layouts = std::span<const Layout>;
-using Placement = Destination::Placement;
+using Memory = std::span<std::byte>;
 
 Layouts as_layouts(const void* data, std::size_t bytes) {
     return {static_cast<const Layout*>(data), bytes / sizeof(Layout)};
@@ -36,35 +40,61 @@ std::int64_t extent_of(const Operand& operand, const Layout& layout) {
     return layout.extent(format.block_elements, format.block_bytes);
 }
 
-kernels::View view_of(const Operand& operand, const ov::Tensor& memory, Layouts geometry) {
+kernels::View view_of(const Operand& operand, Memory memory, Layouts geometry) {
+    if (operand.tensor == graph::absent) {
+        const std::int64_t element = kernels::info(operand.format).block_bytes;
+        return {memory.data(), operand.format, {std::ssize(memory) / element, 1, 1, 1}, {element}};
+    }
     const Layout layout = layout_of(operand, geometry);
     kernels::View view{.format = operand.format, .ne = layout.ne, .nb = layout.nb};
     if (view.empty()) {
         return view;
     }
     const std::int64_t end = layout.offset + extent_of(operand, layout);
-    if (std::cmp_greater(end, memory.get_byte_size())) {
-        throw Error("t{} ends at byte {} of memory that has {}", operand.tensor, end, memory.get_byte_size());
+    if (end > std::ssize(memory)) {
+        throw Error("t{} ends at byte {} of memory that has {}", operand.tensor, end, memory.size());
     }
-    // State is written through an input.
-    view.data = static_cast<std::byte*>(const_cast<void*>(memory.data())) + layout.offset;
+    view.data = memory.data() + layout.offset;
     return view;
 }
 
-ov::PartialShape fresh_shape(const Destination& destination, Layouts geometry) {
+Memory memory_of(const ov::Tensor& tensor) {
+    // Views have no const form. Inputs are only read.
+    return {static_cast<std::byte*>(const_cast<void*>(tensor.data())), tensor.get_byte_size()};
+}
+
+Memory referenced(Memory frame, std::size_t place) {
+    Reference reference;
+    if (place + sizeof reference > frame.size()) {
+        throw Error("a kernel looks for a reference at byte {} of {}", place, frame.size());
+    }
+    std::memcpy(&reference, &frame[place], sizeof reference);
+    return {reference.data, static_cast<std::size_t>(reference.size)};
+}
+
+std::int64_t size_of(const Slot& slot, Layouts geometry) {
+    return extent_of(slot.contents, layout_of(slot.contents, geometry));
+}
+
+std::int64_t scratch_size_of(const Slot& slot, Layouts geometry) {
+    constexpr std::int64_t cache_line = 64;
+    return slot.kind == Slot::Kind::scratch ? kernels::round_up(size_of(slot, geometry), cache_line) : 0;
+}
+
+ov::PartialShape shape_of(const Slot& slot, Layouts geometry) {
     if (geometry.empty()) {
-        return destination.shape;
+        return slot.shape;
     }
-    const Layout layout = layout_of(destination.operand, geometry);
-    if (!is_native(destination.operand.format)) {
-        return {extent_of(destination.operand, layout)};
+    if (!is_native(slot.contents.format)) {
+        return {size_of(slot, geometry)};
     }
+    const Layout layout = layout_of(slot.contents, geometry);
     return {layout.ne[3], layout.ne[2], layout.ne[1], layout.ne[0]};
 }
 
 /// The threads are those of the OpenVINO stream that runs the op.
 kernels::Machine current_machine() {
-    static const kernels::Isa best = kernels::available_isas().back();
+    static const kernels::Isa best = kernels::best_isa();
     const auto fork = [](int count, const std::function<void(int)>& work) {
         ov::parallel_nt_static(count, [&](int member, int /*count*/) { work(member); });
     };
@@ -86,8 +116,12 @@ KernelOp::KernelOp(const ov::OutputVector& inputs, Call call) : Op(inputs) {
 }
 
 void KernelOp::set_call(Call call) {
-    const Kernel kernel = find_kernel(call.kernel);
-    plan_ = std::make_shared<const Plan>(Plan{std::move(call), kernel});
+    std::vector<const Kernel*> kernels;
+    kernels.reserve(call.steps.size());
+    for (const Step& step : call.steps) {
+        kernels.push_back(&find_kernel(step.kernel));
+    }
+    plan_ = std::make_shared<const Plan>(Plan{std::move(call), std::move(kernels)});
 }
 
 void KernelOp::validate_and_infer_types() {
@@ -96,27 +130,19 @@ void KernelOp::validate_and_infer_types() {
     if (const auto* known = ov::as_type<const ov::op::v0::Constant>(get_input_node_ptr(0))) {
         geometry = as_layouts(known->get_data_ptr(), known->get_byte_size());
     }
-    const auto present = [](const Operand& source) { return source.tensor != graph::absent; };
-    auto input = 1 + static_cast<std::size_t>(std::ranges::count_if(call().sources, present));
     std::size_t output = 0;
-    for (const Destination& destination : call().destinations) {
-        if (destination.placement == Placement::fresh) {
-            set_output_type(output++, element_type(destination.operand.format),
-                            fresh_shape(destination, geometry));
-            continue;
+    for (const Slot& slot : plan_->call.slots) {
+        if (slot.kind == Slot::Kind::output) {
+            set_output_type(output++, element_type(slot.contents.format), shape_of(slot, geometry));
         }
-        if (destination.placement == Placement::updated) {
-            set_output_type(output++, get_input_element_type(input), get_input_partial_shape(input));
-        }
-        ++input;
     }
-    if (call().ordered) {
+    if (plan_->call.ordered) {
         set_output_type(output, ov::element::i32, {1});
     }
 }
 
 bool KernelOp::visit_attributes(ov::AttributeVisitor& visitor) {
-    std::string text = plan_ ? encode(call()) : "";
+    std::string text = plan_ ? encode(plan_->call) : "";
     visitor.on_attribute("call", text);
     if (!plan_) {
         set_call(decode_call(text));
@@ -133,30 +159,53 @@ std::shared_ptr<ov::Node> KernelOp::clone_with_new_inputs(const ov::OutputVector
 }
 
 bool KernelOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const {
-    const Layouts geometry = as_layouts(inputs[0].data(), inputs[0].get_byte_size());
+    const Memory frame = memory_of(inputs[0]);
+    const Layouts geometry = as_layouts(frame.data(), frame.size());
+    const Call& call = plan_->call;
+    std::int64_t scratch_size = 0;
+    for (const Slot& slot : call.slots) {
+        scratch_size += scratch_size_of(slot, geometry);
+    }
+    const kernels::Scratch scratch(scratch_size);
+
+    std::vector<Memory> slots;
+    slots.reserve(call.slots.size());
     auto input = inputs.begin() + 1;
     auto output = outputs.begin();
+    std::byte* spare = scratch.bytes();
+    for (const Slot& slot : call.slots) {
+        switch (slot.kind) {
+            case Slot::Kind::input:
+                slots.push_back(memory_of(*input++));
+                break;
+            case Slot::Kind::reference:
+                slots.push_back(referenced(frame, slot.place));
+                break;
+            case Slot::Kind::output:
+                slots.push_back(memory_of(*output++));
+                break;
+            case Slot::Kind::scratch:
+                spare += slots.emplace_back(spare, scratch_size_of(slot, geometry)).size();
+                break;
+        }
+    }
 
+    const auto find = [&](const Operand& operand) {
+        return view_of(operand, slots.at(static_cast<std::size_t>(operand.slot)), geometry);
+    };
+    const kernels::Machine machine = current_machine();
     std::vector<std::optional<kernels::View>> sources;
-    sources.reserve(call().sources.size());
-    for (const Operand& source : call().sources) {
-        sources.emplace_back();
-        if (source.tensor != graph::absent) {
-            sources.back() = view_of(source, *input++, geometry);
-        }
+    std::vector<kernels::View> results;
+    for (std::size_t i = 0; i < call.steps.size(); ++i) {
+        const Step& step = call.steps[i];
+        sources.resize(step.sources.size());
+        results.resize(step.results.size());
+        std::ranges::transform(step.sources, sources.begin(), [&](const Operand& source) {
+            return source.slot >= 0 ? std::optional(find(source)) : std::nullopt;
+        });
+        std::ranges::transform(step.results, results.begin(), find);
+        plan_->kernels[i]->run({machine, sources, results, step.arguments});
     }
-
-    std::vector<kernels::View> destinations;
-    destinations.reserve(call().destinations.size());
-    for (const Destination& destination : call().destinations) {
-        if (destination.placement == Placement::updated) {
-            input++->copy_to(*output);
-        }
-        const ov::Tensor& memory = destination.placement == Placement::in_place ? *input++ : *output++;
-        destinations.push_back(view_of(destination.operand, memory, geometry));
-    }
-
-    plan_->kernel({current_machine(), sources, destinations, call().arguments});
     return true;
 }
 

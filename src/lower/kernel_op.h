@@ -3,6 +3,7 @@
 #include <openvino/op/op.hpp>
 
 #include <memory>
+#include <vector>
 
 #include "lower/call.h"
 #include "lower/kernel_table.h"
@@ -20,8 +21,6 @@ public:
     KernelOp() = default;
     KernelOp(const ov::OutputVector& inputs, Call call);
 
-    [[nodiscard]] const Call& call() const { return plan_->call; }
-
     void validate_and_infer_types() override;
     bool visit_attributes(ov::AttributeVisitor& visitor) override;
     [[nodiscard]] std::shared_ptr<ov::Node> clone_with_new_inputs(
@@ -32,7 +31,7 @@ public:
 private:
     struct Plan {
         Call call;
-        Kernel kernel;
+        std::vector<const Kernel*> kernels;  ///< By step.
     };
 
     void set_call(Call call);

@@ -2,24 +2,24 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "kernels/attention.h"
 #include "kernels/delta_net.h"
+#include "kernels/elementwise.h"
 #include "kernels/product.h"
 #include "kernels/rows.h"
 
 namespace ggml_openvino::lower {
 namespace {
 
-/// The last sources are the weights, one for each destination.
+/// The last sources are the weights, one for each result.
 std::vector<kernels::Product> products(const Invocation& call) {
     std::vector<kernels::Product> all;
-    all.reserve(call.destinations.size());
-    std::size_t weights = call.sources.size() - call.destinations.size();
-    for (const kernels::View& result : call.destinations) {
+    all.reserve(call.results.size());
+    std::size_t weights = call.sources.size() - call.results.size();
+    for (const kernels::View& result : call.results) {
         all.push_back({.weights = call.source(weights++), .result = result});
     }
     return all;
@@ -42,7 +42,7 @@ void attend(const Invocation& call) {
                                    .scale = call.arguments[0],
                                    .max_bias = call.arguments[1],
                                    .softcap = call.arguments[2],
-                                   .result = call.destinations[0]});
+                                   .result = call.results[0]});
 }
 
 void delta_net(const Invocation& call) {
@@ -53,28 +53,58 @@ void delta_net(const Invocation& call) {
                                  .beta = call.source(4),
                                  .state = call.source(5),
                                  .newest_first = call.arguments[0] != 0,
-                                 .result = call.destinations[0]});
+                                 .result = call.results[0]});
 }
 
 void copy(const Invocation& call) {
-    kernels::copy(call.machine, call.source(0), call.destinations[0]);
+    kernels::copy(call.machine, call.source(0), call.results[0]);
 }
 
 void get_rows(const Invocation& call) {
-    kernels::get_rows(call.machine, call.source(0), call.source(1), call.destinations[0]);
+    kernels::get_rows(call.machine, call.source(0), call.source(1), call.results[0]);
 }
 
 void set_rows(const Invocation& call) {
-    kernels::set_rows(call.machine, call.source(0), call.source(1), call.destinations[0]);
+    kernels::set_rows(call.machine, call.source(0), call.source(1), call.results[0]);
 }
 
-using Row = std::pair<std::string_view, Kernel>;
+void add(const Invocation& call) {
+    kernels::add(call.machine, call.source(0), call.source(1), call.results[0]);
+}
+
+void mul(const Invocation& call) {
+    kernels::mul(call.machine, call.source(0), call.source(1), call.results[0]);
+}
+
+void rms_norm(const Invocation& call) {
+    kernels::rms_norm(call.machine, call.source(0), call.arguments[0], call.results[0]);
+}
+
+void swiglu(const Invocation& call) {
+    kernels::swiglu(call.machine, call.source(0), call.source(1), call.results[0]);
+}
+
+void rotate(const Invocation& call) {
+    const kernels::Pairs pairs{.first_channel = static_cast<std::int64_t>(call.arguments[0]),
+                               .count = static_cast<std::int64_t>(call.arguments[1]),
+                               .adjacent = call.arguments[2] != 0};
+    kernels::rotate(call.machine, call.source(0), reinterpret_cast<const float*>(call.source(1).data), pairs,
+                    call.results[0]);
+}
 
 constexpr std::array table{
-    Row{"multiply", multiply}, Row{"multiply_experts", multiply_experts},
-    Row{"attend", attend},     Row{"delta_net", delta_net},
-    Row{"copy", copy},         Row{"get_rows", get_rows},
-    Row{"set_rows", set_rows},
+    Kernel{.name = "multiply", .run = multiply, .heavy = true},
+    Kernel{.name = "multiply_experts", .run = multiply_experts, .heavy = true},
+    Kernel{.name = "attend", .run = attend, .heavy = true},
+    Kernel{.name = "delta_net", .run = delta_net, .heavy = true},
+    Kernel{.name = "copy", .run = copy},
+    Kernel{.name = "get_rows", .run = get_rows},
+    Kernel{.name = "set_rows", .run = set_rows},
+    Kernel{.name = "add", .run = add},
+    Kernel{.name = "mul", .run = mul},
+    Kernel{.name = "rms_norm", .run = rms_norm},
+    Kernel{.name = "swiglu", .run = swiglu},
+    Kernel{.name = "rotate", .run = rotate},
 };
 
 }  // namespace
@@ -87,12 +117,12 @@ const kernels::View& Invocation::source(std::size_t index) const {
     return *view;
 }
 
-Kernel find_kernel(std::string_view name) {
-    const auto* row = std::ranges::find(table, name, &Row::first);
+const Kernel& find_kernel(std::string_view name) {
+    const auto* row = std::ranges::find(table, name, &Kernel::name);
     if (row == table.end()) {
         throw Error("there is no kernel named '{}'", name);
     }
-    return row->second;
+    return *row;
 }
 
 }  // namespace ggml_openvino::lower

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,8 +18,15 @@ namespace ggml_openvino::lower {
 
 /// How a root's memory is shown to OpenVINO.
 enum class Form : std::uint8_t {
-    bytes,  ///< u8, rank 1.
-    dense,  ///< f32 or i32, rank 4.
+    dense,      ///< Its elements: f32 or i32, rank 4.
+    bytes,      ///< An output of any other type: u8, rank 1.
+    reference,  ///< Given memory that only kernels touch: a `Reference`, as i32 of rank 1.
+};
+
+/// Weights and state are used where they lie, and OpenVINO never has the chance to copy or convert them.
+struct Reference {
+    std::byte* data = nullptr;
+    std::int64_t size = 0;
 };
 
 /// Inputs: the geometry as i32 words, the factors, then `Graph::given()`.

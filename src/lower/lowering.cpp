@@ -18,11 +18,6 @@ using graph::Guard;
 using graph::Role;
 using graph::TensorId;
 using kernels::Format;
-using Placement = Destination::Placement;
-
-std::shared_ptr<ov::op::v0::Parameter> vector_port(ov::element::Type type, ov::Dimension length) {
-    return std::make_shared<ov::op::v0::Parameter>(type, ov::PartialShape{std::move(length)});
-}
 
 Form form_of(const Value& value) {
     return value.get_element_type() == ov::element::u8 ? Form::bytes : Form::dense;
@@ -32,16 +27,30 @@ Format format_of(const Value& value) {
     return value.get_element_type() == ov::element::i32 ? Format::i32 : Format::f32;
 }
 
+std::vector<std::size_t> last_uses(const graph::Graph& graph) {
+    std::vector<std::size_t> last(graph.tensors.size());
+    for (std::size_t position = 0; position < graph.nodes.size(); ++position) {
+        const graph::Node& node = graph.nodes[position];
+        last[static_cast<std::size_t>(graph[node.result].root)] = position;
+        for (const TensorId source : node.sources) {
+            if (source != graph::absent) {
+                last[static_cast<std::size_t>(graph[source].root)] = position;
+            }
+        }
+    }
+    return last;
+}
+
 }  // namespace
 
 Lowering::Lowering(const graph::Graph& graph, graph::Assumptions& assumptions)
     : graph_(graph),
       assumptions_(assumptions),
-      geometry_(vector_port(ov::element::i32, std::ssize(graph.tensors) * graph::Layout::numbers * 2)),
-      factors_(vector_port(ov::element::f32, ov::Dimension::dynamic())),
-      sizes_(assumptions, geometry_),
+      ports_(graph),
+      sizes_(assumptions, ports_.geometry()),
       token_(integers({0})),
-      absorbed_(graph.nodes.size()) {}
+      absorbed_(graph.nodes.size()),
+      last_use_(last_uses(graph)) {}
 
 Format Lowering::format(TensorId tensor) const {
     const std::string_view name = graph_[tensor].type.name.text();
@@ -52,28 +61,33 @@ Format Lowering::format(TensorId tensor) const {
     return *found;
 }
 
-Value Lowering::contents(TensorId root, Form wanted) {
-    if (const auto known = contents_.find(root); known != contents_.end()) {
-        return known->second;
+std::optional<Value> Lowering::dense_contents(TensorId root) {
+    if (graph_[root].role == Role::state || !is_native(format(root)) || ports_.is_referenced(root)) {
+        return std::nullopt;
     }
-    const bool dense = wanted == Form::dense && graph_[root].role != Role::state && is_native(format(root)) &&
-                       assumptions_.assume(Guard::whole(root));
-    // Bytes have no fixed length even for weights: a large static port slows compiling and importing.
-    const Parameter port = dense ? std::make_shared<ov::op::v0::Parameter>(
-                                       element_type(format(root)), ov::PartialShape(sizes_.known(root)))
-                                 : vector_port(ov::element::u8, ov::Dimension::dynamic());
-    ports_.emplace(root, port);
-    return contents_[root] = port;
+    if (in_group_.contains(root)) {
+        close_group();
+    }
+    if (!contents_.contains(root)) {
+        if (!assumptions_.assume(Guard::whole(root))) {
+            return std::nullopt;
+        }
+        contents_[root] = ports_.dense(root, element_type(format(root)), sizes_.known(root));
+    }
+    return contents_.at(root);
 }
 
 Value Lowering::read(TensorId tensor) {
     const TensorId root = graph_[tensor].root;
-    const Value memory = contents(root, Form::dense);
-    if (form_of(memory) == Form::dense && assumptions_.assume(Guard::whole(tensor))) {
-        return sizes_.reshaped(memory, root, tensor);
+    if (const std::optional<Value> memory = dense_contents(root);
+        memory && assumptions_.assume(Guard::whole(tensor))) {
+        return sizes_.reshaped(*memory, root, tensor);
     }
-    const Format native = format(tensor) == Format::i32 ? Format::i32 : Format::f32;
-    return emit({.kernel = "copy", .destinations = {fresh({tensor, native})}}, {source(tensor)}, {}).front();
+    Operand packed{tensor, format(tensor) == Format::i32 ? Format::i32 : Format::f32, /*packed=*/true};
+    packed.slot = group_.make(packed);
+    group_.add({"copy", {locate(tensor)}, {packed}, {}});
+    export_slot(packed.slot, tensor, packed.format);
+    return close_group().at(packed.slot);
 }
 
 void Lowering::write(TensorId tensor, const Value& value) {
@@ -83,84 +97,98 @@ void Lowering::write(TensorId tensor, const Value& value) {
     }
     if (graph_[root].role != Role::state && format(root) == format_of(value) &&
         (tensor == root || assumptions_.assume(Guard::whole(tensor)))) {
+        in_group_.erase(root);
         contents_[root] = sizes_.reshaped(value, tensor, root);
         return;
     }
-    launch("copy", {{{tensor, format_of(value), /*packed=*/true}, value}}, {tensor});
+    launch("copy", {{tensor, value}}, {tensor});
 }
 
-Source Lowering::source(TensorId tensor) {
-    if (tensor == graph::absent) {
-        return {};
+Source Lowering::as_f32(TensorId tensor) {
+    return format(tensor) == Format::f32 ? Source(tensor) : Source(tensor, read(tensor));
+}
+
+Operand Lowering::locate(TensorId tensor) {
+    const TensorId root = graph_[tensor].root;
+    if (graph_[root].role == Role::state) {
+        group_.touch_state();
     }
-    return {{tensor, format(tensor)}, contents(graph_[tensor].root, Form::bytes)};
-}
-
-Source Lowering::real_source(TensorId tensor) {
-    if (format(tensor) == Format::f32) {
-        return source(tensor);
+    Operand operand{tensor, format(tensor)};
+    if (in_group_.contains(root)) {
+        operand.slot = in_group_.at(root);
+    } else if (contents_.contains(root)) {
+        operand.slot = group_.take(contents_.at(root));
+    } else {
+        operand.slot = group_.refer(ports_.reference(root));
     }
-    return {{tensor, Format::f32, /*packed=*/true}, read(tensor)};
+    return operand;
 }
 
-Destination Lowering::fresh(Operand operand) {
-    operand.packed = true;
-    return {operand, Placement::fresh,
-            is_native(operand.format) ? sizes_.known(operand.tensor) : std::vector<std::int64_t>{-1}};
+Operand Lowering::locate(const Source& source) {
+    if (source.value) {
+        return {source.tensor, format_of(*source.value), /*packed=*/true, group_.take(*source.value)};
+    }
+    return source.tensor != graph::absent ? locate(source.tensor) : Operand{};
+}
+
+Operand Lowering::locate_result(TensorId tensor) {
+    const TensorId root = graph_[tensor].root;
+    if (graph_[root].role != Role::state && !in_group_.contains(root)) {
+        assumptions_.require(Guard::whole(root));
+        const Operand made{root, format(root), /*packed=*/true, group_.make({root, format(root)})};
+        if (tensor != root) {
+            // A value never changes, so the write goes to a copy.
+            group_.add({"copy", {locate(root)}, {made}, {}});
+        }
+        in_group_.emplace(root, made.slot);
+    }
+    return locate(tensor);
 }
 
 void Lowering::launch(std::string_view kernel, const std::vector<Source>& sources,
                       const std::vector<TensorId>& results, std::vector<float> arguments) {
-    Call call{.kernel = std::string(kernel), .arguments = std::move(arguments)};
-    std::vector<Value> written;
-    std::vector<TensorId> replaced;
+    if (find_kernel(kernel).heavy && group_.has_heavy_step()) {
+        close_group();
+    }
+    Step step{std::string(kernel), {}, {}, std::move(arguments)};
+    for (const Source& source : sources) {
+        step.sources.push_back(locate(source));
+    }
     for (const TensorId result : results) {
-        const TensorId root = graph_[result].root;
-        const Operand operand{result, format(result)};
-        const bool state = graph_[root].role == Role::state;
-        if (result == root) {
-            assumptions_.require(Guard::whole(root));
-            call.destinations.push_back(fresh(operand));
-        } else {
-            call.destinations.push_back({operand, state ? Placement::in_place : Placement::updated});
-            written.push_back(contents(root, Form::bytes));
-        }
-        if (!state) {
-            replaced.push_back(root);
-        }
+        step.results.push_back(locate_result(result));
     }
-    const std::vector<Value> outputs = emit(std::move(call), sources, written);
-    for (std::size_t i = 0; i < replaced.size(); ++i) {
-        contents_[replaced[i]] = outputs[i];
-    }
+    group_.add(std::move(step));
 }
 
-std::vector<Value> Lowering::emit(Call call, const std::vector<Source>& sources,
-                                  const std::vector<Value>& written) {
-    std::vector<Value> inputs{geometry_};
-    for (const auto& [operand, memory] : sources) {
-        call.sources.push_back(operand);
-        if (operand.tensor != graph::absent) {
-            inputs.push_back(memory);
-            call.ordered |= !operand.packed && graph_[operand.tensor].role == Role::state;
-        }
+bool Lowering::adjoins_kernel(const graph::Node& node) const {
+    const auto inside = [&](TensorId source) {
+        return source != graph::absent && in_group_.contains(graph_[source].root);
+    };
+    return group_.has_heavy_step() && std::ranges::any_of(node.sources, inside);
+}
+
+void Lowering::export_slot(int slot, TensorId tensor, Format format) {
+    group_.export_slot(slot, is_native(format) ? sizes_.known(tensor) : std::vector<std::int64_t>{-1});
+}
+
+std::map<int, Value> Lowering::close_group() {
+    std::map<TensorId, int> made = std::exchange(in_group_, {});
+    std::erase_if(made, [&](const auto& item) {
+        return graph_[item.first].role != Role::output &&
+               last_use_[static_cast<std::size_t>(item.first)] < position_;
+    });
+    for (const auto& [root, slot] : made) {
+        export_slot(slot, root, format(root));
     }
-    inputs.insert(inputs.end(), written.begin(), written.end());
-    call.ordered |= std::ranges::count(call.destinations, Placement::in_place, &Destination::placement) > 0;
-    if (call.ordered) {
-        inputs.push_back(token_);
+    std::map<int, Value> values = group_.close(ports_.frame(), token_);
+    for (const auto& [root, slot] : made) {
+        contents_[root] = values.at(slot);
     }
-    const auto op = std::make_shared<KernelOp>(inputs, std::move(call));
-    op->set_friendly_name(
-        fmt::format("{}.t{}", op->call().kernel, op->call().destinations[0].operand.tensor));
-    if (op->call().ordered) {
-        token_ = op->outputs().back();
-    }
-    return op->outputs();
+    return values;
 }
 
 Value Lowering::factor(const graph::Node& node) const {
-    return gather(factors_, integer(node.op.params[0]), 0);
+    return gather(ports_.factors(), integer(node.op.params[0]), 0);
 }
 
 std::vector<Value> Lowering::shared(const Recipe& recipe, const std::function<std::vector<Value>()>& build) {
@@ -176,17 +204,20 @@ void Lowering::absorb(const graph::Node& node) {
     absorbed_[static_cast<std::size_t>(&node - graph_.nodes.data())] = true;
 }
 
-bool Lowering::absorbed(const graph::Node& node) const {
-    return absorbed_[static_cast<std::size_t>(&node - graph_.nodes.data())];
+Lowered Lowering::run() {
+    for (; position_ < graph_.nodes.size(); ++position_) {
+        const graph::Node& node = graph_.nodes[position_];
+        if (!absorbed_[position_]) {
+            find_rule(node.op.name.text())->lower(*this, node);
+        }
+    }
+    close_group();
+    return finish();
 }
 
 Lowered Lowering::finish() {
     Lowered lowered;
-    ov::ParameterVector inputs{geometry_, factors_};
-    for (const TensorId root : graph_.given()) {
-        lowered.given.push_back(form_of(contents(root, Form::bytes)));
-        inputs.push_back(ports_.at(root));
-    }
+    const ov::ParameterVector inputs = ports_.finish(lowered.given);
     ov::ResultVector outputs;
     for (const TensorId root : graph_.returned()) {
         lowered.returned.push_back(form_of(contents_.at(root)));
@@ -198,7 +229,6 @@ Lowered Lowering::finish() {
 }
 
 Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions) {
-    Lowering lowering(graph, assumptions);
     for (const graph::Node& node : graph.nodes) {
         // Not every host asks before it sends a graph.
         const graph::Signature signature = graph::signature(graph, node);
@@ -206,12 +236,7 @@ Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions) {
             throw Error("cannot run {}: {}", graph::describe(signature), *reason);
         }
     }
-    for (const graph::Node& node : graph.nodes) {
-        if (!lowering.absorbed(node)) {
-            find_rule(node.op.name.text())->lower(lowering, node);
-        }
-    }
-    return lowering.finish();
+    return Lowering(graph, assumptions).run();
 }
 
 }  // namespace ggml_openvino::lower

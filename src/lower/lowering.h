@@ -1,9 +1,8 @@
 #pragma once
 
-#include <openvino/op/parameter.hpp>
-
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -11,16 +10,23 @@
 
 #include "graph/assumptions.h"
 #include "lower/call.h"
+#include "lower/group.h"
 #include "lower/lower.h"
+#include "lower/ports.h"
 #include "lower/sizes.h"
 #include "lower/value.h"
 
 namespace ggml_openvino::lower {
 
-/// What a kernel reads.
+/// What a kernel reads: a tensor where it lies, or else a value. With neither, it is left out.
 struct Source {
-    Operand operand;
-    Value memory;
+    Source(graph::TensorId where_it_lies) : tensor(where_it_lies) {}
+
+    /// The value has the shape of the tensor, or is one row if that is absent.
+    Source(graph::TensorId shape, Value elements) : tensor(shape), value(std::move(elements)) {}
+
+    graph::TensorId tensor;
+    std::optional<Value> value;
 };
 
 /// All that some values depend on.
@@ -49,15 +55,15 @@ public:
     /// Gives the tensor the elements of `value`, which has its shape.
     void write(graph::TensorId tensor, const Value& value);
 
-    /// The tensor where it lies, in its own format. It may be absent.
-    Source source(graph::TensorId tensor);
-
-    /// The same, but converted first unless it is f32.
-    Source real_source(graph::TensorId tensor);
+    /// The tensor for a kernel that takes only f32: converted first, unless it is that.
+    Source as_f32(graph::TensorId tensor);
 
     /// Runs a kernel of kernel_table.cpp.
     void launch(std::string_view kernel, const std::vector<Source>& sources,
                 const std::vector<graph::TensorId>& results, std::vector<float> arguments = {});
+
+    /// Whether the node reads something from a heavy kernel's op, which a light kernel could still join.
+    [[nodiscard]] bool adjoins_kernel(const graph::Node& node) const;
 
     /// The factor of a SCALE node.
     [[nodiscard]] Value factor(const graph::Node& node) const;
@@ -70,31 +76,37 @@ public:
 
     /// Says that a later node has been lowered along with the present one.
     void absorb(const graph::Node& node);
-    [[nodiscard]] bool absorbed(const graph::Node& node) const;
 
-    Lowered finish();
+    /// Applies each node's rule. Call it once.
+    Lowered run();
 
 private:
-    using Parameter = std::shared_ptr<ov::op::v0::Parameter>;
+    /// The root's elements as a value in its shape, unless only kernels can reach them.
+    std::optional<Value> dense_contents(graph::TensorId root);
 
-    /// What the root holds now. A port takes the form that its first user would like, if it can.
-    Value contents(graph::TensorId root, Form wanted);
+    // Operands of the group.
+    Operand locate(graph::TensorId tensor);
+    Operand locate(const Source& source);
+    Operand locate_result(graph::TensorId tensor);
 
-    Destination fresh(Operand operand);
-    std::vector<Value> emit(Call call, const std::vector<Source>& sources, const std::vector<Value>& written);
+    void export_slot(int slot, graph::TensorId tensor, kernels::Format format);
+    std::map<int, Value> close_group();
+    Lowered finish();
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;
-    Parameter geometry_;
-    Parameter factors_;
+    Ports ports_;
     Sizes sizes_;
-    std::map<graph::TensorId, Parameter> ports_;
-    std::map<graph::TensorId, Value> contents_;
-    /// OpenVINO cannot see that a kernel writes through an input. So each access to state takes the token
+    std::map<graph::TensorId, Value> contents_;  ///< By root.
+    Group group_;
+    std::map<graph::TensorId, int> in_group_;  ///< The slots of roots that have no value yet.
+    /// OpenVINO cannot see what a kernel does to state. So each access to state takes the token
     /// of the one before, and the last token is a result.
     Value token_;
     std::vector<std::pair<Recipe, std::vector<Value>>> shared_;
     std::vector<bool> absorbed_;
+    std::size_t position_ = 0;           ///< Of the node being lowered.
+    std::vector<std::size_t> last_use_;  ///< By root: the position of the last node that touches it.
 };
 
 }  // namespace ggml_openvino::lower

@@ -100,19 +100,18 @@ Rotation::Rotation(const graph::Operation& rope, std::int64_t head_size)
       cos_gain(section.size(), 1),
       sin_gain(section.size()) {
     const auto p = std::bit_cast<Params>(rope.params);
-    const std::int32_t pairs = p.mode == Mode::vision ? p.dims : p.dims / 2;
-    if (p.first_channel + 2 * pairs > head_size) {
-        throw Error("ROPE turns {} channels from channel {} of a head of {}", 2 * pairs, p.first_channel,
-                    head_size);
+    pairs = {p.first_channel, p.mode == Mode::vision ? p.dims : p.dims / 2, p.mode == Mode::adjacent};
+    if (pairs.first_channel + 2 * pairs.count > head_size) {
+        throw Error("ROPE turns {} channels from channel {} of a head of {}", 2 * pairs.count,
+                    pairs.first_channel, head_size);
     }
     sections = p.has_sections() ? 4 : 1;
     std::iota(partner.begin(), partner.end(), 0);
     const float ratio = std::pow(p.base, -2.0F / static_cast<float>(p.dims));
-    for (std::int32_t i = 0; i < pairs; ++i) {
+    for (std::int32_t i = 0; i < pairs.count; ++i) {
         const Place place = place_of(i, p);
-        const auto first = static_cast<std::size_t>(p.first_channel) +
-                           static_cast<std::size_t>(p.mode == Mode::adjacent ? 2 * i : i);
-        const auto second = first + static_cast<std::size_t>(p.mode == Mode::adjacent ? 1 : pairs);
+        const auto first = static_cast<std::size_t>(pairs.first_channel + (pairs.adjacent ? 2 * i : i));
+        const auto second = first + static_cast<std::size_t>(pairs.adjacent ? 1 : pairs.count);
         std::swap(partner[first], partner[second]);
         for (const std::size_t channel : {first, second}) {
             section[channel] = place.section;

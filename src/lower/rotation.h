@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "kernels/elementwise.h"
 
 namespace ggml_openvino::lower {
 
@@ -17,6 +18,7 @@ struct Rotation {
     /// Throws if the rotated channels do not fit in a head.
     Rotation(const graph::Operation& rope, std::int64_t head_size);
 
+    kernels::Pairs pairs{};
     std::int32_t sections = 1;  ///< Positions for each token.
     std::vector<std::int32_t> section;
     std::vector<std::int32_t> pair;

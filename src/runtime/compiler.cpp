@@ -72,6 +72,11 @@ std::shared_ptr<Program> Compiler::load(Request& request) const {
                 }
                 continue;
             }
+            if (settings_.dump_ir) {
+                // A blob holds OpenVINO's rewriting of the model. The same samples give the model again.
+                graph::Assumptions assumptions(capture.graph, capture.geometry, manifest.samples);
+                dump_model(capture, lower::lower(capture.graph, assumptions).model);
+            }
             auto program = std::make_shared<Program>(device_, capture.graph, std::move(manifest),
                                                      Blob{entry.blob, entry.memory}, request.threads);
             store_->mark_used(entry);

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "kernels/machine.h"
 
 namespace ggml_openvino::runtime {
 
@@ -28,6 +29,7 @@ std::string Counters::json() const {
         {"dispatch_ns", dispatch_ns.load()},
         {"run_ns", run_ns.load()},
         {"threads", threads.load()},
+        {"instruction_set", kernels::name(kernels::best_isa())},
         {"refused_ops", refused_ops_},
     };
     return all.dump(2) + '\n';

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <sstream>
@@ -66,6 +67,9 @@ std::string instruction_sets() {
         if ((words[feature.word] >> feature.bit & 1U) != 0) {
             found += fmt::format(" {}", feature.name);
         }
+    }
+    if (const char* cap = std::getenv("ONEDNN_MAX_CPU_ISA")) {
+        found += fmt::format(", at most {}", cap);
     }
     return found;
 }

@@ -15,20 +15,28 @@ namespace ggml_openvino::runtime {
 namespace {
 
 using graph::TensorId;
+using lower::Form;
 
 std::int64_t size_in_bytes(TensorId root, const graph::Capture& capture) {
     const graph::Type& type = capture.graph[root].type;
     return capture.geometry[root].extent(type.block_elements, type.block_bytes);
 }
 
-void* address(TensorId root, const graph::Capture& capture) {
+std::byte* address(TensorId root, const graph::Capture& capture) {
     const host::Tensor& tensor = *capture.bindings[static_cast<std::size_t>(root)];
     const bool reachable =
         tensor.data != nullptr && (tensor.buffer == nullptr || host::library().buffer_is_host(tensor.buffer));
     if (!reachable && size_in_bytes(root, capture) > 0) {
         throw Error("{} is not in host memory", graph::describe(root, capture));
     }
-    return tensor.data;
+    return static_cast<std::byte*>(tensor.data);
+}
+
+ov::element::Type element_type(Form form, const graph::Type& type) {
+    if (form == Form::bytes) {
+        return ov::element::u8;
+    }
+    return form == Form::reference || type.name == "i32" ? ov::element::i32 : ov::element::f32;
 }
 
 template <typename Port>
@@ -41,10 +49,10 @@ void check_ports(std::string_view kind, const std::vector<ov::Output<const ov::N
     for (std::size_t i = 0; i < found.size(); ++i) {
         const ov::PartialShape& shape = found[i].get_partial_shape();
         if (found[i].get_element_type() != expected[i].type || shape.rank().is_dynamic() ||
-            shape.size() != expected[i].rank) {
+            shape.size() != expected[i].rank()) {
             throw Error("its ports do not match: {} {} is {} {}, and the graph has {} of rank {}", kind, i,
                         found[i].get_element_type().get_type_name(), shape.to_string(),
-                        expected[i].type.get_type_name(), expected[i].rank);
+                        expected[i].type.get_type_name(), expected[i].rank());
         }
     }
 }
@@ -52,17 +60,14 @@ void check_ports(std::string_view kind, const std::vector<ov::Output<const ov::N
 }  // namespace
 
 std::vector<Instance::Port> Instance::ports(const graph::Graph& graph, const std::vector<TensorId>& roots,
-                                            const std::vector<lower::Form>& forms) {
+                                            const std::vector<Form>& forms) {
     if (roots.size() != forms.size()) {
         throw Error("its ports do not match: its manifest lists {} where the graph has {}", forms.size(),
                     roots.size());
     }
     std::vector<Port> all;
     for (std::size_t i = 0; i < roots.size(); ++i) {
-        const ov::element::Type dense =
-            graph[roots[i]].type.name == "i32" ? ov::element::i32 : ov::element::f32;
-        all.push_back(forms[i] == lower::Form::dense ? Port{roots[i], dense, 4}
-                                                     : Port{roots[i], ov::element::u8, 1});
+        all.push_back({roots[i], forms[i], element_type(forms[i], graph[roots[i]].type)});
     }
     return all;
 }
@@ -72,9 +77,10 @@ Instance::Instance(const Device& device, const Blob& blob, const graph::Graph& g
     : threads_(threads),
       inputs_(ports(graph, graph.given(), manifest.given)),
       outputs_(ports(graph, graph.returned(), manifest.returned)) {
-    inputs_.insert(inputs_.begin(),
-                   {{graph::absent, ov::element::i32, 1}, {graph::absent, ov::element::f32, 1}});
-    outputs_.push_back({graph::absent, ov::element::i32, 1});
+    const Port words{graph::absent, Form::bytes, ov::element::i32};
+    inputs_.insert(inputs_.begin(), {words, {graph::absent, Form::bytes, ov::element::f32}});
+    outputs_.push_back(words);
+    references_.resize(inputs_.size());
     bound_.resize(inputs_.size());
 
     ov::CompiledModel model = device.import(blob, threads);
@@ -115,7 +121,7 @@ void Instance::bind(const graph::Capture& capture) {
     const auto bind_next = [&](const Memory& memory) {
         if (bound_[index] != memory) {
             const Port& port = inputs_[index];
-            const ov::Shape shape(memory.ne.rend() - static_cast<std::ptrdiff_t>(port.rank),
+            const ov::Shape shape(memory.ne.rend() - static_cast<std::ptrdiff_t>(port.rank()),
                                   memory.ne.rend());
             request_.set_input_tensor(index,
                                       ov::shape_size(shape) == 0
@@ -129,9 +135,13 @@ void Instance::bind(const graph::Capture& capture) {
     bind_next({geometry.data(), {std::ssize(geometry) / 4}});
     bind_next({capture.factors.data(), {std::ssize(capture.factors)}});
     for (const Port& port : std::span(inputs_).subspan(index)) {
-        const void* data = address(port.tensor, capture);
-        bind_next(port.rank == 1 ? Memory{data, {size_in_bytes(port.tensor, capture)}}
-                                 : Memory{data, capture.geometry[port.tensor].ne});
+        std::byte* data = address(port.tensor, capture);
+        if (port.form == Form::reference) {
+            references_[index] = {data, size_in_bytes(port.tensor, capture)};
+            bind_next({&references_[index], {sizeof(lower::Reference) / 4}});
+        } else {
+            bind_next({data, capture.geometry[port.tensor].ne});
+        }
     }
 }
 
@@ -147,8 +157,7 @@ void Instance::copy_outputs(const graph::Capture& capture) {
                         output.get_shape().to_string(), graph::describe(root, capture));
         }
         if (size > 0) {
-            std::copy_n(static_cast<const std::byte*>(output.data()), size,
-                        static_cast<std::byte*>(address(root, capture)));
+            std::copy_n(static_cast<const std::byte*>(output.data()), size, address(root, capture));
         }
     }
 }

@@ -27,8 +27,10 @@ public:
 private:
     struct Port {
         graph::TensorId tensor;
+        lower::Form form;
         ov::element::Type type;
-        std::size_t rank;
+
+        [[nodiscard]] std::size_t rank() const { return form == lower::Form::dense ? 4 : 1; }
     };
 
     struct Memory {
@@ -50,7 +52,8 @@ private:
     bool profiling_ = false;
     std::vector<Port> inputs_;
     std::vector<Port> outputs_;
-    std::vector<Memory> bound_;  ///< By input. From one token to the next, few of them change.
+    std::vector<Memory> bound_;                 ///< By input. From one token to the next, few of them change.
+    std::vector<lower::Reference> references_;  ///< By input.
     ov::InferRequest request_;
 };
 

@@ -1,6 +1,7 @@
 #include "kernels/routines.h"
 
 #include "kernels/vector/codec.h"
+#include "kernels/vector/gate.h"
 #include "kernels/vector/mix.h"
 #include "kernels/vector/panel.h"
 #include "kernels/vector/softmax.h"
@@ -54,6 +55,6 @@ FormatRoutines format_routines(Format format) {
 
 }  // namespace
 
-constinit const Routines routines{format_routines, find_visible, weigh};
+constinit const Routines routines{format_routines, find_visible, weigh, swiglu};
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

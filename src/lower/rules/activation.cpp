@@ -85,6 +85,14 @@ void gated(Lowering& l, const Node& node) {
     l.write(node.result, function(gate) * linear);
 }
 
+void swiglu(Lowering& l, const Node& node) {
+    if (l.adjoins_kernel(node) && node.sources[1] != graph::absent) {
+        l.launch("swiglu", {node.sources[0], node.sources[1]}, {node.result});
+    } else {
+        gated<apply<v4::Swish>>(l, node);
+    }
+}
+
 void swiglu_oai(Lowering& l, const Node& node) {
     const auto [gate, linear] = halves(l, node);
     const float limit = node.op.real_param(3);
@@ -99,9 +107,8 @@ constexpr Rule unary_rule(std::string_view op) {
     return {.op = op, .lower = unary<function>, .sources = {floating}};
 }
 
-template <Function function>
-constexpr Rule gated_rule(std::string_view op) {
-    return {.op = op, .lower = gated<function>, .sources = {floating, floating | optional}, .params = 2};
+constexpr Rule gated_rule(std::string_view op, decltype(Rule::lower) lower) {
+    return {.op = op, .lower = lower, .sources = {floating, floating | optional}, .params = 2};
 }
 
 constexpr std::array table{
@@ -126,11 +133,11 @@ constexpr std::array table{
     unary_rule<apply<v0::Sqrt>>("SQRT"),
     unary_rule<step>("STEP"),
     unary_rule<apply<v0::Tanh>>("TANH"),
-    gated_rule<gelu>("GEGLU"),
-    gated_rule<gelu_erf>("GEGLU_ERF"),
-    gated_rule<gelu_quick>("GEGLU_QUICK"),
-    gated_rule<apply<v0::Relu>>("REGLU"),
-    gated_rule<apply<v4::Swish>>("SWIGLU"),
+    gated_rule("GEGLU", gated<gelu>),
+    gated_rule("GEGLU_ERF", gated<gelu_erf>),
+    gated_rule("GEGLU_QUICK", gated<gelu_quick>),
+    gated_rule("REGLU", gated<apply<v0::Relu>>),
+    gated_rule("SWIGLU", swiglu),
     Rule{.op = "SWIGLU_OAI", .lower = swiglu_oai, .sources = {f32, f32 | optional}, .params = 4},
 };
 

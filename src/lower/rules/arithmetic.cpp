@@ -21,6 +21,22 @@ void binary(Lowering& l, const Node& node) {
     l.write(node.result, make<Op>(a, b));
 }
 
+void add(Lowering& l, const Node& node) {
+    if (l.adjoins_kernel(node)) {
+        l.launch("add", {node.sources[0], node.sources[1]}, {node.result});
+    } else {
+        binary<ov::op::v1::Add>(l, node);
+    }
+}
+
+void mul(Lowering& l, const Node& node) {
+    if (l.adjoins_kernel(node)) {
+        l.launch("mul", {node.sources[0], node.sources[1]}, {node.result});
+    } else {
+        binary<ov::op::v1::Multiply>(l, node);
+    }
+}
+
 /// Adds to row (i, t) the row of the biases that `ids` names at (i, t).
 void add_id(Lowering& l, const Node& node) {
     const auto drop_outer_axes = [](const Value& x) {
@@ -45,9 +61,9 @@ void clamp(Lowering& l, const Node& node) {
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "ADD", .lower = binary<ov::op::v1::Add>, .sources = {floating, floating}},
+    Rule{.op = "ADD", .lower = add, .sources = {floating, floating}},
     Rule{.op = "SUB", .lower = binary<ov::op::v1::Subtract>, .sources = {floating, floating}},
-    Rule{.op = "MUL", .lower = binary<ov::op::v1::Multiply>, .sources = {floating, floating}},
+    Rule{.op = "MUL", .lower = mul, .sources = {floating, floating}},
     Rule{.op = "DIV", .lower = binary<ov::op::v1::Divide>, .sources = {floating, floating}},
     Rule{.op = "ADD_ID", .lower = add_id, .sources = {f32, f32, i32}},
     Rule{.op = "SCALE", .lower = scale, .sources = {floating}, .params = 2},

@@ -17,9 +17,7 @@ using graph::TensorId;
 
 void flash_attention(Lowering& l, const Node& node) {
     const auto& operands = node.sources;
-    l.launch("attend",
-             {l.real_source(operands[0]), l.source(operands[1]), l.source(operands[2]), l.source(operands[3]),
-              l.source(operands[4])},
+    l.launch("attend", {l.as_f32(operands[0]), operands[1], operands[2], operands[3], operands[4]},
              {node.result}, {node.op.real_param(0), node.op.real_param(1), node.op.real_param(2)});
 }
 

@@ -11,15 +11,15 @@ using graph::Node;
 
 /// The result of a CPY is a view of its destination, so source 1 says nothing more.
 void copy(Lowering& l, const Node& node) {
-    l.launch("copy", {l.source(node.sources[0])}, {node.result});
+    l.launch("copy", {node.sources[0]}, {node.result});
 }
 
 void get_rows(Lowering& l, const Node& node) {
-    l.launch("get_rows", {l.source(node.sources[0]), l.source(node.sources[1])}, {node.result});
+    l.launch("get_rows", {node.sources[0], node.sources[1]}, {node.result});
 }
 
 void set_rows(Lowering& l, const Node& node) {
-    l.launch("set_rows", {l.source(node.sources[0]), l.source(node.sources[1])}, {node.result});
+    l.launch("set_rows", {node.sources[0], node.sources[1]}, {node.result});
 }
 
 void concatenate(Lowering& l, const Node& node) {

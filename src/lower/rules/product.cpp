@@ -25,7 +25,7 @@ std::vector<const Node*> siblings(Lowering& l, const Node& node) {
             break;
         }
         if (later.op.name == node.op.name && graph[later.sources[0]].role == graph::Role::weight &&
-            std::ranges::equal(std::span(later.sources).subspan(1, 2), inputs) && !l.absorbed(later)) {
+            std::ranges::equal(std::span(later.sources).subspan(1, 2), inputs)) {
             found.push_back(&later);
         }
     }
@@ -36,7 +36,7 @@ void launch_with_siblings(Lowering& l, const Node& node, std::string_view kernel
                           std::vector<Source> sources) {
     std::vector<TensorId> results;
     for (const Node* product : siblings(l, node)) {
-        sources.push_back(l.source(product->sources[0]));
+        sources.emplace_back(product->sources[0]);
         results.push_back(product->result);
         l.absorb(*product);
     }
@@ -44,12 +44,11 @@ void launch_with_siblings(Lowering& l, const Node& node, std::string_view kernel
 }
 
 void mul_mat(Lowering& l, const Node& node) {
-    launch_with_siblings(l, node, "multiply", {l.real_source(node.sources[1])});
+    launch_with_siblings(l, node, "multiply", {l.as_f32(node.sources[1])});
 }
 
 void mul_mat_id(Lowering& l, const Node& node) {
-    launch_with_siblings(l, node, "multiply_experts",
-                         {l.real_source(node.sources[1]), l.source(node.sources[2])});
+    launch_with_siblings(l, node, "multiply_experts", {l.as_f32(node.sources[1]), node.sources[2]});
 }
 
 using namespace types;

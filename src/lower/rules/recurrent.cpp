@@ -29,10 +29,7 @@ void ssm_conv(Lowering& l, const Node& node) {
 
 /// Hosts that give the number of snapshots as parameter 0 also want the newest first.
 void gated_delta_net(Lowering& l, const Node& node) {
-    std::vector<Source> sources;
-    for (const graph::TensorId source : std::span(node.sources).first(6)) {
-        sources.push_back(l.source(source));
-    }
+    const std::vector<Source> sources(node.sources.begin(), node.sources.begin() + 6);
     l.launch("delta_net", sources, {node.result}, {node.op.params[0] != 0 ? 1.0F : 0.0F});
 }
 

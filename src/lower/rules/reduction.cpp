@@ -27,6 +27,10 @@ void reduce(Lowering& l, const Node& node) {
 }
 
 void rms_norm(Lowering& l, const Node& node) {
+    if (l.adjoins_kernel(node)) {
+        l.launch("rms_norm", {node.sources[0]}, {node.result}, {node.op.real_param(0)});
+        return;
+    }
     const Value x = l.read(node.sources[0]);
     const Value mean_square = over_rows<v1::ReduceMean>(x * x);
     l.write(node.result, x / make<v0::Sqrt>(mean_square + real(node.op.real_param(0))));

@@ -12,7 +12,8 @@ namespace {
 
 using graph::Node;
 
-/// The scaled cosine and sine for each token and channel. `inputs` are the positions and any factors.
+/// For each token and channel: the scaled cosine, the sine, and both in one row. `inputs` are the positions
+/// and any factors.
 std::vector<Value> waves(const Rotation& rotation, const std::vector<Value>& inputs) {
     const Value by_section = to_real(reshape(inputs[0], integers({1, rotation.sections, 1, -1})));
     const Value positions = gather(transpose(by_section, {0, 3, 2, 1}), integers(rotation.section), 3);
@@ -21,8 +22,9 @@ std::vector<Value> waves(const Rotation& rotation, const std::vector<Value>& inp
         frequencies = frequencies / gather(reshape(inputs[1], integers({-1})), integers(rotation.pair), 0);
     }
     const Value angles = positions * frequencies;
-    return {make<ov::op::v0::Cos>(angles) * reals(rotation.cos_gain),
-            make<ov::op::v0::Sin>(angles) * reals(rotation.sin_gain)};
+    const Value cosines = make<ov::op::v0::Cos>(angles) * reals(rotation.cos_gain);
+    const Value sines = make<ov::op::v0::Sin>(angles) * reals(rotation.sin_gain);
+    return {cosines, sines, concat({cosines, sines}, 3)};
 }
 
 void rope(Lowering& l, const Node& node) {
@@ -34,6 +36,12 @@ void rope(Lowering& l, const Node& node) {
     }
     const std::vector<Value> wave =
         l.shared({node.op, head_size, inputs}, [&] { return waves(rotation, inputs); });
+    if (l.adjoins_kernel(node)) {
+        const auto [first_channel, count, adjacent] = rotation.pairs;
+        l.launch("rotate", {node.sources[0], {graph::absent, wave[2]}}, {node.result},
+                 {static_cast<float>(first_channel), static_cast<float>(count), adjacent ? 1.0F : 0.0F});
+        return;
+    }
     const Value x = l.read(node.sources[0]);
     l.write(node.result, x * wave[0] + gather(x, integers(rotation.partner), 3) * wave[1]);
 }

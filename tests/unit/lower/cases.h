@@ -31,6 +31,13 @@ std::vector<Case> elementwise_cases();
 std::vector<Case> movement_cases();
 std::vector<Case> layer_cases();
 
+/// The result of a product, whose extension op the next op may join.
+inline ggml_tensor* product(rig::Builder& b, rig::Shape shape) {
+    ggml_tensor* weights = b.weight({5, shape[0]});
+    shape[0] = 5;
+    return ggml_mul_mat(b, weights, b.input(shape));
+}
+
 /// Part of each row and some of the rows of a larger tensor, with its outer axes swapped: [7, 3, n, 2].
 inline ggml_tensor* window(rig::Builder& b, std::int64_t n, ggml_type type = GGML_TYPE_F32) {
     ggml_tensor* x = b.input({11, n + 2, 3, 2}, type);

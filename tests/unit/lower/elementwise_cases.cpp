@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "unit/lower/cases.h"
 
@@ -85,6 +86,58 @@ void add_row_op(std::vector<Case>& all, const char* op,
     all.push_back({op, "view", [=](Builder& b, Size n) { return apply(b, window(b, n)); }});
 }
 
+/// These run as steps of the product's extension op.
+void add_adjoining(std::vector<Case>& all) {
+    for (const auto& [op, function] : {std::pair<const char*, Binary>{"ADD", ggml_add}, {"MUL", ggml_mul}}) {
+        const Binary apply = function;
+        all.insert(all.end(), {
+                                  {op, "after_product",
+                                   [=](Builder& b, Size n) {
+                                       auto* x = product(b, {33, n});
+                                       return apply(b, x, b.input({33, n}));
+                                   }},
+                                  {op, "after_product_by_row",
+                                   [=](Builder& b, Size n) {
+                                       auto* x = product(b, {33, 2, n});
+                                       return apply(b, x, b.input({1, 2, n}));
+                                   }},
+                                  {op, "after_product_repeated_f16",
+                                   [=](Builder& b, Size n) {
+                                       auto* x = b.input({6, 4, n}, GGML_TYPE_F16);
+                                       return apply(b, x, product(b, {3, 2}));
+                                   },
+                                   f16_rounding},
+                                  {op, "after_product_views",
+                                   [=](Builder& b, Size n) {
+                                       auto* x = product(b, {9, 9, n});
+                                       return apply(b, x, ggml_transpose(b, x));
+                                   }},
+                              });
+    }
+    all.insert(all.end(),
+               {
+                   {"ADD", "after_product_in_state",
+                    [](Builder& b, Size n) {
+                        auto* x = b.state({7, 12});
+                        return ggml_add_inplace(b, ggml_view_2d(b, x, 7, n, x->nb[1], 0), product(b, {7, n}));
+                    }},
+                   {"RMS_NORM", "after_product",
+                    [](Builder& b, Size n) { return ggml_rms_norm(b, product(b, {67, 300 * n}), 1e-2F); }},
+                   {"RMS_NORM", "after_product_in_place",
+                    [](Builder& b, Size n) { return ggml_rms_norm_inplace(b, product(b, {67, n}), 1e-2F); }},
+                   {"SWIGLU", "after_product",
+                    [](Builder& b, Size n) {
+                        auto* gate = ggml_scale(b, b.input({37, n}), 150);
+                        return ggml_swiglu_split(b, gate, product(b, {37, n}));
+                    }},
+                   {"SWIGLU", "after_products",
+                    [](Builder& b, Size n) {
+                        auto* gate = product(b, {37, n});
+                        return ggml_swiglu_split(b, gate, product(b, {37, n}));
+                    }},
+               });
+}
+
 }  // namespace
 
 std::vector<Case> elementwise_cases() {
@@ -116,6 +169,7 @@ std::vector<Case> elementwise_cases() {
         {"ARGSORT", "longer_rows",
          [](Builder& b, Size n) { return ggml_argsort(b, b.input({n * 30 + 1, 2}), GGML_SORT_ORDER_DESC); }},
     };
+    add_adjoining(all);
     add_binary(all, "ADD", ggml_add, ggml_add_inplace);
     add_binary(all, "SUB", ggml_sub, ggml_sub_inplace);
     add_binary(all, "MUL", ggml_mul, ggml_mul_inplace);

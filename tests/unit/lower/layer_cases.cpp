@@ -147,10 +147,11 @@ struct RopeShape {
     int dims = 24;
     bool factors = false;
     bool yarn = false;
+    bool after_product = false;
 };
 
 ggml_tensor* rope(Builder& b, Size n, const RopeShape& s) {
-    auto* x = columns(b, n, 24);
+    auto* x = s.after_product ? product(b, {24, 3, n}) : columns(b, n, 24);
     auto* factors = s.factors ? ggml_exp(b, b.weight({12})) : nullptr;
     const float scale = s.yarn ? 0.25F : 1;
     const float extrapolation = s.yarn ? 0.8F : 0;
@@ -164,8 +165,11 @@ ggml_tensor* rope(Builder& b, Size n, const RopeShape& s) {
 }
 
 void add_rope(std::vector<Case>& all) {
-    const auto add = [&](const char* variant, RopeShape shape) {
+    const auto add = [&](const std::string& variant, RopeShape shape) {
         all.push_back({"ROPE", variant, [=](Builder& b, Size n) { return rope(b, n, shape); }});
+        shape.after_product = true;
+        all.push_back(
+            {"ROPE", variant + "_after_product", [=](Builder& b, Size n) { return rope(b, n, shape); }});
     };
     add("adjacent", {});
     add("adjacent_partial_factors", {.dims = 16, .factors = true});

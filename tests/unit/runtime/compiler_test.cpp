@@ -80,7 +80,7 @@ TEST_F(Entries, ABlobWithPortsOfOtherTypesIsReplaced) {
     const store::Entry other = entry_of(lookup);
     store::Entry entry = entry_of(sum);
     entry.blob = other.blob;
-    expect_replaced(entry, "ports do not match: input 2 is u8");
+    expect_replaced(entry, "ports do not match: input 2 is i32");
 }
 
 TEST_F(Entries, AManifestOfAnotherGraphIsReplaced) {

@@ -108,7 +108,7 @@ private:
         ggml_tensor* root = any_root();
         ggml_tensor* other = any_root();
         ggml_tensor* x = window(root);
-        switch (structure_.below(8)) {
+        switch (structure_.below(9)) {
             case 0:
                 return ggml_add(b_, x, tile(other, x));
             case 1:
@@ -121,6 +121,7 @@ private:
                                          : ggml_view_4d(b_, x, x->ne[0], x->ne[1], x->ne[2], x->ne[3],
                                                         x->nb[1], x->nb[2], x->nb[3], 0));
             case 4:
+            case 7:
                 return ggml_mul_mat(b_, b_.weight({x->ne[0], 3}), x);
             case 5:
                 return ggml_sum_rows(b_, x);
