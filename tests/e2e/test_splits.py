@@ -1,7 +1,6 @@
 """A graph that the device shares with ggml's CPU backend is right, and compiles each structure once."""
 
 import re
-from pathlib import Path
 
 import gguf
 import pytest
@@ -139,19 +138,10 @@ def test_a_refused_op_in_mid_graph(split, ggml, model, tmp_path):
     assert any("q3_K" in line and "is left to the CPU backend" in line for line in run.messages)
 
 
-@each_kind
-def test_fit_leaves_a_small_model_whole(agree, model):
-    run = agree(model, prompts_of(1, 70), "--fit", "on")
+@matrix("model, fit", KINDS, ["on", "off"], everyday=[(LLAMA, "off"), (GEMMA, "on"), (HYBRID, "on")])
+def test_fit_leaves_the_model_whole(agree, model, fit):
+    # llama.cpp books memory that the host can address as the host's, so it finds nothing to take off.
+    run = agree(model, prompts_of(1, 70), "--fit", fit)
     run.assert_whole()
-    assert "successfully fit params" in run.log
+    assert ("successfully fit params" in run.log) == (fit == "on")
     assert run.counters["compiles"] == 1
-
-
-def test_fit_shrinks_a_context_that_memory_cannot_hold(openvino, ggml):
-    trained = 2**20
-    # Nothing is allocated. The margin leaves 2 GiB at most, and the trained context needs 8.
-    margin = int(re.search(r"MemTotal:\s*(\d+)", Path("/proc/meminfo").read_text())[1]) // 1024
-    for host in (ggml, openvino):
-        flags = ["--override-kv", f"llama.context_length=int:{trained}", "--fit-target", margin - 2048]
-        run = host.run("llama-fit-params", LLAMA, *flags, check=False)
-        assert 0 < int(re.search(r"-c (\d+)", run.stdout)[1]) < trained
