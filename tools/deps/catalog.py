@@ -11,6 +11,10 @@ _LIBRARIES_ONLY = (
     "-DLLAVA_BUILD=OFF",
     f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={Path(__file__).with_name('libraries_only.cmake')}",
 )
+_AVX2_ONLY = (
+    "-DGGML_NATIVE=OFF",
+    *(f"-DGGML_{extension}=ON" for extension in ("SSE42", "AVX", "AVX2", "BMI2", "FMA", "F16C")),
+)
 _OPENVINO_CMAKE = DEPS / "openvino/openvino/cmake"
 
 CATALOG: dict[str, Installer] = {
@@ -21,6 +25,8 @@ CATALOG: dict[str, Installer] = {
     "pytest": VenvPackages(("pytest",)),
     "linters": VenvPackages(("clang-format", "clang-tidy", "mypy", "ruff")),
     "openvino": PipFolder("openvino==2026.4.1"),
+    "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino",)),
+    "openvino-genai": PipFolder("openvino-genai==2026.4.1.0", needs=("openvino-tokenizers", "gguf")),
     "libraries": CondaPrefix(
         ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3"), headers_only=True
     ),
@@ -28,6 +34,7 @@ CATALOG: dict[str, Installer] = {
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
+    "llama-cpp-python-avx2": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=(*_LIBRARIES_ONLY, *_AVX2_ONLY)),
     "llama-cpp-python-imports": VenvPackages(("diskcache", "jinja2"), needs=("gguf",)),
     "in-tree": PipFolder(
         _LLAMA_CPP_PYTHON,

@@ -9,7 +9,7 @@ from pathlib import Path
 from tools import llama
 from tools.errors import ToolError
 from tools.models import seeded, smollm2
-from tools.models.designs import LLAMA_1B, SMALL
+from tools.models.designs import LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL
 from tools.paths import DEPS
 from tools.stamps import once
 
@@ -61,7 +61,8 @@ def _makers() -> dict[str, Callable[[Path], None]]:
                 makers[f"{family}-q4_k_m-{form}-experts"] = partial(
                     _quantize, source, "q4_k_m", options=("--tensor-type", f"_exps={form}")
                 )
-    makers["llama-1b-q4_k_m"] = partial(seeded.write_q4_k_m, LLAMA_1B)
+    for family, design in (("llama-1b", LLAMA_1B), ("llama-8b", LLAMA_8B), ("qwen3moe-900m", QWEN3MOE_900M)):
+        makers[f"{family}-q4_k_m"] = partial(seeded.write_q4_k_m, design)
     return makers
 
 

@@ -8,8 +8,6 @@ from tools.models.writer import Metadata
 # Tensor names to shapes, in NumPy's order: the last axis is the one that a product sums over.
 Shapes = dict[str, tuple[int, ...]]
 
-_EXPERTS = 8
-_EXPERT_WIDTH = 256
 _DELTA_KEY_HEADS = 2
 _DELTA_VALUE_HEADS = 4
 _DELTA_HEAD = 64
@@ -112,9 +110,10 @@ def _dense(d: Design, _: int) -> Shapes:
 
 
 def _experts(d: Design, _: int) -> Shapes:
-    return {"ffn_gate_inp.weight": (_EXPERTS, d.width)} | _gated_unit(
-        "_exps", d.width, _EXPERT_WIDTH, _EXPERTS
-    )
+    count, hidden = d.extra["expert_count"], d.extra["expert_feed_forward_length"]
+    assert isinstance(count, int)
+    assert isinstance(hidden, int)
+    return {"ffn_gate_inp.weight": (count, d.width)} | _gated_unit("_exps", d.width, hidden, count)
 
 
 def _shared_expert(d: Design, _: int) -> Shapes:
@@ -122,11 +121,7 @@ def _shared_expert(d: Design, _: int) -> Shapes:
 
 
 _WINDOW: Metadata = {"attention.sliding_window": 32, "attention.sliding_window_pattern": 2}
-_MOE: Metadata = {
-    "expert_count": _EXPERTS,
-    "expert_used_count": 2,
-    "expert_feed_forward_length": _EXPERT_WIDTH,
-}
+_MOE: Metadata = {"expert_count": 8, "expert_used_count": 2, "expert_feed_forward_length": 256}
 _HYBRID: Metadata = {
     "full_attention_interval": _ATTENTION_INTERVAL,
     "rope.dimension_count": 32,
@@ -152,4 +147,19 @@ SMALL = {
 
 LLAMA_1B = Design(
     "llama", _LLAMA, layers=16, width=2048, hidden=8192, heads=32, kv_heads=8, vocabulary=49152, tied=True
+)
+LLAMA_8B = Design(
+    "llama", _LLAMA, layers=32, width=4096, hidden=14336, heads=32, kv_heads=8, head=128, vocabulary=128256
+)
+# Qwen3-30B-A3B at half its width, with half its experts and a sixth of its layers.
+QWEN3MOE_900M = Design(
+    "qwen3moe",
+    (*_QWEN3, _experts),
+    {"expert_count": 64, "expert_used_count": 8, "expert_feed_forward_length": 512},
+    layers=8,
+    width=1024,
+    heads=16,
+    kv_heads=2,
+    head=128,
+    vocabulary=32768,
 )

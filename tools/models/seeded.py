@@ -31,12 +31,12 @@ def write_f32(design: Design, path: Path) -> None:
 
 
 def write_q4_k_m(design: Design, path: Path) -> None:
-    """Writes a dense model with the mix of formats that llama-quantize gives it."""
+    """Writes a model with the mix of formats that llama-quantize gives it."""
     with write_gguf(path, design.architecture, design.metadata()) as writer:
         writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_K_M)
         add_vocabulary(writer, design.vocabulary)
         for name, shape in design.shapes().items():
-            if len(shape) == 1:
+            if len(shape) == 1 or name.endswith("ffn_gate_inp.weight"):
                 writer.add_tensor(name, _values(design, name, shape))
             elif _gets_six_bits(design, name):
                 blocks = random_q6_k(_generator(name), shape, _deviation(design, name, shape))
@@ -98,7 +98,7 @@ def _output_name(design: Design) -> str:
 
 
 def _gets_six_bits(design: Design, name: str) -> bool:
-    if not name.endswith(("attn_v.weight", "ffn_down.weight")):
+    if not name.endswith(("attn_v.weight", "ffn_down.weight", "ffn_down_exps.weight")):
         return name == _output_name(design)
     layer, eighth = int(name.split(".")[1]), design.layers // 8
     return layer < eighth or layer >= design.layers - eighth or (layer - eighth + 1) % 3 == 0
