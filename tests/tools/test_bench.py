@@ -1,46 +1,55 @@
+"""The benchmark's workers, on small models."""
+
 import dataclasses
 
 import pytest
 
-from tools.bench import report
-from tools.bench.measure import measure
+from tools import models
+from tools.bench import machine
+from tools.bench.cost import cost_of
+from tools.bench.measure import Meter
 from tools.bench.peers import BASELINE, OURS
-from tools.bench.rows import Row, Workload
+from tools.bench.rows import Workload
 from tools.errors import ToolError
 
+pytestmark = pytest.mark.full
+
 WORK = Workload("throughput", "llama-q4_k_m", prompt=32, generate=8)
-SPEED = Row("speed", "Speed", WORK, "prompt", "t/s")
-MEMORY = Row("memory", "Memory", WORK, "peak", "MB")
-
-SAMPLES = {
-    (WORK, "plug-in"): {"auto": [{"prompt": 150}, {"prompt": 900}, {"prompt": 180}]},
-    (WORK, "ggml"): {"enabled": [{"prompt": 100, "peak": 5}], "disabled": [{"prompt": 120, "peak": 7}]},
-    (Workload("start", "other", prompt=1), "ggml"): {"enabled": [{"prompt": 999}]},
-}
 
 
-def test_a_peer_gets_its_better_setting_in_each_row():
-    assert report.summarize(SPEED, SAMPLES).figures["ggml"].flash_attention == "disabled"
-    assert report.summarize(MEMORY, SAMPLES).figures["ggml"].flash_attention == "enabled"
+@pytest.fixture
+def meter(tmp_path):
+    return Meter(threads=2, scratch=tmp_path)
 
 
-def test_table_has_medians_ranges_ratios_and_gaps():
-    results = [report.summarize(row, SAMPLES) for row in (SPEED, MEMORY)]
-    assert report.table(results, ["plug-in", "ggml"]).splitlines()[2:] == [
-        "| Speed, t/s     | 180 (150-900) | 120  | 1.50           |",
-        "| Memory, MB     |               | 5.00 |                |",
-    ]
-
-
-@pytest.mark.full
-def test_worker_measures_the_plugin():
-    [(_, sample)] = measure(WORK, OURS, threads=2)
+@pytest.mark.parametrize("change", [{}, {"sequences": 4}, {"depth": 1024}], ids=str)
+def test_worker_measures_the_plugin(meter, change):
+    sample = meter.measure(dataclasses.replace(WORK, **change), OURS, OURS.modes[0])
     assert sample["prompt"] > 0
     assert 0 < sample["dispatch"] < 100
-    assert sample["floor"] < sample["peak"]
 
 
-@pytest.mark.full
-def test_worker_refuses_to_measure_an_absent_device():
+def test_a_saved_sequence_has_its_whole_depth_in_both_layouts(meter):
+    for mode in BASELINE.modes:
+        meter.measure(dataclasses.replace(WORK, depth=1024), BASELINE, mode)
+    sizes = [state.stat().st_size for state in meter.scratch.iterdir()]
+    assert sizes == pytest.approx([1024 * 2048] * 2, rel=0.01)
+
+
+def test_worker_refuses_to_measure_an_absent_device(meter):
     with pytest.raises(ToolError, match="no device OPENVINO0"):
-        list(measure(WORK, dataclasses.replace(BASELINE, device=OURS.device), threads=2))
+        meter.measure(WORK, dataclasses.replace(BASELINE, device=OURS.device), BASELINE.modes[0])
+
+
+def test_cost_counts_only_the_experts_in_use():
+    cost = cost_of(Workload("throughput", "qwen3moe-f32", prompt=10, context=100))
+    attention, experts, output, kv_token = 384 * 512, 2 * 3 * 256 * 256, 512 * 256, 2048
+    assert cost.multiply_adds == pytest.approx(4 * attention + 3 * experts, rel=0.01)
+    assert cost.read_bytes == pytest.approx(4 * (4 * (attention + experts) + output), rel=0.01)
+    assert cost.floor_bytes == models.get("qwen3moe-f32").stat().st_size + 100 * kv_token
+
+
+def test_probe_finds_plausible_limits():
+    limits = machine.limits(avx2=False)
+    assert 1e8 < limits["bandwidth"] < 1e13
+    assert 1e9 < limits["multiply_adds"] < 1e15

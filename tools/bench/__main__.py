@@ -2,18 +2,21 @@
 
 import argparse
 import json
-import sys
-from collections import defaultdict
+import os
+import tempfile
 from pathlib import Path
 
-from tools import deps, models
-from tools.bench import machine, report
-from tools.bench.job import Sample
-from tools.bench.measure import measure
-from tools.bench.peers import OURS, PEERS, Peer
-from tools.bench.rows import ROWS, Row, Workload
+from tools.bench import chart, machine, table
+from tools.bench.cost import cost_of
+from tools.bench.measure import SHORTENING, Meter
+from tools.bench.peers import PEERS
+from tools.bench.report import Report, fault, summarize
+from tools.bench.rows import DEFAULT_ROWS, ROWS, Row, rows_named
+from tools.bench.schedule import collect
 from tools.errors import ToolError, exit_on_error
-from tools.paths import BUILD
+from tools.paths import BUILD, DEPS
+
+_NAMES = ", ".join(row.name for row in ROWS)
 
 
 def _positive(text: str) -> int:
@@ -22,68 +25,95 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _rows_named(part: str) -> list[Row]:
-    if rows := [row for row in ROWS if part in row.name]:
+def _rows(part: str) -> list[Row]:
+    if rows := rows_named(part):
         return rows
-    raise argparse.ArgumentTypeError(f"no row's name holds '{part}': {', '.join(row.name for row in ROWS)}")
+    raise argparse.ArgumentTypeError(f"no row's name holds '{part}': {_NAMES}")
 
 
 def _parse() -> argparse.Namespace:
-    names = ", ".join(row.name for row in ROWS)
-    parser = argparse.ArgumentParser(prog="python -m tools.bench", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m tools.bench",
+        description=__doc__,
+        epilog=f"rows: {_NAMES}. Those of 8b and 32k run only when named, and without the slow peers.",
+    )
     add = parser.add_argument
-    add("--rows", nargs="+", type=_rows_named, default=[ROWS], metavar="PART", help=f"parts of: {names}")
+    add("--rows", nargs="+", type=_rows, default=[DEFAULT_ROWS], metavar="PART", help="parts of rows' names")
     add("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     add("--repeats", type=_positive, default=3, help="default: %(default)s")
-    add("--threads", type=_positive, default=machine.physical_cores(), help="default: %(default)s")
-    add("--json", type=Path, default=BUILD / "bench.json", help="default: %(default)s")
+    add("--slow-repeats", type=_positive, default=1, help="for in-tree and GenAI; default: %(default)s")
+    add("--threads", type=_positive, default=len(machine.cores()), help="a core each; default: %(default)s")
+    add("--avx2", action="store_true", help="hold every peer to AVX2")
+    add("--json", type=Path, default=BUILD / "bench.json", help="where the report goes; default: %(default)s")
+    add("--chart", type=Path, metavar="SVG", help="draw the ratios to ggml into this file")
+    add("--show", type=Path, metavar="JSON", help="measure nothing, and show an earlier report")
     return parser.parse_args()
 
 
-def _collect(
-    workloads: list[Workload], peers: list[Peer], repeats: int, threads: int
-) -> tuple[report.Samples, list[str]]:
-    """Returns the samples and the peers' failures. A failure of our own ends the run."""
-    samples: dict[tuple[Workload, str], dict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
-    failures = []
-    for repeat in range(repeats):
-        first = repeat % len(peers)
-        for workload in workloads:
-            for peer in peers[first:] + peers[:first]:
-                print(
-                    f"[{repeat + 1}/{repeats}] {workload.model} {workload.kind}: {peer.name}", file=sys.stderr
-                )
-                try:
-                    for setting, sample in measure(workload, peer, threads):
-                        samples[workload, peer.name][setting].append(sample)
-                except ToolError as error:
-                    if peer is OURS:
-                        raise
-                    print(f"warning: {error}", file=sys.stderr)
-                    failures.append(str(error))
-    return samples, failures
+def _run(arguments: argparse.Namespace) -> Report:
+    rows = [row for row in ROWS if any(row in chosen for chosen in arguments.rows)]
+    only_scaling = all(row.workload.scaling for row in rows)
+    peers = [p for p in PEERS.values() if p.name in arguments.peers and not (p.slow and only_scaling)]
+    cores = machine.cores()
+    if arguments.threads > len(cores):
+        raise ToolError(f"there are only {len(cores)} cores for {arguments.threads} threads")
+
+    # Whatever must be installed or made is, before the first sample and on all cores.
+    for peer in peers:
+        peer.environment(peer.modes[0], None, avx2=arguments.avx2)
+    costs = {workload: cost_of(workload) for workload in dict.fromkeys(row.workload for row in rows)}
+
+    # Workers inherit this, which also binds a peer that ignores llama.cpp's thread count.
+    os.sched_setaffinity(0, cores[: arguments.threads])
+    slow_repeats = min(arguments.slow_repeats, arguments.repeats)
+    # The system's temporary folder may be memory, and the peers' caches take gigabytes.
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=DEPS) as scratch:
+        meter = Meter(arguments.threads, Path(scratch), arguments.avx2)
+        samples = collect(meter, list(costs), peers, arguments.repeats, slow_repeats)
+    limits = [limit for taken in samples.values() for limit in taken.limits]
+    return Report(
+        machine=machine.describe(),
+        threads=arguments.threads,
+        avx2=arguments.avx2,
+        instruction_set=", ".join(sorted(meter.instruction_sets)),
+        expected_instruction_set="avx2" if arguments.avx2 else machine.best_kernels(),
+        repeats=arguments.repeats,
+        slow_repeats=slow_repeats,
+        slow_shortening=SHORTENING,
+        peers=[peer.name for peer in peers],
+        slow_peers=[peer.name for peer in peers if peer.slow],
+        bandwidth=[limit["bandwidth"] for limit in limits],
+        multiply_adds=[limit["multiply_adds"] for limit in limits],
+        rows=[summarize(row, samples[row.workload], costs[row.workload]) for row in rows],
+    )
+
+
+def _read(path: Path) -> Report:
+    try:
+        report: Report = json.loads(path.read_text())
+    except (OSError, ValueError) as error:
+        raise ToolError(f"cannot read {path}: {error}") from error
+    if not isinstance(report, dict) or Report.__required_keys__ - report.keys():
+        raise ToolError(f"{path} is not a report of this benchmark")
+    return report
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
 
 
 def main() -> None:
     arguments = _parse()
-    rows = [row for row in ROWS if any(row in chosen for chosen in arguments.rows)]
-    peers = [peer for name, peer in PEERS.items() if name in arguments.peers]
-    workloads = list(dict.fromkeys(row.workload for row in rows))
-    for peer in peers:
-        deps.require(peer.host)
-    for workload in workloads:
-        models.get(workload.model)
-
-    samples, failures = _collect(workloads, peers, arguments.repeats, arguments.threads)
-    results = [report.summarize(row, samples) for row in rows]
-    setup = {"machine": machine.describe(), "threads": arguments.threads, "repeats": arguments.repeats}
-    print("\n" + "; ".join(f"{name}: {value}" for name, value in setup.items()) + "\n")
-    print(report.table(results, [peer.name for peer in peers]))
-
-    document = setup | {"rows": [result.as_json() for result in results], "failures": failures}
-    arguments.json.parent.mkdir(parents=True, exist_ok=True)
-    arguments.json.write_text(json.dumps(document, indent=2) + "\n")
-    print(f"\nEvery sample is in {arguments.json}" + (f", with {len(failures)} failures" if failures else ""))
+    report = _read(arguments.show) if arguments.show else _run(arguments)
+    print(table.render(report))
+    if not arguments.show:
+        _write(arguments.json, json.dumps(report, indent=2) + "\n")
+        print(f"\nEvery sample is in {arguments.json}")
+    if arguments.chart:
+        _write(arguments.chart, chart.render(report))
+    if problem := fault(report):
+        raise ToolError(problem)
 
 
 exit_on_error(main)

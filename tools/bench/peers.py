@@ -1,53 +1,86 @@
 """Who is measured, and how a process is set up for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from tools import deps, llama
+from tools.bench.job import FlashAttention
 from tools.paths import PLUGIN
+
+# OpenVINO's CPU plugin honours it, and so do the plug-in's kernels.
+_INSTRUCTION_LIMIT = "ONEDNN_MAX_CPU_ISA"
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    flash_attention: FlashAttention = "auto"
+    settings: dict[str, str] = field(default_factory=dict)
+    # Its KV cache is out of llama.cpp's reach: it has one sequence, and must compute its depth.
+    stateful: bool = False
 
 
 @dataclass(frozen=True)
 class Peer:
     name: str
-    # The build of llama-cpp-python, and the folders in which its libraries find theirs, by dependency.
-    host: str
+    # The dependencies that it imports, and the folders in which its libraries find theirs.
+    packages: tuple[str, ...]
     libraries: tuple[tuple[str, str], ...] = ()
+    worker: str = "llama_worker"
     # Each of these is measured, and a row shows the best.
-    flash_attention: tuple[Literal["auto", "enabled", "disabled"], ...] = ("auto",)
+    modes: tuple[Mode, ...] = (Mode("default"),)
     device: str | None = None
     plugin: Path | None = None
     # The settings under which it has no model cache; None if it never has one.
     uncached: dict[str, str] | None = None
+    # It gets fewer repeats and shorter generations.
+    slow: bool = False
 
-    def environment(self, cache: Path | None) -> dict[str, str]:
-        environment = llama.clean_environment() | {"PYTHONPATH": str(deps.require(self.host))}
+    def environment(self, mode: Mode, cache: str | None, *, avx2: bool) -> dict[str, str]:
+        packages = (_AVX2_HOST if avx2 and name == _HOST else name for name in self.packages)
+        environment = llama.clean_environment() | llama.plugin_variables(mode.settings)
+        environment["PYTHONPATH"] = ":".join(str(deps.require(name)) for name in packages)
+        environment.pop(_INSTRUCTION_LIMIT, None)
+        if avx2:
+            environment[_INSTRUCTION_LIMIT] = "AVX2"
         if self.libraries:
             folders = (str(deps.require(name) / folder) for name, folder in self.libraries)
             environment["LD_LIBRARY_PATH"] = ":".join(folders)
-        if self.uncached is not None:
+        if self.device and self.uncached is not None:
             environment |= llama.plugin_variables(
                 {"COMPILED_MODEL_CACHE_DIR": cache} if cache else self.uncached
             )
         return environment
 
 
+_HOST = "llama-cpp-python"
+_AVX2_HOST = "llama-cpp-python-avx2"
+
 OURS = Peer(
-    "plug-in",
-    "llama-cpp-python",
-    device=llama.DEVICE,
-    plugin=PLUGIN,
-    uncached={"COMPILED_MODEL_CACHE_DIR": "off"},
+    "plug-in", (_HOST,), device=llama.DEVICE, plugin=PLUGIN, uncached={"COMPILED_MODEL_CACHE_DIR": "off"}
 )
-BASELINE = Peer("ggml", "llama-cpp-python", flash_attention=("enabled", "disabled"))
+BASELINE = Peer(
+    "ggml", (_HOST,), modes=(Mode("flash attention", "enabled"), Mode("no flash attention", "disabled"))
+)
 _IN_TREE = Peer(
     "in-tree",
-    "in-tree",
+    ("in-tree",),
     libraries=(("in-tree", "lib"), ("openvino", "openvino/libs"), ("opencl", "lib")),
-    flash_attention=("enabled",),
+    # It fails without flash attention.
+    modes=(
+        Mode("stateless", "enabled"),
+        Mode("stateful", "enabled", {"STATEFUL_EXECUTION": "1"}, stateful=True),
+    ),
     device=llama.DEVICE,
     uncached={},
+    slow=True,
+)
+_GENAI = Peer(
+    "GenAI",
+    ("openvino-genai", "openvino-tokenizers", "openvino"),
+    worker="genai_worker",
+    uncached={},
+    slow=True,
 )
 
-PEERS = {peer.name: peer for peer in (OURS, BASELINE, _IN_TREE)}
+PEERS = {peer.name: peer for peer in (OURS, BASELINE, _IN_TREE, _GENAI)}

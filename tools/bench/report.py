@@ -1,71 +1,134 @@
-"""Reduces samples to medians, and lays them out."""
+"""Reduces samples to a report, which is plain JSON and all that the table and the chart know."""
 
-import dataclasses
-import statistics
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import TypedDict
 
-from tools.bench.job import Sample
+from tools.bench.cost import Cost
+from tools.bench.goals import Standing
 from tools.bench.peers import BASELINE, OURS
-from tools.bench.rows import Row, Workload
-
-# By workload and peer's name, then by flash-attention setting.
-Samples = Mapping[tuple[Workload, str], Mapping[str, Sequence[Sample]]]
+from tools.bench.rows import Row
+from tools.bench.schedule import Samples
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(TypedDict):
+    """A peer's samples in its best mode, and those in each."""
+
     median: float
     values: list[float]
-    flash_attention: str
-
-    def __str__(self) -> str:
-        low, high = _number(min(self.values)), _number(max(self.values))
-        return _number(self.median) + ("" if low == high else f" ({low}-{high})")
+    mode: str
+    modes: dict[str, list[float]]
 
 
-@dataclass(frozen=True)
-class Result:
-    row: Row
-    # By peer's name; a peer that has no such figure is absent.
+class Result(TypedDict):
+    name: str
+    title: str
+    unit: str
+    metric: str
+    workload: dict[str, object]
+    # By peer's name, and failures then by mode. A ratio says how many times as good the plug-in is.
     figures: dict[str, Figure]
-
-    @property
-    def ratio(self) -> float | None:
-        ours, baseline = self.figures.get(OURS.name), self.figures.get(BASELINE.name)
-        return ours.median / baseline.median if ours and baseline else None
-
-    def as_json(self) -> dict[str, Any]:
-        figures = {peer: dataclasses.asdict(figure) for peer, figure in self.figures.items()}
-        return dataclasses.asdict(self.row) | {"figures": figures, "ratio": self.ratio}
+    failures: dict[str, dict[str, str]]
+    ratios: dict[str, float]
+    # Of the memory bandwidth in generation, and of the multiply-add peak in a prompt.
+    share: float | None
+    goal: str | None
+    goal_ratio: float | None
+    met: bool | None
 
 
-def summarize(row: Row, samples: Samples) -> Result:
+class Report(TypedDict):
+    machine: str
+    threads: int
+    avx2: bool
+    instruction_set: str
+    expected_instruction_set: str | None
+    repeats: int
+    slow_repeats: int
+    slow_shortening: int
+    peers: list[str]
+    slow_peers: list[str]
+    # In bytes and multiply-adds a second.
+    bandwidth: list[float]
+    multiply_adds: list[float]
+    rows: list[Result]
+
+
+def summarize(row: Row, samples: Samples, cost: Cost) -> Result:
+    figures = _figures(row, samples)
+    failures: dict[str, dict[str, str]] = {}
+    for (peer, mode), reason in samples.failures.items():
+        failures.setdefault(peer, {})[mode] = reason
+    result = Result(
+        name=row.name,
+        title=row.title,
+        unit=row.unit,
+        metric=row.metric,
+        workload=vars(row.workload),
+        figures=figures,
+        failures=failures,
+        ratios={},
+        share=None,
+        goal=None,
+        goal_ratio=None,
+        met=None,
+    )
+    if OURS.name not in figures:
+        return result
+
+    ours = figures[OURS.name]["values"]
+    # A slow peer has fewer samples, which stand next to our first.
+    pairs = {
+        peer: list(zip(ours, figure["values"], strict=False))
+        for peer, figure in figures.items()
+        if peer != OURS.name
+    }
+    for peer, both in pairs.items():
+        if all(a and b for a, b in both):
+            result["ratios"][peer] = median(a / b if row.higher_is_better else b / a for a, b in both)
+    result["share"] = _share(row, ours, samples, cost)
+    if row.goal:
+        standing = Standing(
+            value=median(ours),
+            ratio=result["ratios"].get(BASELINE.name),
+            excess=_median_or_none(a - b for a, b in pairs.get(BASELINE.name, ())),
+            share=result["share"],
+            floor=cost.floor_bytes / 1e6,
+        )
+        result["goal"], result["met"] = row.goal.judge(standing)
+        result["goal_ratio"] = row.goal.ratio
+    return result
+
+
+def fault(report: Report) -> str | None:
+    """Why the figures are not what they claim to be, if so."""
+    ran, expected = report["instruction_set"], report["expected_instruction_set"]
+    if OURS.name in report["peers"] and expected and ran != expected:
+        return f"the plug-in's instruction set was {ran}, not {expected}"
+    return None
+
+
+def _figures(row: Row, samples: Samples) -> dict[str, Figure]:
+    by_peer: dict[str, dict[str, list[float]]] = {}
+    for (peer, mode), taken in samples.taken.items():
+        if values := [sample[row.metric] for sample in taken if row.metric in sample]:
+            by_peer.setdefault(peer, {})[mode] = values
     best = max if row.higher_is_better else min
     figures = {}
-    for (workload, peer), by_setting in samples.items():
-        candidates = [
-            Figure(statistics.median(values), values, setting)
-            for setting, taken in by_setting.items()
-            if (values := [sample[row.metric] for sample in taken if row.metric in sample])
-        ]
-        if workload == row.workload and candidates:
-            figures[peer] = best(candidates, key=lambda figure: figure.median)
-    return Result(row, figures)
+    for peer, modes in by_peer.items():
+        middle, mode = best((median(values), mode) for mode, values in modes.items())
+        figures[peer] = Figure(median=middle, values=modes[mode], mode=mode, modes=modes)
+    return figures
 
 
-def table(results: Sequence[Result], peers: Sequence[str]) -> str:
-    """Markdown, padded so that a terminal shows it well too."""
-    lines = [["Median (range)", *peers, f"{OURS.name} / {BASELINE.name}"]]
-    for result in results:
-        figures = [str(result.figures.get(peer, "")) for peer in peers]
-        ratio = "" if result.ratio is None else f"{result.ratio:.2f}"
-        lines.append([f"{result.row.title}, {result.row.unit}", *figures, ratio])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+def _share(row: Row, rates: Sequence[float], samples: Samples, cost: Cost) -> float | None:
+    needs = {"prompt": (cost.multiply_adds, "multiply_adds"), "generation": (cost.read_bytes, "bandwidth")}
+    if row.metric not in needs:
+        return None
+    need, limit = needs[row.metric]
+    return median(rate * need / limits[limit] for rate, limits in zip(rates, samples.limits, strict=True))
 
 
-def _number(value: float) -> str:
-    return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+def _median_or_none(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return median(listed) if listed else None

@@ -5,7 +5,7 @@ import importlib
 import importlib.util
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,11 +13,9 @@ from typing import Any
 from tools.bench.job import Job
 from tools.errors import ToolError
 
-_F16_SIZE = 2
-
 
 class Session:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, *, unified: bool = False) -> None:
         self._api = api = _bindings()
         # `libggml.so` is a copy with a registry of its own, which llama never looks at.
         self._ggml = ctypes.CDLL(str(Path(str(api.__file__)).with_name("lib") / "libggml.so.0"))
@@ -34,37 +32,60 @@ class Session:
 
         params = api.llama_context_default_params()
         params.n_ctx = job.context
+        params.n_seq_max = job.sequences
+        params.kv_unified = unified
         params.n_threads = params.n_threads_batch = job.threads
         params.flash_attn_type = getattr(api, f"LLAMA_FLASH_ATTN_TYPE_{job.flash_attention.upper()}")
         self._context = api.llama_init_from_model(self._model, params)
         if not self._context:
             raise ToolError(f"cannot make a context for {job.model}")
         self.vocabulary: int = api.llama_vocab_n_tokens(api.llama_model_get_vocab(self._model))
+        self._memory = api.llama_get_memory(self._context)
+        self._batch = api.llama_batch_init(api.llama_n_batch(self._context), 0, 1)
 
-    def decode(self, tokens: list[int]) -> None:
-        """Appends to the sequence, and waits for the last token's logits."""
-        array = (self._api.llama_token * len(tokens))(*tokens)
-        status = self._api.llama_decode(self._context, self._api.llama_batch_get_one(array, len(tokens)))
+    def decode(self, sequences: Sequence[Sequence[int]], position: int) -> None:
+        """Gives each sequence its tokens from `position` on, and waits for the logits of its last one."""
+        batch, count = self._batch, 0
+        for sequence, tokens in enumerate(sequences):
+            for offset, token in enumerate(tokens):
+                batch.token[count] = token
+                batch.pos[count] = position + offset
+                batch.n_seq_id[count] = 1
+                batch.seq_id[count][0] = sequence
+                batch.logits[count] = offset == len(tokens) - 1
+                count += 1
+        batch.n_tokens = count
+        status = self._api.llama_decode(self._context, batch)
         if status != 0:
             raise ToolError(f"llama_decode returned {status}")
         self._api.llama_synchronize(self._context)
 
-    def rewind(self) -> None:
-        self._api.llama_memory_clear(self._api.llama_get_memory(self._context), False)
+    def forget(self, position: int, sequence: int = -1) -> None:
+        """Drops all from `position` on, by default in every sequence."""
+        self._api.llama_memory_seq_rm(self._memory, sequence, position, -1)
+
+    def move(self, source: int, target: int, shift: int) -> None:
+        """Hands one sequence's tokens to another, `shift` positions later. Needs a unified cache."""
+        self._api.llama_memory_seq_add(self._memory, source, -1, -1, shift)
+        self._api.llama_memory_seq_cp(self._memory, source, target, -1, -1)
+        self.forget(0, source)
+
+    def save(self, path: str) -> None:
+        if not self._api.llama_state_seq_save_file(self._context, path.encode(), 0, None, 0):
+            raise ToolError(f"cannot save a sequence to {path}")
+
+    def restore(self, path: str, sequence: int = 0) -> None:
+        tokens, count = (self._api.llama_token * 1)(), ctypes.c_size_t()
+        load = self._api.llama_state_seq_load_file
+        if not load(self._context, path.encode(), sequence, tokens, len(tokens), ctypes.byref(count)):
+            raise ToolError(f"cannot restore a sequence from {path}")
 
     def counters(self) -> dict[str, Any]:
         """The plug-in's counters at this moment; empty without the plug-in."""
         return dict(json.loads(self._stats())) if self._stats else {}
 
-    def kv_bytes(self) -> int:
-        """Holds for a model whose layers all attend alike, with heads that add up to its width."""
-        api, model = self._api, self._model
-        row = (
-            api.llama_model_n_embd(model) // api.llama_model_n_head(model) * api.llama_model_n_head_kv(model)
-        )
-        return int(2 * api.llama_model_n_layer(model) * api.llama_n_ctx(self._context) * row * _F16_SIZE)
-
     def close(self) -> None:
+        self._api.llama_batch_free(self._batch)
         self._api.llama_free(self._context)
         self._api.llama_model_free(self._model)
 

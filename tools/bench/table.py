@@ -1,0 +1,91 @@
+"""Lays a report out as Markdown, padded so that a terminal shows it well too."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from tools.bench.peers import BASELINE, OURS
+from tools.bench.report import Report, Result, fault
+
+_VERDICTS = {True: "yes", False: "NO", None: ""}
+
+
+def render(report: Report) -> str:
+    parts = [_setup(report), figures(report["rows"], report["peers"])]
+    if OURS.name in report["peers"]:
+        parts.append(standings(report["rows"], report["peers"]))
+    parts.append(_notes(report))
+    return "\n\n".join(parts)
+
+
+def figures(results: Sequence[Result], peers: Sequence[str]) -> str:
+    lines = [["Median (range)", *peers]]
+    for result in results:
+        lines.append([f"{result['title']}, {result['unit']}", *(_figure(result, peer) for peer in peers)])
+    return _grid(lines)
+
+
+def standings(results: Sequence[Result], peers: Sequence[str]) -> str:
+    others = [peer for peer in peers if peer not in (OURS.name, BASELINE.name)]
+    lines = [["Times as good as", BASELINE.name, "Goal", "Met", "Share", *others]]
+    for result in results:
+        if result["ratios"] or result["goal"] or result["share"]:
+            first, *rest = (
+                _number(result["ratios"][peer]) if peer in result["ratios"] else ""
+                for peer in (BASELINE.name, *others)
+            )
+            share = "" if result["share"] is None else f"{result['share']:.0%}"
+            verdict = _VERDICTS[result["met"]]
+            lines.append([result["title"], first, result["goal"] or "", verdict, share, *rest])
+    return _grid(lines)
+
+
+def _setup(report: Report) -> str:
+    bandwidth, peak = (
+        _spread([rate / 1e9 for rate in rates]) for rates in (report["bandwidth"], report["multiply_adds"])
+    )
+    lines = [
+        f"{report['machine']}, {report['threads']} threads" + (", held to AVX2." if report["avx2"] else "."),
+        f"They read {bandwidth} GB/s from memory, and peak at {peak} G 8-bit multiply-adds a second.",
+    ]
+    if OURS.name in report["peers"]:
+        lines.append(f"The plug-in's instruction set: {report['instruction_set']}.")
+    if problem := fault(report):
+        lines.append(f"**Do not use these figures: {problem}.**")
+    return "\n".join(lines)
+
+
+def _notes(report: Report) -> str:
+    notes = [
+        f"Repeats: {report['repeats']}. Each peer has its best mode in each row.",
+        "A ratio is the median of those between samples taken next to each other.",
+        "Share: of the multiply-add peak in a prompt, of the memory bandwidth in generation.",
+    ]
+    if slow := report["slow_peers"]:
+        notes.append(
+            f"Repeats for {' and '.join(slow)}: {report['slow_repeats']}, "
+            f"generating 1/{report['slow_shortening']} as many tokens."
+        )
+    if any(peer not in row["figures"] for row in report["rows"] for peer in row["failures"]):
+        notes.append("Where a peer cannot run, the JSON has the reason.")
+    return "\n".join(f"- {note}" for note in notes)
+
+
+def _figure(result: Result, peer: str) -> str:
+    if peer in result["figures"]:
+        return _spread(result["figures"][peer]["values"])
+    return "cannot run" if peer in result["failures"] else ""
+
+
+def _spread(values: Sequence[float]) -> str:
+    low, high = _number(min(values)), _number(max(values))
+    return _number(median(values)) + ("" if low == high else f" ({low}-{high})")
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+
+
+def _grid(lines: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    ruled = [lines[0], ["-" * width for width in widths], *lines[1:]]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in ruled)
