@@ -70,19 +70,29 @@ Value Sizes::reshaped(const Value& x, TensorId from, TensorId to) {
     return reshape(x, shape(to));
 }
 
-Value Sizes::repeated(const Value& x, TensorId from, TensorId to, const Axes& axes) {
-    Value times = read(to, axes) / maximum(read(from, axes), integer(1));
-    if (axes.size() < 4) {
-        times = concat({times, integers(std::vector<std::int32_t>(4 - axes.size(), 1))}, 0);
-    }
-    return make<ov::op::v0::Tile>(x, times);
+/// One axis at a time: the CPU plugin's Tile gives garbage when run-time counts repeat all four.
+Value Sizes::tiled(const Value& x, TensorId from, TensorId to, int axis) {
+    std::vector<Value> times(4, integers({1}));
+    times[static_cast<std::size_t>(reversed(axis))] = size(to, axis) / maximum(size(from, axis), integer(1));
+    return make<ov::op::v0::Tile>(x, concat(times, 0));
 }
 
-Value Sizes::broadcastable(const Value& x, TensorId from, TensorId to, const Axes& axes) {
-    const auto broadcasts = [&](int axis) {
-        return assumptions_.assume(Guard::broadcasts(graph::size(from, axis), graph::size(to, axis)));
-    };
-    return std::ranges::all_of(axes, broadcasts) ? x : repeated(x, from, to, axes);
+Value Sizes::repeated(Value x, TensorId from, TensorId to) {
+    for (const int axis : all_axes()) {
+        if (!assumptions_.assume(Guard::same(graph::size(from, axis), graph::size(to, axis)))) {
+            x = tiled(x, from, to, axis);
+        }
+    }
+    return x;
+}
+
+Value Sizes::broadcastable(Value x, TensorId from, TensorId to, const Axes& axes) {
+    for (const int axis : axes) {
+        if (!assumptions_.assume(Guard::broadcasts(graph::size(from, axis), graph::size(to, axis)))) {
+            x = tiled(x, from, to, axis);
+        }
+    }
+    return x;
 }
 
 }  // namespace ggml_openvino::lower

@@ -14,7 +14,6 @@ namespace ggml_openvino::lower {
 /// input. Axes are ggml's.
 class Sizes {
 public:
-    /// Outermost first, starting at axis 3.
     using Axes = std::vector<int>;
     static Axes all_axes() { return {3, 2, 1, 0}; }
 
@@ -33,14 +32,14 @@ public:
     /// `x`, which has the shape of `from`, in the shape of `to`.
     Value reshaped(const Value& x, graph::TensorId from, graph::TensorId to);
 
-    /// `x`, which has the sizes of `from` along these axes, repeated to those of `to`.
-    Value repeated(const Value& x, graph::TensorId from, graph::TensorId to, const Axes& axes = all_axes());
+    /// `x`, which has the shape of `from`, repeated to fill that of `to`.
+    Value repeated(Value x, graph::TensorId from, graph::TensorId to);
 
-    /// The same, but leaves the work to OpenVINO's broadcasting where that agrees with ggml's.
-    Value broadcastable(const Value& x, graph::TensorId from, graph::TensorId to,
-                        const Axes& axes = all_axes());
+    /// The same along some axes, leaving the work to OpenVINO's broadcasting where that agrees with ggml's.
+    Value broadcastable(Value x, graph::TensorId from, graph::TensorId to, const Axes& axes = all_axes());
 
 private:
+    Value tiled(const Value& x, graph::TensorId from, graph::TensorId to, int axis);
     Value read(graph::TensorId tensor, const Axes& axes);
 
     /// The size, if it is fixed and fits OpenVINO's 32-bit arithmetic.

@@ -37,6 +37,11 @@ Value square(const Value& x) {
     return x * x;
 }
 
+/// OpenVINO's Exp overflows a little before f32 does.
+Value exponential(const Value& x) {
+    return square(make<v0::Exp>(x * real(0.5F)));
+}
+
 Value step(const Value& x) {
     return make<v0::Relu>(make<v0::Sign>(x));
 }
@@ -115,7 +120,7 @@ constexpr std::array table{
     unary_rule<apply<v0::Abs>>("ABS"),
     unary_rule<apply<v0::Cos>>("COS"),
     unary_rule<elu>("ELU"),
-    unary_rule<apply<v0::Exp>>("EXP"),
+    unary_rule<exponential>("EXP"),
     unary_rule<gelu>("GELU"),
     unary_rule<gelu_erf>("GELU_ERF"),
     unary_rule<gelu_quick>("GELU_QUICK"),

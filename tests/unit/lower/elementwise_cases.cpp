@@ -142,6 +142,13 @@ void add_adjoining(std::vector<Case>& all) {
 
 std::vector<Case> elementwise_cases() {
     std::vector<Case> all{
+        {"ADD", "repeated_along_every_axis",
+         [](Builder& b, Size n) {
+             auto* x = b.input({6, 4, 2 * n, 4 * n});
+             return ggml_add(b, x, b.input({3, 2, 2, 2}));
+         }},
+        {"EXP", "near_overflow",
+         [](Builder& b, Size n) { return ggml_exp(b, ggml_scale_bias(b, b.input({9, n}), 0.1F, 88.6F)); }},
         {"SCALE", "factor_changes",
          [](Builder& b, Size n) { return ggml_scale(b, b.input({5, 3}), static_cast<float>(n)); }},
         {"SCALE", "bias", [](Builder& b, Size n) { return ggml_scale_bias(b, b.input({5, n}), 2, -0.5F); }},
