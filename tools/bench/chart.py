@@ -37,6 +37,7 @@ def render(report: Report) -> str:
     for tick in range(0, top + 1, math.ceil(top / 8)):
         shapes.append(_line(x(tick), _TOP, bottom, 'opacity=".3"'))
         shapes.append(_text(x(tick), bottom + 15, str(tick), 'text-anchor="middle"'))
+    shapes.append(_line(x(1), _TOP, bottom, 'stroke-dasharray="3 3"'))
     for index, row in enumerate(rows):
         y, ratio = _TOP + _PITCH * index, row["ratios"][BASELINE.name]
         colour = _SHORT if row["met"] is False else _MET
@@ -45,7 +46,6 @@ def render(report: Report) -> str:
         shapes.append(_text(_RIGHT + 14, y + 15, f"{ratio:.2f}", f'fill="{colour}" font-weight="600"'))
         if row["goal_ratio"]:
             shapes.append(_goal(x(row["goal_ratio"]), y + 1))
-    shapes.append(_line(x(1), _TOP, bottom, 'stroke-dasharray="3 3"'))
 
     y = bottom + 26
     shapes += [_goal(_LEFT, y), _text(_LEFT + 9, y + 14, "goal")]

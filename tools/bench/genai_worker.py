@@ -2,11 +2,13 @@
 
 import importlib
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tools.bench.job import Answer, Job, Sample, serve
+from tools.errors import ToolError
 
 _WARM_UP_STEPS = 2
 # No model of the benchmark has fewer tokens, and a dense model's speed does not depend on which it gets.
@@ -20,10 +22,22 @@ _genai = importlib.import_module("openvino_genai")
 class _Pipeline:
     def __init__(self, job: Job) -> None:
         properties: dict[str, Any] = {"INFERENCE_NUM_THREADS": job.threads}
+        source = Path(job.model)
         if job.cache:
-            properties["CACHE_DIR"] = job.cache
+            # A cold start leaves the converted model beside the GGUF, and a warm one starts from that.
+            cache = Path(job.cache)
+            properties["CACHE_DIR"] = str(cache / "compiled")
+            if converted := next(cache.rglob("openvino_model.xml"), None):
+                source = converted.parent
+            else:
+                source = cache / source.name
+                source.symlink_to(job.model)
+                properties["enable_save_ov_model"] = True
         self._job = job
-        self._pipeline = _genai.LLMPipeline(job.model, "CPU", **properties)
+        try:
+            self._pipeline = _genai.LLMPipeline(source, "CPU", **properties)
+        except (IndexError, RuntimeError) as error:
+            raise ToolError(f"GenAI cannot load {source.name}: {error}") from error
 
     def time(self, prompt: int, steps: int, phase: int) -> Sample:
         """The job's depth leads every prompt. After the first call it comes from the prefix cache."""

@@ -35,6 +35,8 @@ class Job:
     # A saved sequence of `depth` tokens. Without one they are computed.
     state: str | None = None
     cache: str | None = None
+    # Whether the sequences share one KV cache.
+    unified: bool = False
 
     def tokens(self, count: int, phase: int, vocabulary: int) -> list[list[int]]:
         """Each sequence's tokens. No two sequences or phases share a prefix that a peer could reuse."""

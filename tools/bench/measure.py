@@ -44,6 +44,7 @@ class Meter:
             context=workload.context,
             threads=self.threads,
             flash_attention=mode.flash_attention,
+            unified=mode.unified,
             device=peer.device,
             plugin=str(peer.plugin) if peer.plugin else None,
         )
@@ -71,7 +72,7 @@ class Meter:
         with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
             job = dataclasses.replace(job, cache=cache)
             cold = self._work(job, peer, mode)
-            size = sum(file.stat().st_size for file in Path(cache).rglob("*") if file.is_file())
+            size = sum(file.lstat().st_size for file in Path(cache).rglob("*") if file.is_file())
             warm = self._work(job, peer, mode)
         if warm.get("compiles"):
             raise ToolError("it compiled again on a warm start")

@@ -18,6 +18,7 @@ class Mode:
     settings: dict[str, str] = field(default_factory=dict)
     # Its KV cache is out of llama.cpp's reach: it has one sequence, and must compute its depth.
     stateful: bool = False
+    unified: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,9 @@ _IN_TREE = Peer(
     "in-tree",
     ("in-tree",),
     libraries=(("in-tree", "lib"), ("openvino", "openvino/libs"), ("opencl", "lib")),
-    # It fails without flash attention.
+    # It fails without flash attention, and on several sequences unless they share their KV cache.
     modes=(
-        Mode("stateless", "enabled"),
+        Mode("stateless", "enabled", unified=True),
         Mode("stateful", "enabled", {"STATEFUL_EXECUTION": "1"}, stateful=True),
     ),
     device=llama.DEVICE,

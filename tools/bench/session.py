@@ -15,7 +15,7 @@ from tools.errors import ToolError
 
 
 class Session:
-    def __init__(self, job: Job, *, unified: bool = False) -> None:
+    def __init__(self, job: Job) -> None:
         self._api = api = _bindings()
         # `libggml.so` is a copy with a registry of its own, which llama never looks at.
         self._ggml = ctypes.CDLL(str(Path(str(api.__file__)).with_name("lib") / "libggml.so.0"))
@@ -33,7 +33,7 @@ class Session:
         params = api.llama_context_default_params()
         params.n_ctx = job.context
         params.n_seq_max = job.sequences
-        params.kv_unified = unified
+        params.kv_unified = job.unified
         params.n_threads = params.n_threads_batch = job.threads
         params.flash_attn_type = getattr(api, f"LLAMA_FLASH_ATTN_TYPE_{job.flash_attention.upper()}")
         self._context = api.llama_init_from_model(self._model, params)

@@ -15,7 +15,7 @@ _WHOLE, _SCRATCH = 0, 1
 
 def _work(job: Job) -> Answer:
     assert job.state
-    session = Session(dataclasses.replace(job, sequences=2), unified=True)
+    session = Session(dataclasses.replace(job, sequences=2, unified=True))
     session.decode(job.tokens(_STRETCH, 0, session.vocabulary), 0)
     session.save(job.state)
     for position in range(_STRETCH, job.depth, _STRETCH):
