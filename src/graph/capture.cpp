@@ -1,6 +1,7 @@
 #include "graph/capture.h"
 
 #include <algorithm>
+#include <array>
 #include <memory_resource>
 #include <span>
 #include <unordered_map>
@@ -69,7 +70,7 @@ public:
         capture_.geometry.layouts.reserve(expected);
     }
 
-    Capture record() && {
+    Capture record(bool watched) && {
         for (const host::Tensor* node : std::span(split_.nodes, static_cast<std::size_t>(split_.n_nodes))) {
             if ((node->flags & host::Tensor::compute_flag) == 0) {
                 continue;  // A branch that this batch does not take.
@@ -78,6 +79,9 @@ public:
                 add_node(*node);
             }
             count_uses(*node);
+        }
+        if (watched && split_.n_nodes > 0) {
+            expose_sources(*split_.nodes[split_.n_nodes - 1]);
         }
         settle_roles();
         return std::move(capture_);
@@ -128,8 +132,10 @@ private:
         }
         node.result = add_result(source);
         if (node.op.name == "SCALE") {
-            capture_.factors.push_back(node.op.real_param(0));
-            node.op.params[0] = static_cast<std::int32_t>(capture_.factors.size() - 1);
+            const std::array numbers{node.op.real_param(0), node.op.real_param(1)};
+            node.op.params[0] = static_cast<std::int32_t>(capture_.factors.size());
+            node.op.params[1] = numbers[1] != 0 ? 1 : 0;
+            capture_.factors.insert(capture_.factors.end(), numbers.begin(), numbers.end());
         }
         capture_.graph.nodes.push_back(node);
     }
@@ -162,6 +168,14 @@ private:
         }
     }
 
+    void expose_sources(const host::Tensor& node) {
+        for (const host::Tensor* source : node.src) {
+            if (const TensorId root = source != nullptr ? temporary_root(*source) : absent; root != absent) {
+                tensor(root).role = Role::output;
+            }
+        }
+    }
+
     void settle_roles() {
         // A root comes before its views.
         for (std::size_t id = 0; id < outside_uses_.size(); ++id) {
@@ -179,8 +193,8 @@ private:
 
 }  // namespace
 
-Capture capture(const host::Graph& split) {
-    return Recorder(split).record();
+Capture capture(const host::Graph& split, bool watched) {
+    return Recorder(split).record(watched);
 }
 
 Signature signature(const host::Tensor& node) {

@@ -15,14 +15,15 @@ using Bindings = std::vector<const host::Tensor*>;
 struct Capture {
     Graph graph;
     Geometry geometry;
-    /// The factor of each SCALE, which is data since it carries LoRA scales. Parameter 0 of the node is
-    /// its position here.
+    /// The factor and bias of each SCALE, which are data: they carry LoRA scales and a request's sampling
+    /// options. Parameter 0 of the node is their position here, and parameter 1 says if there is a bias.
     std::vector<float> factors;
     Bindings bindings;
 };
 
 /// Reads no tensor's data, so it works before the graph is allocated, and with the same result.
-Capture capture(const host::Graph& split);
+/// If the graph is `watched`, the host will also look at the sources of its last node.
+Capture capture(const host::Graph& split, bool watched = false);
 
 Signature signature(const host::Tensor& node);
 

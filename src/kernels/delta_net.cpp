@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <span>
 
+#include "kernels/scratch.h"
 #include "kernels/tasks.h"
 
 namespace ggml_openvino::kernels {
 namespace {
+
+/// Updates of an element of the state that repay waking a thread.
+constexpr std::int64_t grain = 16384;
 
 float* floats(std::byte* data) {
     return reinterpret_cast<float*>(data);
@@ -65,7 +69,8 @@ void scan_head(const DeltaNet& net, std::int64_t head, std::int64_t sequence) {
     float* state = slot(0);
     std::copy_n(floats(net.state.data) + sequence * share + head * area, area, state);
 
-    std::vector<float> decay(static_cast<std::size_t>(size));
+    const Scratch scratch(size * std::int64_t{sizeof(float)});
+    const std::span decay(scratch.floats(), static_cast<std::size_t>(size));
     for (std::int64_t t = 0; t < tokens; ++t) {
         const float* gate = shared_row(net.gate, t);
         if (net.gate.ne[0] == 1) {
@@ -90,7 +95,8 @@ void scan(const Machine& machine, const DeltaNet& net) {
         return;
     }
     const std::int64_t heads = net.v.ne[1];
-    run_tasks(machine, machine.threads, heads * net.v.ne[3],
+    const int threads = threads_for(machine, net.v.ne[0] * net.v.ne[0] * net.v.rows(), grain);
+    run_tasks(machine, threads, heads * net.v.ne[3],
               [&](std::int64_t task) { scan_head(net, task % heads, task / heads); });
 }
 

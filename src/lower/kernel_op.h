@@ -21,6 +21,8 @@ public:
     KernelOp() = default;
     KernelOp(const ov::OutputVector& inputs, Call call);
 
+    [[nodiscard]] const Call& call() const { return plan_->call; }
+
     void validate_and_infer_types() override;
     bool visit_attributes(ov::AttributeVisitor& visitor) override;
     [[nodiscard]] std::shared_ptr<ov::Node> clone_with_new_inputs(

@@ -23,7 +23,7 @@ struct Invocation {
 struct Kernel {
     std::string_view name;
     void (*run)(const Invocation&);
-    bool heavy = false;  ///< An attention, or a group of products.
+    bool heavy = false;  ///< An attention, linear or not, or a group of products.
 };
 
 /// Throws if there is none of that name.

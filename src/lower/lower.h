@@ -23,7 +23,7 @@ enum class Form : std::uint8_t {
     reference,  ///< Given memory that only kernels touch: a `Reference`, as i32 of rank 1.
 };
 
-/// Weights and state are used where they lie, and OpenVINO never has the chance to copy or convert them.
+/// Lets kernels use memory where it lies, with no chance for OpenVINO to copy or convert it.
 struct Reference {
     std::byte* data = nullptr;
     std::int64_t size = 0;

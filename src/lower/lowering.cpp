@@ -187,8 +187,8 @@ std::map<int, Value> Lowering::close_group() {
     return values;
 }
 
-Value Lowering::factor(const graph::Node& node) const {
-    return gather(ports_.factors(), integer(node.op.params[0]), 0);
+Value Lowering::factor(std::int32_t index) const {
+    return gather(ports_.factors(), integer(index), 0);
 }
 
 std::vector<Value> Lowering::shared(const Recipe& recipe, const std::function<std::vector<Value>()>& build) {
@@ -204,10 +204,14 @@ void Lowering::absorb(const graph::Node& node) {
     absorbed_[static_cast<std::size_t>(&node - graph_.nodes.data())] = true;
 }
 
+bool Lowering::absorbed(const graph::Node& node) const {
+    return absorbed_[static_cast<std::size_t>(&node - graph_.nodes.data())];
+}
+
 Lowered Lowering::run() {
     for (; position_ < graph_.nodes.size(); ++position_) {
         const graph::Node& node = graph_.nodes[position_];
-        if (!absorbed_[position_]) {
+        if (!absorbed(node)) {
             find_rule(node.op.name.text())->lower(*this, node);
         }
     }

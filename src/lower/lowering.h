@@ -65,8 +65,8 @@ public:
     /// Whether the node reads something from a heavy kernel's op, which a light kernel could still join.
     [[nodiscard]] bool adjoins_kernel(const graph::Node& node) const;
 
-    /// The factor of a SCALE node.
-    [[nodiscard]] Value factor(const graph::Node& node) const;
+    /// One of the capture's `factors`.
+    [[nodiscard]] Value factor(std::int32_t index) const;
 
     /// Builds values once for all the nodes that have the same recipe.
     std::vector<Value> shared(const Recipe& recipe, const std::function<std::vector<Value>()>& build);
@@ -74,8 +74,9 @@ public:
     /// The nodes that follow this one.
     [[nodiscard]] std::span<const graph::Node> after(const graph::Node& node) const;
 
-    /// Says that a later node has been lowered along with the present one.
+    /// Says that a later node is being lowered along with the present one.
     void absorb(const graph::Node& node);
+    [[nodiscard]] bool absorbed(const graph::Node& node) const;
 
     /// Applies each node's rule. Call it once.
     Lowered run();

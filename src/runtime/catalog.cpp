@@ -9,6 +9,20 @@
 
 namespace ggml_openvino::runtime {
 
+void Catalog::attach() {
+    const std::scoped_lock lock(mutex_);
+    ++streams_;
+}
+
+void Catalog::detach() {
+    const std::scoped_lock lock(mutex_);
+    if (--streams_ == 0) {
+        for (const Live& live : live_) {
+            live.program->rest();
+        }
+    }
+}
+
 void Catalog::observe(const graph::Capture& capture) {
     const Digest structure = capture.graph.digest();
     const std::scoped_lock lock(mutex_);
@@ -39,17 +53,17 @@ std::shared_ptr<Program> Catalog::find(const graph::Capture& capture, int thread
 
     lock.lock();
     if (live_.size() == max_programs) {
-        live_.erase(std::ranges::min_element(live_, {}, &Live::last_use));
+        live_.erase(
+            std::ranges::min_element(live_, {}, [](const Live& live) { return live.program->last_use(); }));
     }
-    live_.push_back({structure, program, ++clock_});
+    live_.push_back({structure, program});
     return program;
 }
 
 std::shared_ptr<Program> Catalog::find_live(const Digest& structure, const graph::Capture& capture) {
     const std::scoped_lock lock(mutex_);
-    for (Live& live : live_) {
+    for (const Live& live : live_) {
         if (live.structure == structure && live.program->broken_guard(capture) == nullptr) {
-            live.last_use = ++clock_;
             ++counters().memory_hits;
             return live.program;
         }

@@ -23,6 +23,10 @@ public:
 
     Catalog(const Device& device, const Settings& settings) : compiler_(device, settings) {}
 
+    /// Streams say when they come and go. After the last, programs give up the memory of their runs.
+    void attach();
+    void detach();
+
     /// Notes a graph that may or may not be run.
     void observe(const graph::Capture& capture);
 
@@ -33,7 +37,6 @@ private:
     struct Live {
         Digest structure;
         std::shared_ptr<Program> program;
-        std::uint64_t last_use = 0;
     };
 
     struct Seen {
@@ -53,6 +56,7 @@ private:
     std::vector<Live> live_;  ///< Oldest first.
     std::map<Digest, Seen> seen_;
     std::uint64_t clock_ = 0;
+    int streams_ = 0;
 };
 
 }  // namespace ggml_openvino::runtime

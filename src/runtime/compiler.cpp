@@ -87,7 +87,10 @@ std::shared_ptr<Program> Compiler::load(Request& request) const {
             throw;  // Not the entry's fault.
         } catch (const std::exception& error) {
             request.miss = fmt::format("{} fails to import: {}", entry.path.string(), one_line(error));
-            store_->discard(entry);
+            // The cause may pass, so an entry goes only if a compile is going to replace it.
+            if (!settings_.cache_only) {
+                store_->discard(entry);
+            }
         }
     }
     return nullptr;
@@ -96,6 +99,7 @@ std::shared_ptr<Program> Compiler::load(Request& request) const {
 std::shared_ptr<Program> Compiler::compile(Request& request) const {
     const graph::Capture& capture = request.capture;
     const auto start = std::chrono::steady_clock::now();
+    // Samples from disk may have pushed it out.
     request.history.keep(capture.geometry);
     const auto samples = request.history.samples();
 

@@ -49,10 +49,10 @@ void check_ports(std::string_view kind, const std::vector<ov::Output<const ov::N
     for (std::size_t i = 0; i < found.size(); ++i) {
         const ov::PartialShape& shape = found[i].get_partial_shape();
         if (found[i].get_element_type() != expected[i].type || shape.rank().is_dynamic() ||
-            shape.size() != expected[i].rank()) {
+            shape.size() != expected[i].rank) {
             throw Error("its ports do not match: {} {} is {} {}, and the graph has {} of rank {}", kind, i,
                         found[i].get_element_type().get_type_name(), shape.to_string(),
-                        expected[i].type.get_type_name(), expected[i].rank());
+                        expected[i].type.get_type_name(), expected[i].rank);
         }
     }
 }
@@ -67,7 +67,8 @@ std::vector<Instance::Port> Instance::ports(const graph::Graph& graph, const std
     }
     std::vector<Port> all;
     for (std::size_t i = 0; i < roots.size(); ++i) {
-        all.push_back({roots[i], forms[i], element_type(forms[i], graph[roots[i]].type)});
+        all.push_back(
+            {roots[i], element_type(forms[i], graph[roots[i]].type), forms[i] == Form::dense ? 4U : 1U});
     }
     return all;
 }
@@ -77,8 +78,8 @@ Instance::Instance(const Device& device, const Blob& blob, const graph::Graph& g
     : threads_(threads),
       inputs_(ports(graph, graph.given(), manifest.given)),
       outputs_(ports(graph, graph.returned(), manifest.returned)) {
-    const Port words{graph::absent, Form::bytes, ov::element::i32};
-    inputs_.insert(inputs_.begin(), {words, {graph::absent, Form::bytes, ov::element::f32}});
+    const Port words{graph::absent, ov::element::i32, 1};
+    inputs_.insert(inputs_.begin(), {words, {graph::absent, ov::element::f32, 1}});
     outputs_.push_back(words);
     references_.resize(inputs_.size());
     bound_.resize(inputs_.size());
@@ -121,7 +122,7 @@ void Instance::bind(const graph::Capture& capture) {
     const auto bind_next = [&](const Memory& memory) {
         if (bound_[index] != memory) {
             const Port& port = inputs_[index];
-            const ov::Shape shape(memory.ne.rend() - static_cast<std::ptrdiff_t>(port.rank()),
+            const ov::Shape shape(memory.ne.rend() - static_cast<std::ptrdiff_t>(port.rank),
                                   memory.ne.rend());
             request_.set_input_tensor(index,
                                       ov::shape_size(shape) == 0
@@ -136,7 +137,7 @@ void Instance::bind(const graph::Capture& capture) {
     bind_next({capture.factors.data(), {std::ssize(capture.factors)}});
     for (const Port& port : std::span(inputs_).subspan(index)) {
         std::byte* data = address(port.tensor, capture);
-        if (port.form == Form::reference) {
+        if (port.rank == 1) {
             references_[index] = {data, size_in_bytes(port.tensor, capture)};
             bind_next({&references_[index], {sizeof(lower::Reference) / 4}});
         } else {

@@ -27,10 +27,8 @@ public:
 private:
     struct Port {
         graph::TensorId tensor;
-        lower::Form form;
         ov::element::Type type;
-
-        [[nodiscard]] std::size_t rank() const { return form == lower::Form::dense ? 4 : 1; }
+        std::size_t rank;  ///< 4 for the dense form, and 1 for all else.
     };
 
     struct Memory {

@@ -44,7 +44,13 @@ std::unique_ptr<Instance> Program::take_instance(const graph::Graph& graph, int 
     return std::make_unique<Instance>(device_, blob_, graph, manifest_, threads);
 }
 
+void Program::rest() {
+    const std::scoped_lock lock(mutex_);
+    idle_.clear();
+}
+
 void Program::run(const graph::Capture& capture, int threads) {
+    last_use_ = std::chrono::steady_clock::now();
     // An instance that throws is not trusted again.
     std::unique_ptr<Instance> instance = take_instance(capture.graph, threads);
     instance->run(capture);

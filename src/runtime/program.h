@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -29,12 +31,18 @@ public:
     /// No guard may be broken.
     void run(const graph::Capture& capture, int threads);
 
+    [[nodiscard]] std::chrono::steady_clock::time_point last_use() const { return last_use_; }
+
+    /// Frees the memory of past runs. The next one imports the blob again.
+    void rest();
+
 private:
     std::unique_ptr<Instance> take_instance(const graph::Graph& graph, int threads);
 
     const Device& device_;
     Manifest manifest_;
     Blob blob_;
+    std::atomic<std::chrono::steady_clock::time_point> last_use_{std::chrono::steady_clock::now()};
     std::mutex mutex_;
     std::vector<std::unique_ptr<Instance>> idle_;  ///< The most recently used is last.
 };

@@ -13,6 +13,14 @@ constexpr std::size_t max_prepared = 1024;
 
 }  // namespace
 
+Stream::Stream(Catalog& catalog, const Settings& settings) : catalog_(catalog), settings_(settings) {
+    catalog_.attach();
+}
+
+Stream::~Stream() {
+    catalog_.detach();
+}
+
 void Stream::preview(const host::Graph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     prepared_.clear();  // New splits get new uids.
@@ -27,7 +35,10 @@ Stream::Prepared& Stream::prepare(const host::Graph& split) {
     if (prepared_.size() == max_prepared) {
         prepared_.clear();
     }
-    return prepared_.insert_or_assign(split.uid, Prepared{graph::capture(split), {}}).first->second;
+    // For an evaluation callback, the scheduler sends a split in pieces that have neither a uid nor a size.
+    // llama-imatrix then reads what went into the product that each piece ends with.
+    const bool watched = split.uid == 0 && split.size == 0;
+    return prepared_.insert_or_assign(split.uid, Prepared{graph::capture(split, watched), {}}).first->second;
 }
 
 void Stream::compute(const host::Graph& split) {

@@ -14,7 +14,10 @@ namespace ggml_openvino::runtime {
 /// Runs the graphs of one ggml backend, which is one thread's at a time.
 class Stream {
 public:
-    Stream(Catalog& catalog, const Settings& settings) : catalog_(catalog), settings_(settings) {}
+    Stream(Catalog& catalog, const Settings& settings);
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+    ~Stream();
 
     void set_threads(int threads) { threads_ = threads; }
 

@@ -48,14 +48,13 @@ void add_id(Lowering& l, const Node& node) {
 }
 
 void scale(Lowering& l, const Node& node) {
-    const Value scaled = l.read(node.sources[0]) * l.factor(node);
-    const float bias = node.op.real_param(1);
-    l.write(node.result, bias == 0 ? scaled : scaled + real(bias));
+    const Value scaled = l.read(node.sources[0]) * l.factor(node.op.params[0]);
+    l.write(node.result, node.op.params[1] != 0 ? scaled + l.factor(node.op.params[0] + 1) : scaled);
 }
 
 void clamp(Lowering& l, const Node& node) {
-    const Value raised = maximum(l.read(node.sources[0]), real(node.op.real_param(0)));
-    l.write(node.result, minimum(raised, real(node.op.real_param(1))));
+    const Value lowered = minimum(l.read(node.sources[0]), real(node.op.real_param(1)));
+    l.write(node.result, maximum(lowered, real(node.op.real_param(0))));
 }
 
 using namespace types;

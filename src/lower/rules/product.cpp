@@ -25,7 +25,7 @@ std::vector<const Node*> siblings(Lowering& l, const Node& node) {
             break;
         }
         if (later.op.name == node.op.name && graph[later.sources[0]].role == graph::Role::weight &&
-            std::ranges::equal(std::span(later.sources).subspan(1, 2), inputs)) {
+            std::ranges::equal(std::span(later.sources).subspan(1, 2), inputs) && !l.absorbed(later)) {
             found.push_back(&later);
         }
     }

@@ -16,8 +16,8 @@ using rig::Builder;
 using testing::ElementsAre;
 
 /// "name:role" for each root.
-std::vector<std::string> roles(const host::Graph& split) {
-    const Capture captured = capture(split);
+std::vector<std::string> roles(const host::Graph& split, bool watched = false) {
+    const Capture captured = capture(split, watched);
     std::vector<std::string> found;
     for (std::size_t id = 0; id < captured.bindings.size(); ++id) {
         const Tensor& tensor = captured.graph.tensors[id];
@@ -54,6 +54,11 @@ TEST(Capture, WhatAnotherSplitUsesIsAnOutput) {
     // Only the view, the last node here, is used by the next split.
     EXPECT_THAT(roles(trial.split(0, trial.nodes() - 1)), testing::Contains("p:output"));
     EXPECT_THAT(roles(trial.split(trial.nodes() - 1, trial.nodes())), ElementsAre("p:input", "y:output"));
+}
+
+TEST(Capture, WhatACallbackWillReadIsAnOutput) {
+    const rig::Trial trial(some_layer);
+    EXPECT_THAT(roles(trial.whole(), /*watched=*/true), testing::Contains("p:output"));
 }
 
 TEST(Capture, WithoutUseCountsEveryResultIsAnOutput) {
@@ -106,7 +111,7 @@ TEST(Key, IgnoresGeometryAndScaleFactors) {
     const rig::Trial second([](Builder& b) { layer(b, 5, 0.5F); });
     const Capture captured = capture(second.whole());
     EXPECT_EQ(captured.graph.digest(), capture(first.whole()).graph.digest());
-    EXPECT_THAT(captured.factors, ElementsAre(0.5F));
+    EXPECT_THAT(captured.factors, ElementsAre(0.5F, 0));
 }
 
 TEST(Key, IsTheSameBeforeTheGraphIsAllocated) {

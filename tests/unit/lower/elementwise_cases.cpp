@@ -151,11 +151,16 @@ std::vector<Case> elementwise_cases() {
          [](Builder& b, Size n) { return ggml_exp(b, ggml_scale_bias(b, b.input({9, n}), 0.1F, 88.6F)); }},
         {"SCALE", "factor_changes",
          [](Builder& b, Size n) { return ggml_scale(b, b.input({5, 3}), static_cast<float>(n)); }},
-        {"SCALE", "bias", [](Builder& b, Size n) { return ggml_scale_bias(b, b.input({5, n}), 2, -0.5F); }},
+        {"SCALE", "bias",
+         [](Builder& b, Size n) {
+             return ggml_scale_bias(b, b.input({5, n}), 2, static_cast<float>(n) - 0.5F);
+         }},
         {"SCALE", "clears_state",
          [](Builder& b, Size n) { return ggml_scale_inplace(b, ggml_view_1d(b, b.state({40}), n, 12), 0); }},
         {"CLAMP", "plain",
          [](Builder& b, Size n) { return ggml_clamp(b, ggml_neg(b, b.input({13, n})), -0.3F, 0.6F); }},
+        {"CLAMP", "crossed_bounds",
+         [](Builder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.5F, -0.5F); }},
         {"CLAMP", "unbounded",
          [](Builder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.1F, INFINITY); }},
         {"ADD_ID", "plain",

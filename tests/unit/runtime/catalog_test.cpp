@@ -66,9 +66,12 @@ TEST_F(Programs, AnotherThreadCountCompilesNothing) {
 
 TEST_F(Programs, TheLiveOnesAreBoundedAndTheLeastRecentlyUsedGo) {
     Process process;
+    const rig::Trial generating(layer(2));
+    host::Graph token = generating.whole();
+    token.uid = 1;
     for (std::size_t i = 0; i < Catalog::max_programs + 5; ++i) {
         EXPECT_LE(process.error(layer(2, static_cast<float>(i + 1))), rig::rounding);
-        EXPECT_LE(process.error(layer(2)), rig::rounding);
+        process.stream.compute(token);
     }
     EXPECT_EQ(counters().live_programs, Catalog::max_programs);
     EXPECT_EQ(*compiles, Catalog::max_programs + 6);
