@@ -21,12 +21,21 @@ set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=o
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
 set_source_files_properties(delta_net.cpp elementwise.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
-# Compiles vector/ for one instruction set, into the namespace of that name. Its loops are unrolled by hand, so
-# -O3 adds only size, and less than -O2 is too slow even to debug with.
+# add_vector_objects(TARGET ISA OPTIONS...) compiles vector/ for one instruction set, into the namespace of that
+# name. The code follows from ISA alone, so the tests can compile it with other options, on emulated intrinsics.
+function(add_vector_objects target isa)
+    add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/vector/routines.cpp)
+    target_compile_definitions(${target} PRIVATE
+        KERNELS_ISA=${isa}
+        KERNELS_WIDTH=$<IF:$<STREQUAL:${isa},avx512_vnni>,64,32>
+        KERNELS_VNNI=$<NOT:$<STREQUAL:${isa},avx2>>
+    )
+    target_compile_options(${target} PRIVATE -mavx2 -mfma -mf16c ${ARGN})
+endfunction()
+
 function(add_isa isa)
-    add_library(kernels-${isa} OBJECT vector/routines.cpp)
-    target_compile_definitions(kernels-${isa} PRIVATE KERNELS_ISA=${isa})
-    target_compile_options(kernels-${isa} PRIVATE -O2 -mavx2 -mfma -mf16c ${ARGN})
+    # The loops are unrolled by hand, so -O3 adds only size, and less than -O2 is too slow even to debug with.
+    add_vector_objects(kernels-${isa} ${isa} -O2 ${ARGN})
     # A check on each unrolled lane takes minutes to compile. AddressSanitizer still applies.
     target_compile_options(kernels-${isa} PRIVATE -fno-sanitize=undefined)
     target_sources(kernels PRIVATE $<TARGET_OBJECTS:kernels-${isa}>)

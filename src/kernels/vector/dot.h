@@ -7,7 +7,7 @@
 /// but its final magnitude must not exceed `capacity` for each pair of bytes.
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
-#if defined(__AVX512VNNI__) || defined(__AVXVNNI__)
+#if KERNELS_VNNI
 
 /// For unsigned codes.
 struct Dot {
@@ -18,8 +18,10 @@ struct Dot {
     ALWAYS_INLINE static Sums add(Sums sums, Words codes, Words x) {
 #ifdef __AVX512VNNI__
         asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(codes), "v"(x));
-#else
+#elif defined(__AVXVNNI__)
         asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(codes), "x"(x));
+#else
+        sums = as<Sums>(emulated_dpbusd(as<Native>(sums), as<Native>(codes), as<Native>(x)));
 #endif
         return sums;
     }

@@ -19,17 +19,12 @@
 /// For loops over registers: an array stays in them only if every index is a constant.
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/// Vectors of the widest kind that the compiler's flags allow. This folder is compiled once per instruction
-/// set, into the namespace `KERNELS_ISA`. It calls no inline function from outside, the standard library's
-/// included, since the linker could hand our copy to a CPU that cannot run it.
+/// Vectors of `KERNELS_WIDTH` bytes. This folder is compiled once per instruction set, into the namespace
+/// `KERNELS_ISA`. It calls no inline function from outside, the standard library's included, since the linker
+/// could hand our copy to a CPU that cannot run it.
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
-#ifdef __AVX512F__
-constexpr int width = 64;
-#else
-constexpr int width = 32;
-#endif
-
+constexpr int width = KERNELS_WIDTH;
 constexpr int lanes = width / 4;
 
 /// A strip is 32 bytes: the codes of 32 weights.
@@ -67,7 +62,7 @@ ALWAYS_INLINE Quad pick(Quad v) {
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA
 
-#ifdef __AVX512F__
+#if KERNELS_WIDTH == 64
 #include "kernels/vector/simd_512.h"
 #else
 #include "kernels/vector/simd_256.h"

@@ -1,6 +1,10 @@
+# The tests that run once on the CPU's own instruction sets and once on emulated ones.
+add_library(kernel-tests OBJECT attention_test.cpp elementwise_test.cpp product_test.cpp rows_test.cpp tensor.cpp)
+target_link_libraries(kernel-tests PUBLIC kernels GTest::gtest)
+
 add_suite(kernels
-    SOURCES attention_test.cpp product_test.cpp rows_test.cpp tasks_test.cpp tensor.cpp
-    LIBRARIES kernels
+    SOURCES delta_net_test.cpp machine_test.cpp native_isas.cpp tasks_test.cpp
+    LIBRARIES kernel-tests
 )
 
 foreach(isa avx2 avx_vnni avx512_vnni)
@@ -9,3 +13,8 @@ foreach(isa avx2 avx_vnni avx512_vnni)
                 -P ${CMAKE_CURRENT_SOURCE_DIR}/isolation.cmake
     )
 endforeach()
+
+# Instrumented, the emulation is slow to compile and to run.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    add_subdirectory(emulated)
+endif()

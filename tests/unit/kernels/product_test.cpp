@@ -130,7 +130,7 @@ TEST(Product, IsRightAndRepeatsOnAnyNumberOfThreads) {
         const Tensor weights = Tensor::random(Format::q4_k, {1024, rows, 1, 1});
         const Tensor x = Tensor::random(Format::f32, {1024, inputs, 1, 1});
         expect_reference(weights, x, {1, 2, 3, 7, 16, 64});
-        const Machine machine = machine_of(available_isas().back(), 64);
+        const Machine machine = machine_of(tested_isas().back(), 64);
         EXPECT_EQ(product_of(machine, weights, x).bytes(), product_of(machine, weights, x).bytes());
     }
 }

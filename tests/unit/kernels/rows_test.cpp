@@ -205,7 +205,7 @@ TEST(Rows, TakeEmptyViews) {
 }
 
 TEST(Rows, DoNotForkForOneToken) {
-    const Machine machine{available_isas().back(), 64, [](int, const std::function<void(int)>&) { FAIL(); }};
+    const Machine machine{tested_isas().back(), 64, [](int, const std::function<void(int)>&) { FAIL(); }};
     const Tensor row = Tensor::random(Format::f32, {4096, 1, 1, 1});
     const Tensor table(Format::f16, row.ne);
     const Tensor ids = Tensor::of(Format::i32, {1, 1, 1, 1}, {0});

@@ -120,7 +120,7 @@ Machine machine_of(Isa isa, int threads) {
 
 std::vector<Machine> all_machines(const std::vector<int>& threads) {
     std::vector<Machine> machines;
-    for (const Isa isa : available_isas()) {
+    for (const Isa isa : tested_isas()) {
         for (const int count : threads) {
             machines.push_back(machine_of(isa, count));
         }

@@ -47,10 +47,13 @@ private:
     std::shared_ptr<void> mapping_;
 };
 
+/// The instruction sets that this program tests, slowest first: the CPU's own, or emulated ones.
+std::vector<Isa> tested_isas();
+
 /// A machine whose forks run on real threads.
 Machine machine_of(Isa isa, int threads = 1);
 
-/// Every vector instruction set that this CPU has, on each of the thread counts.
+/// Every vector instruction set under test, on each of the thread counts.
 std::vector<Machine> vector_machines(const std::vector<int>& threads = {1});
 
 /// The same and the reference.

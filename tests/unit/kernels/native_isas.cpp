@@ -1,0 +1,9 @@
+#include "tensor.h"
+
+namespace ggml_openvino::kernels {
+
+std::vector<Isa> tested_isas() {
+    return available_isas();
+}
+
+}  // namespace ggml_openvino::kernels
