@@ -12,12 +12,12 @@ namespace {
 
 class BestIsa : public testing::Test {
 protected:
-    BestIsa() {
+    void SetUp() override {
         if (const char* value = std::getenv(variable)) {
             original_ = value;
         }
     }
-    ~BestIsa() override { set_cap(original_ ? original_->c_str() : nullptr); }
+    void TearDown() override { set_cap(original_ ? original_->c_str() : nullptr); }
 
     /// Expects the fastest instruction set of this CPU that is not above `limit`.
     static void expect_limit(const char* cap, Isa limit) {
