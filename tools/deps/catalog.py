@@ -30,6 +30,7 @@ CATALOG: dict[str, Installer] = {
     "libraries": CondaPrefix(
         ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3"), headers_only=True
     ),
+    "simde": CondaPrefix(("simde ==0.8.2",), headers_only=True),
     "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
