@@ -24,7 +24,7 @@ constexpr std::int64_t prepare_grain = 1 << 15;
 /// Fetching a weight takes about as long as using it for this many inputs.
 constexpr std::int64_t fetch_cost = 8;
 
-constexpr std::int64_t prefetch_bytes = 6144;
+constexpr std::int64_t prefetch_bytes = 8192;
 
 /// One row of `x` meets one matrix.
 struct Use {
@@ -68,7 +68,10 @@ struct Job {
 Matrix matrix_at(const std::byte* data, const View& weights) {
     const std::int64_t row_bytes = weights.ne[0] / info(weights.format).block_elements * weights.nb[0];
     const std::int64_t rows_ahead = round_up(ceil_div(prefetch_bytes, row_bytes), 4);
-    return {data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1]};
+    // Weights that stream past would push OpenVINO's own data out of the caches. The hint against that is a
+    // measured gain on AMD's cores; on Intel's it bypasses the L2 and its prefetcher.
+    static const bool transient = __builtin_cpu_is("amd");
+    return {data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1], transient};
 }
 
 /// The products of one slab of activations.

@@ -18,7 +18,8 @@ struct Matrix {
     std::int64_t stride;  ///< Bytes from one row to the next.
     std::int64_t rows;
     std::int64_t columns;
-    std::int64_t ahead;  ///< Bytes from what is being read to what is worth prefetching.
+    std::int64_t ahead;      ///< Bytes from what is being read to what is worth prefetching.
+    bool transient = false;  ///< Prefetch it so that it leaves the caches first.
 };
 
 /// The vectors that one matrix is applied to.

@@ -38,7 +38,7 @@ struct Step {
 
 /// All that an extension op is: which kernels run on what, in order.
 ///
-/// Inputs: the frame (see ports.h), the input slots, and a token if the call is ordered.
+/// Inputs: the frame (see ports.h), the input slots, and any token that it waits for.
 /// Outputs: the output slots, and a token if the call is ordered.
 struct Call {
     std::vector<Slot> slots;

@@ -55,7 +55,9 @@ std::map<int, Value> Group::close(const Value& frame, Value& token) {
     for (const auto& input : inputs) {
         arguments.push_back(input.second);
     }
-    if (call.ordered) {
+    // Any other output of the op that gave the token orders this one just as well.
+    const auto follows = [&](const Value& input) { return input.get_node() == token.get_node(); };
+    if (call.ordered && std::ranges::none_of(arguments, follows)) {
         arguments.push_back(token);
     }
     const auto op = std::make_shared<KernelOp>(arguments, call);

@@ -19,14 +19,20 @@ constexpr int stream_inputs = registers == 32 || Quantized<F> ? 4 : 3;
 template <int Step>
 class Lookahead {
 public:
-    ALWAYS_INLINE Lookahead(const std::byte* start, std::int64_t stride, std::int64_t row_bytes)
+    ALWAYS_INLINE Lookahead(const std::byte* start, std::int64_t stride, std::int64_t row_bytes,
+                            bool transient)
         : at_(start),
+          transient_(transient),
           spread_(stride == row_bytes ? Step : stride),
           pace_(stride == row_bytes ? stream_rows * Step : Step) {}
 
     ALWAYS_INLINE void fetch(int row) const {
         UNROLLED for (int line = 0; line < Step; line += 64) {
-            prefetch(at_, row * spread_ + line);
+            if (transient_) {
+                __builtin_prefetch(at_ + row * spread_ + line, 0, 0);
+            } else {
+                prefetch(at_, row * spread_ + line);
+            }
         }
     }
     ALWAYS_INLINE void advance() { at_ += pace_; }
@@ -39,6 +45,7 @@ public:
 
 private:
     const std::byte* at_;
+    bool transient_;
     std::int64_t spread_;
     std::int64_t pace_;
 };
@@ -53,7 +60,7 @@ struct Stream {
 
     template <int Step>
     [[nodiscard]] ALWAYS_INLINE Lookahead<Step> look_ahead(std::int64_t row_bytes) const {
-        return {rows[0] + weights.ahead, weights.stride, row_bytes};
+        return {rows[0] + weights.ahead, weights.stride, row_bytes, weights.transient};
     }
 };
 
