@@ -41,10 +41,6 @@ const host::Tensor* source_of(const host::Tensor& node, std::size_t index) {
     return node.src[index] == &node ? nullptr : node.src[index];
 }
 
-const host::Tensor& root_of(const host::Tensor& tensor) {
-    return tensor.view_src != nullptr ? *tensor.view_src : tensor;
-}
-
 /// A tensor with no buffer yet will be given one by the scheduler.
 host::Usage usage_of(const host::Tensor& root) {
     return root.buffer != nullptr ? root.buffer->usage : host::Usage::compute;
@@ -142,7 +138,7 @@ private:
 
     /// The id of the tensor's root, if that is so far thought to be needed nowhere else.
     TensorId temporary_root(const host::Tensor& source) {
-        const auto known = ids_.find(&root_of(source));
+        const auto known = ids_.find(source.view_src != nullptr ? source.view_src : &source);
         return known != ids_.end() && tensor(known->second).role == Role::temporary ? known->second : absent;
     }
 

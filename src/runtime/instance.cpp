@@ -66,6 +66,7 @@ std::vector<Instance::Port> Instance::ports(const graph::Graph& graph, const std
                     roots.size());
     }
     std::vector<Port> all;
+    all.reserve(roots.size());
     for (std::size_t i = 0; i < roots.size(); ++i) {
         all.push_back(
             {roots[i], element_type(forms[i], graph[roots[i]].type), forms[i] == Form::dense ? 4U : 1U});

@@ -54,7 +54,7 @@ protected:
             log_text += line;
         });
     }
-    ~WithCache() override { std::filesystem::remove_all(folder); }
+    void TearDown() override { std::filesystem::remove_all(folder); }
 
     static inline std::string log_text;
     std::filesystem::path folder =
