@@ -4,7 +4,7 @@
 #   make demo        one answer from SmolLM2; MODEL=x.gguf and PROMPT="..." choose your own
 #   make test        the C++ tests, then the everyday Python tests; PYTEST_ARGS go to pytest
 #   make test-full   the same with the tests marked `full`
-#   make sanitize    the C++ tests under ASan with UBSan, then under TSan
+#   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
 #   make lint        formatting, clang-tidy, ruff and mypy; FILES="..." narrows it
 #   make format      mends the formatting; FILES="..." narrows it
