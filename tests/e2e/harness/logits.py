@@ -39,10 +39,6 @@ def score(host, model, *flags, context=128, chunks=1, settings=None):
         run = host.run(
             "llama-perplexity", model, *fixed, "--kl-divergence-base", file.name, *flags, settings=settings
         )
-        # Rounding turns NaN into ordinary numbers, but the perplexity keeps it.
-        assert "Final estimate" in run.log, (
-            "there is no perplexity: the logits are not finite, or the text is short"
-        )
         return Logits(read_log_probabilities(file.read()), run)
 
 
@@ -51,6 +47,10 @@ def read_log_probabilities(content):
     _, context, vocabulary, chunks = _HEADER.unpack_from(content)
     row = np.dtype([("scale", "<f4"), ("minimum", "<f4"), ("steps", "<u2", vocabulary + vocabulary % 2)])
     rows = np.frombuffer(content, row, offset=_HEADER.size + 4 * context * chunks)
+    # Rounding turns NaN into ordinary steps, but a row's minimum keeps it. The log is no witness:
+    # on a busy machine llama.cpp can exit before its logger has written the last lines.
+    assert len(rows) > 0, "the text is too short"
+    assert np.isfinite(rows["minimum"]).all(), "the logits are not finite"
     values = rows["steps"][:, :vocabulary] * rows["scale"][:, None].astype(np.float64)
     return (values - np.log(np.exp(values).sum(axis=1, keepdims=True))).astype(np.float32)
 
