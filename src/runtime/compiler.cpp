@@ -60,7 +60,7 @@ std::shared_ptr<Program> Compiler::load(Request& request) const {
     const graph::Capture& capture = request.capture;
     const store::Lookup lookup = store_->find(request.key);
     request.miss = lookup.miss;
-    // Oldest first, so that a new variant never changes which program an old command gets.
+    // Oldest first, so that a command keeps its program when a variant is added.
     for (const store::Entry& entry : std::ranges::reverse_view(lookup.entries)) {
         try {
             Manifest manifest = Manifest::decode(entry.manifest, capture.graph.tensors.size());

@@ -14,6 +14,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "lower/kernel_op.h"
 #include "runtime/build_id.h"
 
@@ -89,8 +90,7 @@ Device::Device(const Settings& settings)
             name(target_), name_);
     }
     core_->add_extension<lower::KernelOp>();
-    description_ = core_->get_property(name_, ov::device::full_name);
-    description_.erase(description_.find_last_not_of(' ') + 1);
+    description_ = trimmed(core_->get_property(name_, ov::device::full_name));
 }
 
 Device::Memory Device::memory() const {

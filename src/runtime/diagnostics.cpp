@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "graph/text.h"
 
 namespace ggml_openvino::runtime {
@@ -77,8 +78,7 @@ Profile& profile() {
 std::string one_line(const std::exception& error) {
     std::string text = error.what();
     std::ranges::replace(text, '\n', ' ');
-    text.erase(text.find_last_not_of(' ') + 1);
-    return text;
+    return std::string(trimmed(text));
 }
 
 void log_inputs(const graph::Capture& capture) {
