@@ -3,7 +3,7 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-DEPS = ROOT / ".deps"
+DEPS = (ROOT / ".deps").resolve()  # A link lets work trees share one.
 VENV = DEPS / "venv"
 BUILD = ROOT / "build"
 PLUGIN = BUILD / "libggml-openvino.so"

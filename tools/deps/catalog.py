@@ -42,6 +42,7 @@ CATALOG: dict[str, Installer] = {
         cmake_args=(
             *_LIBRARIES_ONLY,
             "-DGGML_OPENVINO=ON",
+            "-DGGML_RPC=ON",
             f"-DOpenVINO_DIR={_OPENVINO_CMAKE}",
             f"-DTBB_DIR={_OPENVINO_CMAKE}",
             f"-DOpenCL_ROOT={DEPS / 'opencl'}",
