@@ -17,17 +17,17 @@
 namespace ggml_openvino::backend {
 namespace {
 
-constexpr const char* device_name = "OPENVINO0";
-
 /// All that stands behind a device that works.
 struct Engine {
+    std::size_t index;
     const Settings& options = settings();
-    runtime::Device device{options};
+    runtime::Device device{options, index};
     runtime::Catalog catalog{device, options};
     Refusals refusals{options.log_unsupported_ops};
 };
 
 struct Context {
+    std::string name;
     host::Device device{};
     host::BufferType buffer_type = make_buffer_type(&device);
     std::unique_ptr<Engine> engine;
@@ -36,6 +36,10 @@ struct Context {
 
 Context& context_of(host::Device* device) {
     return *static_cast<Context*>(device->context);
+}
+
+const char* get_name(host::Device* device) {
+    return context_of(device).name.c_str();
 }
 
 const char* describe(host::Device* device) {
@@ -61,7 +65,7 @@ host::DeviceType get_type(host::Device* /*device*/) {
 }
 
 void get_properties(host::Device* device, host::DeviceProperties* properties) {
-    properties->name = device_name;
+    properties->name = get_name(device);
     properties->description = describe(device);
     get_memory(device, &properties->memory_free, &properties->memory_total);
     properties->type = get_type(device);
@@ -90,7 +94,7 @@ bool supports_op(host::Device* device, const host::Tensor* node) {
 }
 
 constexpr host::Device::Vtable vtable{
-    .get_name = [](host::Device*) { return device_name; },
+    .get_name = get_name,
     .get_description = describe,
     .get_memory = get_memory,
     .get_type = get_type,
@@ -106,18 +110,29 @@ constexpr host::Device::Vtable vtable{
     .supports_buft = [](host::Device* device, host::BufferType* type) { return type->device == device; },
 };
 
-}  // namespace
-
-host::Device* open_device(host::Registry* registry) {
+host::Device* open_device(host::Registry* registry, std::size_t index) {
     auto* context = new Context;
+    context->name = fmt::format("OPENVINO{}", index);
     context->device = {vtable, registry, context};
     try {
-        context->engine = std::make_unique<Engine>();
+        context->engine = std::make_unique<Engine>(index);
     } catch (const std::exception& error) {
         context->failure = runtime::one_line(error);
         log::error("{}", context->failure);
     }
     return &context->device;
+}
+
+}  // namespace
+
+std::vector<host::Device*> open_devices(host::Registry* registry) {
+    std::vector<host::Device*> devices{open_device(registry, 0)};
+    if (const auto& engine = context_of(devices.front()).engine) {
+        while (devices.size() < engine->options.devices.size()) {
+            devices.push_back(open_device(registry, devices.size()));
+        }
+    }
+    return devices;
 }
 
 }  // namespace ggml_openvino::backend

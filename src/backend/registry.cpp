@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backend/boundary.h"
 #include "backend/device.h"
@@ -36,11 +37,16 @@ void* find_function(host::Registry* /*registry*/, const char* name) {
     return nullptr;
 }
 
+using Devices = std::vector<host::Device*>;
+
+const Devices& devices_of(host::Registry* registry) {
+    return *static_cast<Devices*>(registry->context);
+}
+
 constexpr host::Registry::Vtable vtable{
     .get_name = [](host::Registry*) { return "OPENVINO"; },
-    .get_device_count = [](host::Registry*) -> std::size_t { return 1; },
-    .get_device = [](host::Registry* registry,
-                     std::size_t) { return static_cast<host::Device*>(registry->context); },
+    .get_device_count = [](host::Registry* registry) { return devices_of(registry).size(); },
+    .get_device = [](host::Registry* registry, std::size_t index) { return devices_of(registry)[index]; },
     .get_proc_address = find_function,
 };
 
@@ -48,7 +54,7 @@ host::Registry* open_registry() {
     host::library();  // Without it there is no logger, and the error goes to standard error.
     log::set_sink(log_through_host);
     static host::Registry registry{host::api_version, vtable, nullptr};
-    registry.context = open_device(&registry);
+    registry.context = new Devices(open_devices(&registry));
     return &registry;
 }
 

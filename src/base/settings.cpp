@@ -64,8 +64,23 @@ std::optional<fs::path> default_cache_dir(const Environment& environment) {
     return std::nullopt;
 }
 
-void read_device(Settings& into, std::string_view text, const Environment& /*environment*/) {
-    into.device = upper_case(text);
+void read_devices(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    for (const std::string_view device : items(text)) {
+        if (device.empty()) {
+            throw Error("'{}' has an empty item; give a list such as GPU.0,GPU.1", text);
+        }
+        into.devices.push_back(upper_case(device));
+    }
+}
+
+void read_properties(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    for (const std::string_view item : items(text)) {
+        const std::size_t equals = item.find('=');
+        if (equals == 0 || equals == std::string_view::npos) {
+            throw Error("'{}' is not KEY=VALUE; give a list such as INFERENCE_PRECISION_HINT=f16", item);
+        }
+        into.properties[upper_case(trimmed(item.substr(0, equals)))] = trimmed(item.substr(equals + 1));
+    }
 }
 
 void read_target(Settings& into, std::string_view text, const Environment& /*environment*/) {
@@ -118,11 +133,12 @@ struct Setting {
 };
 
 constexpr auto table = std::to_array<Setting>({
-    {"DEVICE", "CPU", read_device,
-     "The OpenVINO device: `CPU`, `GPU`, `GPU.N` or `NPU`. This release runs only on `CPU`."},
+    {"DEVICE", "CPU", read_devices,
+     "The OpenVINO device: `CPU`, `GPU`, `GPU.N` or `NPU`. A list such as `GPU.0,GPU.1` gives `OPENVINO0`, "
+     "`OPENVINO1` and so on."},
     {"TARGET", "", read_target,
-     "How graphs are lowered: `cpu`, `portable` or `static`. If unset, the device decides. This release has "
-     "only `cpu`."},
+     "How graphs are lowered: `cpu`, `portable` or `static`. If unset, the device decides."},
+    {"PROPERTIES", "", read_properties, "OpenVINO properties for every program, as `KEY=VALUE,KEY=VALUE`."},
     {"COMPILED_MODEL_CACHE_DIR", "on", read_cache_dir,
      "The folder of the model cache, or `off`. `on` stands for `$XDG_CACHE_HOME/ggml-openvino`, or else "
      "`~/.cache/ggml-openvino`.",

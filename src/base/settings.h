@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ggml_openvino {
 
@@ -17,7 +18,8 @@ std::string_view name(Target target);
 
 /// The GGML_OPENVINO_* variables. Paths are absolute.
 struct Settings {
-    std::string device;                              ///< Upper case. It may not exist.
+    std::vector<std::string> devices;                ///< Upper case. They may not exist.
+    std::map<std::string, std::string> properties;   ///< For OpenVINO, by upper-case name.
     std::optional<Target> target;                    ///< Unset: chosen by the device.
     std::optional<std::filesystem::path> cache_dir;  ///< Unset: no disk cache.
     std::uint64_t cache_max_size = 0;

@@ -26,6 +26,22 @@ std::string upper_case(std::string_view text) {
     return upper;
 }
 
+std::vector<std::string_view> items(std::string_view list) {
+    std::vector<std::string_view> found;
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+        depth += static_cast<int>(list[i] == '{' || list[i] == '[') -
+                 static_cast<int>(list[i] == '}' || list[i] == ']');
+        if (list[i] == ',' && depth == 0) {
+            found.push_back(trimmed(list.substr(start, i - start)));
+            start = i + 1;
+        }
+    }
+    found.push_back(trimmed(list.substr(start)));
+    return found;
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);

@@ -3,12 +3,16 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ggml_openvino {
 
 // These know only ASCII, whatever locale the host has set.
 std::string_view trimmed(std::string_view text);
 std::string upper_case(std::string_view text);
+
+/// The items of a list with commas, trimmed. Commas inside braces or brackets belong to their item.
+std::vector<std::string_view> items(std::string_view list);
 
 /// The fewest insertions, deletions and substitutions that turn one text into the other.
 std::size_t edit_distance(std::string_view from, std::string_view to);

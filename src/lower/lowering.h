@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/settings.h"
 #include "graph/assumptions.h"
 #include "lower/call.h"
 #include "lower/group.h"
@@ -58,6 +59,9 @@ public:
     /// The tensor for a kernel that takes only f32: converted first, unless it is that.
     Source as_f32(graph::TensorId tensor);
 
+    /// Whether the target has extension ops. Where not, a rule spells out its plain OpenVINO form.
+    [[nodiscard]] bool has_kernels() const { return target_ == Target::cpu; }
+
     /// Runs a kernel of kernel_table.cpp.
     void launch(std::string_view kernel, const std::vector<Source>& sources,
                 const std::vector<graph::TensorId>& results, std::vector<float> arguments = {});
@@ -96,6 +100,7 @@ private:
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;
+    Target target_ = Target::cpu;
     Ports ports_;
     Sizes sizes_;
     std::map<graph::TensorId, Value> contents_;  ///< By root.

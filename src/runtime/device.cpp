@@ -77,9 +77,9 @@ std::string instruction_sets() {
 
 }  // namespace
 
-Device::Device(const Settings& settings)
+Device::Device(const Settings& settings, std::size_t index)
     : core_(std::make_shared<ov::Core>()),
-      name_(settings.device),
+      name_(settings.devices.at(index)),
       target_(settings.target.value_or(default_target(name_))),
       profiling_(settings.profiling) {
     check_exists(*core_, name_);

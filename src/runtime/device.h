@@ -32,7 +32,7 @@ public:
     };
 
     /// Throws if there is no such device, or no target for it.
-    explicit Device(const Settings& settings);
+    explicit Device(const Settings& settings, std::size_t index = 0);
 
     [[nodiscard]] const std::string& description() const { return description_; }
     [[nodiscard]] Memory memory() const;

@@ -29,7 +29,7 @@ protected:
 TEST_F(SettingsTest, UnsetAndEmptyGiveTheDefaults) {
     const Environment blank = {{"DEVICE", ""}, {"TARGET", " "}, {"CACHE_DIR", ""}, {"CACHE_MAX_SIZE", "\t"}};
     for (const Settings& parsed : {parse({}), parse(blank)}) {
-        EXPECT_EQ(parsed.device, "CPU");
+        EXPECT_THAT(parsed.devices, testing::ElementsAre("CPU"));
         EXPECT_FALSE(parsed.target);
         EXPECT_EQ(parsed.cache_dir, "/home/Ada/.cache/ggml-openvino");
         EXPECT_EQ(parsed.cache_max_size, 20ULL << 30);
@@ -41,9 +41,19 @@ TEST_F(SettingsTest, UnsetAndEmptyGiveTheDefaults) {
 TEST_F(SettingsTest, CaseAndSpacesDoNotMatter) {
     const Settings parsed =
         parse({{"DEVICE", " gpu.1\r\n"}, {"TARGET", "Static "}, {"CACHE_MAX_SIZE", "1 mib"}});
-    EXPECT_EQ(parsed.device, "GPU.1");
+    EXPECT_THAT(parsed.devices, testing::ElementsAre("GPU.1"));
     EXPECT_EQ(parsed.target, Target::static_shapes);
     EXPECT_EQ(parsed.cache_max_size, 1 << 20);
+}
+
+TEST_F(SettingsTest, DevicesAndPropertiesAreLists) {
+    const Settings parsed = parse_settings({{"GGML_OPENVINO_DEVICE", "gpu.0, GPU.1"},
+                                            {"GGML_OPENVINO_PROPERTIES", "a = f16 , B={x:1,y:2},C=d=e"}});
+    EXPECT_THAT(parsed.devices, testing::ElementsAre("GPU.0", "GPU.1"));
+    EXPECT_EQ(parsed.properties,
+              (decltype(parsed.properties){{"A", "f16"}, {"B", "{x:1,y:2}"}, {"C", "d=e"}}));
+    EXPECT_THROW(parse_settings({{"GGML_OPENVINO_DEVICE", "GPU,,CPU"}}), std::runtime_error);
+    EXPECT_THROW(parse_settings({{"GGML_OPENVINO_PROPERTIES", "f16"}}), std::runtime_error);
 }
 
 TEST_F(SettingsTest, EachSwitchSetsItsOwnMember) {
