@@ -1,42 +1,69 @@
 """Which models there are, and how each is made. A name is a family and a format: `qwen35-q4_k_m`."""
 
 import difflib
+import hashlib
+import inspect
 import subprocess
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 from tools import llama
+from tools.deps.catalog import CATALOG
 from tools.errors import ToolError
-from tools.models import seeded, smollm2
-from tools.models.designs import LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL
+from tools.models import blocks, seeded, smollm2, vocabulary, writer
+from tools.models.designs import LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL, Design
 from tools.paths import DEPS
 from tools.stamps import once
 
 FORMATS = ("f16", "bf16", "q8_0", "q5_0", "q4_0", "q6_k", "q5_k_m", "q4_k_m")
 
-_FOLDER = DEPS / "models"
+
+@dataclass(frozen=True)
+class Recipe:
+    make: Callable[[Path], None]
+    # All that decides the model's bytes: modules, other recipes and plain values.
+    ingredients: tuple[object, ...]
+
+    def digest(self) -> str:
+        return hashlib.sha256("\0".join(map(_spell, self.ingredients)).encode()).hexdigest()[:12]
 
 
 def get(name: str) -> Path:
-    """The path of a model, which is made first if need be."""
-    if name not in _MAKERS:
-        nearest = ", ".join(difflib.get_close_matches(name, _MAKERS, cutoff=0))
+    """The path of a model, which is made first if need be.
+
+    The folder is named for the recipe, so work trees that share `.deps` never undo each other's models.
+    """
+    if name not in _RECIPES:
+        nearest = ", ".join(difflib.get_close_matches(name, _RECIPES, cutoff=0))
         raise ToolError(f"there is no model named '{name}'; the nearest are {nearest}")
-    path = _FOLDER / f"{name}.gguf"
+    recipe = _RECIPES[name]
+    digest = recipe.digest()
+    path = DEPS / "models" / digest / f"{name}.gguf"
 
     def make() -> None:
-        _FOLDER.mkdir(exist_ok=True)
         unfinished = path.with_suffix(".partial")
-        _MAKERS[name](unfinished)
+        recipe.make(unfinished)
         unfinished.rename(path)
 
-    recipe = "".join(source.read_text() for source in sorted(Path(__file__).parent.glob("*.py")))
-    once(DEPS / "stamps" / path.name, path, recipe, f"Making {path}", make)
+    once(path.with_suffix(".stamp"), path, digest, f"Making {path}", make)
     return path
 
 
-def _quantize(source: str, form: str, path: Path, options: tuple[str, ...] = ()) -> None:
+def _spell(ingredient: object) -> str:
+    if isinstance(ingredient, ModuleType):
+        return inspect.getsource(ingredient)
+    if isinstance(ingredient, Recipe):
+        return ingredient.digest()
+    if isinstance(ingredient, Design):
+        # Not the table's source: a new row leaves the other rows' models alone.
+        return repr((ingredient.architecture, ingredient.metadata(), ingredient.shapes()))
+    return repr(ingredient)
+
+
+def _quantize(source: str, form: str, options: tuple[str, ...], path: Path) -> None:
     command: list[str | Path] = [llama.program("llama-quantize"), *options, get(source), path, form]
     done = subprocess.run(
         command, env=llama.clean_environment(), capture_output=True, errors="replace", check=False
@@ -45,26 +72,35 @@ def _quantize(source: str, form: str, path: Path, options: tuple[str, ...] = ())
         raise ToolError(f"llama-quantize could not turn {source} into {form}:\n{done.stderr[-2000:]}")
 
 
-def _makers() -> dict[str, Callable[[Path], None]]:
-    makers: dict[str, Callable[[Path], None]] = {}
+def _seeded(write: Callable[[Design, Path], None], design: Design, *modules: ModuleType) -> Recipe:
+    return Recipe(partial(write, design), (write.__name__, design, seeded, vocabulary, writer, *modules))
+
+
+def _recipes() -> dict[str, Recipe]:
+    recipes: dict[str, Recipe] = {}
+
+    def quantized(source: str, form: str, *options: str) -> Recipe:
+        ingredients = (recipes[source], form, options, CATALOG["llama.cpp"])
+        return Recipe(partial(_quantize, source, form, options), ingredients)
+
+    recipes["smollm2-f16"] = Recipe(smollm2.convert, (smollm2, writer))
     for form in FORMATS:
-        makers[f"smollm2-{form}"] = partial(_quantize, "smollm2-f16", form)
-    makers["smollm2-f16"] = smollm2.convert
+        recipes.setdefault(f"smollm2-{form}", quantized("smollm2-f16", form))
     for family, design in SMALL.items():
         source = f"{family}-f32"
-        makers[source] = partial(seeded.write_f32, design)
-        makers[f"{family}-lora"] = partial(seeded.write_lora, design)
+        recipes[source] = _seeded(seeded.write_f32, design)
+        recipes[f"{family}-lora"] = _seeded(seeded.write_lora, design)
         for form in FORMATS:
-            makers[f"{family}-{form}"] = partial(_quantize, source, form)
+            recipes[f"{family}-{form}"] = quantized(source, form)
         if design.experts:
             for form in ("f32", "f16", "bf16"):
-                makers[f"{family}-q4_k_m-{form}-experts"] = partial(
-                    _quantize, source, "q4_k_m", options=("--tensor-type", f"_exps={form}")
+                recipes[f"{family}-q4_k_m-{form}-experts"] = quantized(
+                    source, "q4_k_m", "--tensor-type", f"_exps={form}"
                 )
     for family, design in (("llama-1b", LLAMA_1B), ("llama-8b", LLAMA_8B), ("qwen3moe-900m", QWEN3MOE_900M)):
-        makers[f"{family}-q4_k_m"] = partial(seeded.write_q4_k_m, design)
-    return makers
+        recipes[f"{family}-q4_k_m"] = _seeded(seeded.write_q4_k_m, design, blocks)
+    return recipes
 
 
-_MAKERS = _makers()
-NAMES = tuple(_MAKERS)
+_RECIPES = _recipes()
+NAMES = tuple(_RECIPES)
