@@ -48,15 +48,17 @@ host::Buffer* allocate(host::BufferType* type, std::size_t size) {
 }  // namespace
 
 host::BufferType make_buffer_type(host::Device* device) {
-    return {
-        .vtable = {
-            .get_name = [](host::BufferType* type) { return type->device->vtable.get_name(type->device); },
-            .alloc_buffer = allocate,
-            .get_alignment = [](host::BufferType*) { return alignment; },
-            .is_host = [](host::BufferType*) { return true; }},
-        .device = device,
-        .context = nullptr,
+    constexpr host::BufferType::Vtable vtable{
+        .get_name =
+            [](host::BufferType* type) {
+                host::Device* owner = host::device_of(type);
+                return owner->vtable.get_name(owner);
+            },
+        .alloc_buffer = allocate,
+        .get_alignment = [](host::BufferType*) { return alignment; },
+        .is_host = [](host::BufferType*) { return true; },
     };
+    return host::lay_out(vtable, device);
 }
 
 host::Buffer* borrow_buffer(host::BufferType* type, void* data, std::size_t size) {

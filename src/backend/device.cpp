@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
+#include "host/host.h"
 #include "runtime/catalog.h"
 #include "runtime/device.h"
 #include "runtime/diagnostics.h"
@@ -107,7 +108,8 @@ constexpr host::Device::Vtable vtable{
         },
     .supports_op = supports_op,
     // Claiming the CPU's buffers too would take over the layers that the user kept off this device.
-    .supports_buft = [](host::Device* device, host::BufferType* type) { return type->device == device; },
+    .supports_buft = [](host::Device* device,
+                        host::BufferType* type) { return host::device_of(type) == device; },
 };
 
 host::Device* open_device(host::Registry* registry, std::size_t index) {

@@ -53,7 +53,7 @@ constexpr host::Registry::Vtable vtable{
 host::Registry* open_registry() {
     host::library();  // Without it there is no logger, and the error goes to standard error.
     log::set_sink(log_through_host);
-    static host::Registry registry{host::api_version, vtable, nullptr};
+    static host::Registry registry{host::library().api_version, vtable, nullptr};
     registry.context = new Devices(open_devices(&registry));
     return &registry;
 }

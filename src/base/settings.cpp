@@ -203,17 +203,6 @@ void warn_of_unknown_names(const Environment& environment) {
     }
 }
 
-Environment process_environment() {
-    Environment environment;
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        if (const std::size_t equals = text.find('='); equals != std::string_view::npos) {
-            environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-        }
-    }
-    return environment;
-}
-
 std::string meaning_with_alias(const Setting& setting) {
     return setting.alias.empty()
                ? std::string(setting.meaning)
@@ -238,6 +227,17 @@ std::string paragraph(std::string text) {
 std::string_view name(Target target) {
     constexpr std::array<std::string_view, 3> names = {"cpu", "portable", "static"};
     return names.at(static_cast<std::size_t>(target));
+}
+
+Environment process_environment() {
+    Environment environment;
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+        const std::string_view text = *entry;
+        if (const std::size_t equals = text.find('='); equals != std::string_view::npos) {
+            environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+        }
+    }
+    return environment;
 }
 
 Settings parse_settings(const Environment& environment) {

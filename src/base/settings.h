@@ -35,6 +35,8 @@ struct Settings {
 
 using Environment = std::map<std::string, std::string, std::less<>>;
 
+Environment process_environment();
+
 /// Throws Error for a bad value, and warns of unknown names.
 Settings parse_settings(const Environment& environment);
 

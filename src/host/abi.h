@@ -1,6 +1,6 @@
 #pragma once
 
-// ggml's binary interface for backends, version 2. Packages of llama.cpp leave out the header that
+// ggml's binary interface for backends, versions 2 and 3. Packages of llama.cpp leave out the header that
 // declares it, so the layouts stand here. Op and type numbers differ between hosts: see host.h.
 
 #include <array>
@@ -9,7 +9,6 @@
 
 namespace ggml_openvino::host {
 
-inline constexpr int api_version = 2;
 inline constexpr std::size_t max_sources = 10;
 inline constexpr std::size_t max_params = 16;
 
@@ -68,17 +67,39 @@ struct Graph {
     std::uint64_t uid;  ///< Equal and not 0 means the same graph.
 };
 
+/// The one layout that differs between the versions, so only host.h makes and reads it.
 struct BufferType {
     struct Vtable {
         const char* (*get_name)(BufferType*) = nullptr;
         Buffer* (*alloc_buffer)(BufferType*, std::size_t size) = nullptr;
         std::size_t (*get_alignment)(BufferType*) = nullptr;
-        Unused get_max_size = nullptr;
+        std::size_t (*get_max_size)(BufferType*) = nullptr;
         Unused get_alloc_size = nullptr;
         bool (*is_host)(BufferType*) = nullptr;
-    } vtable;
-    Device* device;
-    void* context;
+    };
+
+    struct Vtable3 {
+        decltype(Vtable::get_name) get_name = nullptr;
+        decltype(Vtable::alloc_buffer) alloc_buffer = nullptr;
+        Unused alloc_buffer_n = nullptr;
+        decltype(Vtable::get_alignment) get_alignment = nullptr;
+        decltype(Vtable::get_max_size) get_max_size = nullptr;
+        Unused get_alloc_size = nullptr;
+        Unused get_alloc_size_n = nullptr;
+        decltype(Vtable::is_host) is_host = nullptr;
+    };
+
+    template <typename Table>
+    struct Layout {
+        Table vtable;
+        Device* device;
+        void* context;
+    };
+
+    union {
+        Layout<Vtable> api2;
+        Layout<Vtable3> api3;
+    };
 };
 
 struct Buffer {

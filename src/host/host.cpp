@@ -5,47 +5,42 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "host/loaded.h"
+#include "host/version.h"
 
 namespace ggml_openvino::host {
 namespace {
 
-void* find_loaded_library() {
-    for (const char* name : {"libggml-base.so.0", "libggml-base.so"}) {
-        if (void* handle = dlopen(name, RTLD_NOW | RTLD_NOLOAD)) {
-            return handle;
-        }
-    }
-    throw Error(
-        "this program has not loaded libggml-base, so it is probably linked statically; "
-        "rebuild it with -DBUILD_SHARED_LIBS=ON");
-}
-
 template <typename Function>
 void resolve(void* handle, const char* symbol, Function*& function) {
-    function = reinterpret_cast<Function*>(dlsym(handle, symbol));
+    function = find<Function>(handle, symbol);
     if (function == nullptr) {
-        throw Error("this program's ggml has no {}; use a llama.cpp with ggml 0.10.0 or later", symbol);
+        throw Error("this program's ggml has no {}, so it is too old or newer than we know; {}", symbol,
+                    known_hosts());
     }
 }
 
-/// The API number alone does not tell: the vtables changed under it shortly before 0.10.0.
-void check_version(void* handle) {
-    const char* (*version)() = nullptr;
-    resolve(handle, "ggml_version", version);
-    const std::string_view text = version();
-    if (text.starts_with("0.") && text.find('.', 2) == 3) {
-        throw Error("this program's ggml {} is too old; use a llama.cpp with ggml 0.10.0 or later", text);
+/// Only a backend carries the number. Until the CPU's is loaded, a function that came with API 3 must tell.
+int find_api_version(void* base) {
+    if (auto* cpu_registry = find<Registry*()>(loaded_library("libggml-cpu"), "ggml_backend_cpu_reg")) {
+        return cpu_registry()->api_version;
     }
-    if (dlsym(handle, "ggml_backend_buft_alloc_buffer_n") != nullptr) {
-        throw Error("this program's ggml {} has a backend API newer than {}; use an older llama.cpp", text,
-                    api_version);
-    }
+    return dlsym(base, "ggml_backend_buft_alloc_buffer_n") != nullptr ? 3 : 2;
 }
 
 Library open_library() {
-    void* handle = find_loaded_library();
-    check_version(handle);
+    void* handle = loaded_library("libggml-base");
+    if (handle == nullptr) {
+        throw Error(
+            "this program has not loaded libggml-base, so it is probably linked statically; "
+            "rebuild it with -DBUILD_SHARED_LIBS=ON");
+    }
+    const char* (*version)() = nullptr;
+    resolve(handle, "ggml_version", version);
     Library found{};
+    found.version = version();
+    found.api_version = find_api_version(handle);
+    check_version(found.version, found.api_version);
     resolve(handle, "ggml_op_name", found.op_name);
     resolve(handle, "ggml_op_desc", found.op_desc);
     resolve(handle, "ggml_type_name", found.type_name);
@@ -66,6 +61,22 @@ std::string_view op_name(const Tensor& tensor) {
 const Library& library() {
     static const Library loaded = open_library();
     return loaded;
+}
+
+BufferType lay_out(const BufferType::Vtable& vtable, Device* device, void* context) {
+    if (library().api_version == 2) {
+        return {.api2 = {vtable, device, context}};
+    }
+    const BufferType::Vtable3 spread{.get_name = vtable.get_name,
+                                     .alloc_buffer = vtable.alloc_buffer,
+                                     .get_alignment = vtable.get_alignment,
+                                     .get_max_size = vtable.get_max_size,
+                                     .is_host = vtable.is_host};
+    return {.api3 = {spread, device, context}};
+}
+
+Device* device_of(const BufferType* type) {
+    return library().api_version == 2 ? type->api2.device : type->api3.device;
 }
 
 bool is_leaf(const Tensor& tensor) {

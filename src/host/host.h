@@ -10,6 +10,8 @@ namespace ggml_openvino::host {
 
 /// What we call in the libggml-base that the process has loaded.
 struct Library {
+    const char* version;
+    int api_version;
     const char* (*op_name)(int op);
     const char* (*op_desc)(const Tensor*);  ///< Names the function of a UNARY or GLU op.
     const char* (*type_name)(int type);
@@ -22,6 +24,12 @@ struct Library {
 
 /// Throws if the process has no ggml that we can work with.
 const Library& library();
+
+/// A buffer type in the layout of the host's API.
+BufferType lay_out(const BufferType::Vtable& vtable, Device* device, void* context = nullptr);
+
+/// For any backend's buffer type.
+Device* device_of(const BufferType* type);
 
 /// Whether the tensor is a leaf or a view, which name memory and compute nothing.
 bool computes_nothing(const Tensor& tensor);
