@@ -11,7 +11,9 @@ add_library(kernels STATIC
     reference.cpp
     rows.cpp
     scratch.cpp
+    ssm.cpp
     tasks.cpp
+    wkv.cpp
 )
 target_link_libraries(kernels PRIVATE base)
 
@@ -19,7 +21,7 @@ target_link_libraries(kernels PRIVATE base)
 set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
-set_source_files_properties(delta_net.cpp elementwise.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+set_source_files_properties(delta_net.cpp elementwise.cpp ssm.cpp wkv.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 
 # add_vector_objects(TARGET ISA OPTIONS...) compiles vector/ for one instruction set, into the namespace of that
 # name. The code follows from ISA alone, so the tests can compile it with other options, on emulated intrinsics.

@@ -1,4 +1,5 @@
 add_library(lower STATIC
+    axes.cpp
     call.cpp
     group.cpp
     kernel_op.cpp
@@ -7,16 +8,24 @@ add_library(lower STATIC
     ports.cpp
     rotation.cpp
     rule.cpp
+    scan.cpp
     sizes.cpp
     value.cpp
     rules/activation.cpp
     rules/arithmetic.cpp
     rules/attention.cpp
+    rules/convolution.cpp
+    rules/generation.cpp
+    rules/matrix.cpp
     rules/movement.cpp
+    rules/placement.cpp
     rules/product.cpp
     rules/recurrent.cpp
     rules/reduction.cpp
+    rules/resampling.cpp
+    rules/residual.cpp
     rules/rope.cpp
+    rules/selection.cpp
 )
 target_link_libraries(lower PUBLIC graph kernels PRIVATE openvino::runtime openvino::threading nlohmann_json::nlohmann_json)
 target_precompile_headers(lower PRIVATE <openvino/op/op.hpp> <openvino/op/parameter.hpp> <fmt/format.h>)

@@ -10,6 +10,8 @@
 #include "kernels/elementwise.h"
 #include "kernels/product.h"
 #include "kernels/rows.h"
+#include "kernels/ssm.h"
+#include "kernels/wkv.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -56,6 +58,38 @@ void delta_net(const Invocation& call) {
                                  .result = call.results[0]});
 }
 
+void ssm(const Invocation& call) {
+    kernels::scan_selective(call.machine, {.states = call.source(0),
+                                           .x = call.source(1),
+                                           .intervals = call.source(2),
+                                           .rates = call.source(3),
+                                           .b = call.source(4),
+                                           .c = call.source(5),
+                                           .ids = call.source(6),
+                                           .result = call.results[0]});
+}
+
+kernels::Wkv wkv(const Invocation& call) {
+    return {.q = call.source(0),
+            .k = call.source(1),
+            .v = call.source(2),
+            .decay = call.source(3),
+            .state = call.source(4),
+            .result = call.results[0]};
+}
+
+void wkv6(const Invocation& call) {
+    kernels::scan_wkv6(call.machine, wkv(call), call.source(5));
+}
+
+void wkv7(const Invocation& call) {
+    kernels::scan_wkv7(call.machine, wkv(call), call.source(5), call.source(6));
+}
+
+void linear_attention(const Invocation& call) {
+    kernels::scan_gated(call.machine, wkv(call), call.arguments[0]);
+}
+
 void copy(const Invocation& call) {
     kernels::copy(call.machine, call.source(0), call.results[0]);
 }
@@ -97,6 +131,10 @@ constexpr std::array table{
     Kernel{.name = "multiply_experts", .run = multiply_experts, .heavy = true},
     Kernel{.name = "attend", .run = attend, .heavy = true},
     Kernel{.name = "delta_net", .run = delta_net, .heavy = true},
+    Kernel{.name = "ssm", .run = ssm, .heavy = true},
+    Kernel{.name = "wkv6", .run = wkv6, .heavy = true},
+    Kernel{.name = "wkv7", .run = wkv7, .heavy = true},
+    Kernel{.name = "linear_attention", .run = linear_attention, .heavy = true},
     Kernel{.name = "copy", .run = copy},
     Kernel{.name = "get_rows", .run = get_rows},
     Kernel{.name = "set_rows", .run = set_rows},

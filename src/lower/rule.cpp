@@ -39,8 +39,10 @@ Types classify(const graph::Type& type) {
 std::span<const Rule> rules() {
     static const std::vector<Rule> all = [] {
         std::vector<Rule> joined;
-        for (const auto family : {activation_rules, arithmetic_rules, attention_rules, movement_rules,
-                                  product_rules, recurrent_rules, reduction_rules, rope_rules}) {
+        for (const auto family :
+             {activation_rules, arithmetic_rules, attention_rules, convolution_rules, generation_rules,
+              matrix_rules, movement_rules, placement_rules, product_rules, recurrent_rules, reduction_rules,
+              resampling_rules, residual_rules, rope_rules, selection_rules}) {
             joined.insert(joined.end(), family().begin(), family().end());
         }
         std::ranges::sort(joined, {}, &Rule::op);

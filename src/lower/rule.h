@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -36,15 +37,30 @@ struct Rule {
     bool (*accepts)(const graph::Signature&) = nullptr;  ///< Any further condition.
 };
 
+/// The first few sources, parameters or values, to be named by a structured binding.
+template <std::size_t count, typename Range>
+auto unpack(const Range& all) {
+    std::array<typename Range::value_type, count> few;
+    std::copy_n(all.begin(), count, few.begin());
+    return few;
+}
+
 // One table for each file in rules/.
 std::span<const Rule> activation_rules();
 std::span<const Rule> arithmetic_rules();
 std::span<const Rule> attention_rules();
+std::span<const Rule> convolution_rules();
+std::span<const Rule> generation_rules();
+std::span<const Rule> matrix_rules();
 std::span<const Rule> movement_rules();
+std::span<const Rule> placement_rules();
 std::span<const Rule> product_rules();
 std::span<const Rule> recurrent_rules();
 std::span<const Rule> reduction_rules();
+std::span<const Rule> resampling_rules();
+std::span<const Rule> residual_rules();
 std::span<const Rule> rope_rules();
+std::span<const Rule> selection_rules();
 
 /// Every rule, in the order of their ops' names.
 std::span<const Rule> rules();

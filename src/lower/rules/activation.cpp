@@ -1,15 +1,18 @@
 // Functions of one element, and the gated linear units built on them.
 
 #include <openvino/op/abs.hpp>
+#include <openvino/op/ceiling.hpp>
 #include <openvino/op/cos.hpp>
 #include <openvino/op/elu.hpp>
 #include <openvino/op/exp.hpp>
+#include <openvino/op/floor.hpp>
 #include <openvino/op/gelu.hpp>
 #include <openvino/op/hsigmoid.hpp>
 #include <openvino/op/hswish.hpp>
 #include <openvino/op/log.hpp>
 #include <openvino/op/negative.hpp>
 #include <openvino/op/relu.hpp>
+#include <openvino/op/round.hpp>
 #include <openvino/op/sigmoid.hpp>
 #include <openvino/op/sign.hpp>
 #include <openvino/op/sin.hpp>
@@ -18,6 +21,7 @@
 #include <openvino/op/swish.hpp>
 #include <openvino/op/tanh.hpp>
 
+#include "lower/axes.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
 
@@ -40,6 +44,18 @@ Value square(const Value& x) {
 /// OpenVINO's Exp overflows a little before f32 does.
 Value exponential(const Value& x) {
     return square(make<v0::Exp>(x * real(0.5F)));
+}
+
+Value exponential_minus_one(const Value& x) {
+    return exponential(x) - real(1);
+}
+
+Value rounded(const Value& x) {
+    return make<v5::Round>(x, v5::Round::RoundMode::HALF_AWAY_FROM_ZERO);
+}
+
+Value truncated(const Value& x) {
+    return make<v0::Sign>(x) * make<v0::Floor>(make<v0::Abs>(x));
 }
 
 Value step(const Value& x) {
@@ -65,6 +81,19 @@ Value gelu_quick(const Value& x) {
 template <Function function>
 void unary(Lowering& l, const Node& node) {
     l.write(node.result, function(l.read(node.sources[0])));
+}
+
+void leaky_relu(Lowering& l, const Node& node) {
+    const Value x = l.read(node.sources[0]);
+    l.write(node.result, maximum(x, real(0)) + minimum(x, real(0)) * real(node.op.real_param(0)));
+}
+
+/// Parameters 1 to 4: the gains below and above 0, the slope, and a ceiling on the exponent.
+void xielu(Lowering& l, const Node& node) {
+    const auto parameter = [&](std::size_t index) { return real(node.op.real_param(index)); };
+    const Value x = l.read(node.sources[0]);
+    const Value below = (exponential_minus_one(minimum(x, parameter(4))) - x) * parameter(1);
+    l.write(node.result, select(less(real(0), x), x * x * parameter(2), below) + x * parameter(3));
 }
 
 struct Halves {
@@ -98,11 +127,21 @@ void swiglu(Lowering& l, const Node& node) {
     }
 }
 
+Value limited(const Value& x, float limit) {
+    return minimum(maximum(x, real(-limit)), real(limit));
+}
+
+void swiglu_clamp(Lowering& l, const Node& node) {
+    const auto [gate, linear] = halves(l, node);
+    const float limit = node.op.real_param(3);
+    l.write(node.result, make<v4::Swish>(minimum(gate, real(limit))) * limited(linear, limit));
+}
+
 void swiglu_oai(Lowering& l, const Node& node) {
     const auto [gate, linear] = halves(l, node);
     const float limit = node.op.real_param(3);
     const Value opened = make<v4::Swish>(minimum(gate, real(limit)), real(node.op.real_param(2)));
-    l.write(node.result, opened * (minimum(maximum(linear, real(-limit)), real(limit)) + real(1)));
+    l.write(node.result, opened * (limited(linear, limit) + real(1)));
 }
 
 using namespace types;
@@ -118,9 +157,12 @@ constexpr Rule gated_rule(std::string_view op, decltype(Rule::lower) lower) {
 
 constexpr std::array table{
     unary_rule<apply<v0::Abs>>("ABS"),
+    unary_rule<apply<v0::Ceiling>>("CEIL"),
     unary_rule<apply<v0::Cos>>("COS"),
     unary_rule<elu>("ELU"),
     unary_rule<exponential>("EXP"),
+    unary_rule<exponential_minus_one>("EXPM1"),
+    unary_rule<apply<v0::Floor>>("FLOOR"),
     unary_rule<gelu>("GELU"),
     unary_rule<gelu_erf>("GELU_ERF"),
     unary_rule<gelu_quick>("GELU_QUICK"),
@@ -129,6 +171,7 @@ constexpr std::array table{
     unary_rule<apply<v0::Log>>("LOG"),
     unary_rule<apply<v0::Negative>>("NEG"),
     unary_rule<apply<v0::Relu>>("RELU"),
+    unary_rule<rounded>("ROUND"),
     unary_rule<apply<v0::Sign>>("SGN"),
     unary_rule<apply<v0::Sigmoid>>("SIGMOID"),
     unary_rule<apply<v4::Swish>>("SILU"),
@@ -138,11 +181,16 @@ constexpr std::array table{
     unary_rule<apply<v0::Sqrt>>("SQRT"),
     unary_rule<step>("STEP"),
     unary_rule<apply<v0::Tanh>>("TANH"),
+    unary_rule<truncated>("TRUNC"),
+    Rule{.op = "LEAKY_RELU", .lower = leaky_relu, .sources = {floating}, .params = 1},
+    Rule{.op = "XIELU", .lower = xielu, .sources = {floating}, .params = 5},
     gated_rule("GEGLU", gated<gelu>),
     gated_rule("GEGLU_ERF", gated<gelu_erf>),
     gated_rule("GEGLU_QUICK", gated<gelu_quick>),
     gated_rule("REGLU", gated<apply<v0::Relu>>),
     gated_rule("SWIGLU", swiglu),
+    Rule{
+        .op = "SWIGLU_CLAMP", .lower = swiglu_clamp, .sources = {floating, floating | optional}, .params = 4},
     Rule{.op = "SWIGLU_OAI", .lower = swiglu_oai, .sources = {f32, f32 | optional}, .params = 4},
 };
 

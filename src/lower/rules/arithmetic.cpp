@@ -3,9 +3,9 @@
 #include <openvino/op/add.hpp>
 #include <openvino/op/divide.hpp>
 #include <openvino/op/multiply.hpp>
-#include <openvino/op/squeeze.hpp>
 #include <openvino/op/subtract.hpp>
 
+#include "lower/axes.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
 
@@ -39,11 +39,8 @@ void mul(Lowering& l, const Node& node) {
 
 /// Adds to row (i, t) the row of the biases that `ids` names at (i, t).
 void add_id(Lowering& l, const Node& node) {
-    const auto drop_outer_axes = [](const Value& x) {
-        return make<ov::op::v0::Squeeze>(x, integers({0, 1}));
-    };
-    const Value biases = drop_outer_axes(l.read(node.sources[1]));
-    const Value ids = drop_outer_axes(l.read(node.sources[2]));
+    const Value biases = squeeze(l.read(node.sources[1]), {0, 1});
+    const Value ids = squeeze(l.read(node.sources[2]), {0, 1});
     l.write(node.result, l.read(node.sources[0]) + gather(biases, ids, 0));
 }
 
@@ -64,6 +61,7 @@ constexpr std::array table{
     Rule{.op = "SUB", .lower = binary<ov::op::v1::Subtract>, .sources = {floating, floating}},
     Rule{.op = "MUL", .lower = mul, .sources = {floating, floating}},
     Rule{.op = "DIV", .lower = binary<ov::op::v1::Divide>, .sources = {floating, floating}},
+    Rule{.op = "ADD1", .lower = add, .sources = {floating, floating}},
     Rule{.op = "ADD_ID", .lower = add_id, .sources = {f32, f32, i32}},
     Rule{.op = "SCALE", .lower = scale, .sources = {floating}, .params = 2},
     Rule{.op = "CLAMP", .lower = clamp, .sources = {floating}, .params = 2},

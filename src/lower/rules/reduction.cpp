@@ -1,12 +1,14 @@
-// Ops that look at a whole row: norms, sums and sorting.
+// Norms and sums.
 
+#include <openvino/op/cum_sum.hpp>
 #include <openvino/op/mvn.hpp>
 #include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/reduce_sum.hpp>
 #include <openvino/op/sqrt.hpp>
-#include <openvino/op/squeeze.hpp>
-#include <openvino/op/topk.hpp>
 
+#include <algorithm>
+
+#include "lower/axes.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
 
@@ -42,21 +44,44 @@ void l2_norm(Lowering& l, const Node& node) {
     l.write(node.result, x / maximum(length, real(node.op.real_param(0))));
 }
 
+Value standardized(const Value& x, const std::vector<std::int32_t>& axes, float epsilon) {
+    return make<v6::MVN>(x, integers(axes), /*normalize_variance=*/true, epsilon, MVNEpsMode::INSIDE_SQRT);
+}
+
 void norm(Lowering& l, const Node& node) {
-    l.write(node.result, make<v6::MVN>(l.read(node.sources[0]), integers({3}), /*normalize_variance=*/true,
-                                       node.op.real_param(0), MVNEpsMode::INSIDE_SQRT));
+    l.write(node.result, standardized(l.read(node.sources[0]), {3}, node.op.real_param(0)));
 }
 
-void argsort(Lowering& l, const Node& node) {
-    const Value length = make<v0::Squeeze>(l.sizes().size(node.result, 0));
-    const TopKMode order = node.op.params[0] == 0 ? TopKMode::MIN : TopKMode::MAX;
-    const auto sorted = std::make_shared<v11::TopK>(l.read(node.sources[0]), length, 3, order,
-                                                    TopKSortType::SORT_VALUES, ov::element::i32);
-    l.write(node.result, sorted->output(1));
+/// Parameter 0 is the number of groups that axis 2 is cut into. Their size is rounded up, so the last may be
+/// short.
+void group_norm(Lowering& l, const Node& node) {
+    const auto size = [&](int axis) { return l.sizes().size(node.result, axis); };
+    const auto channels = static_cast<std::int32_t>(l.assumptions().fix(graph::size(node.result, 2)));
+    const std::int32_t each = std::max((channels + node.op.params[0] - 1) / node.op.params[0], 1);
+    const Value x = l.read(node.sources[0]);
+    const auto part = [&](std::int32_t first, std::int32_t groups, std::int32_t group_size) {
+        const Value own = slice(x, 1, integers({first}), integers({first + groups * group_size}));
+        const Value grouped =
+            arranged(own, {size(3) * integer(groups), integers({group_size}), size(1), size(0)});
+        return arranged(standardized(grouped, {1, 2, 3}, node.op.real_param(1)),
+                        {size(3), integers({groups * group_size}), size(1), size(0)});
+    };
+    const Value full = part(0, channels / each, each);
+    const std::int32_t rest = channels % each;
+    l.write(node.result, rest == 0 ? full : concat({full, part(channels - rest, 1, rest)}, 1));
 }
 
-bool ascends_or_descends(const graph::Signature& signature) {
-    return signature.op.params[0] == 0 || signature.op.params[0] == 1;
+void sum_all(Lowering& l, const Node& node) {
+    l.write(node.result,
+            make<v1::ReduceSum>(l.read(node.sources[0]), integers({0, 1, 2, 3}), /*keep_dims=*/true));
+}
+
+void cumsum(Lowering& l, const Node& node) {
+    l.write(node.result, make<v0::CumSum>(l.read(node.sources[0]), integer(3)));
+}
+
+bool has_groups(const graph::Signature& signature) {
+    return signature.op.params[0] > 0;
 }
 
 using namespace types;
@@ -65,14 +90,11 @@ constexpr std::array table{
     Rule{.op = "RMS_NORM", .lower = rms_norm, .sources = {f32}, .params = 1},
     Rule{.op = "L2_NORM", .lower = l2_norm, .sources = {f32}, .params = 1},
     Rule{.op = "NORM", .lower = norm, .sources = {f32}, .params = 1},
+    Rule{.op = "GROUP_NORM", .lower = group_norm, .sources = {f32}, .params = 2, .accepts = has_groups},
+    Rule{.op = "SUM", .lower = sum_all, .sources = {floating}},
+    Rule{.op = "CUMSUM", .lower = cumsum, .sources = {f32}},
     Rule{.op = "SUM_ROWS", .lower = reduce<v1::ReduceSum>, .sources = {f32}},
     Rule{.op = "MEAN", .lower = reduce<v1::ReduceMean>, .sources = {f32}},
-    Rule{.op = "ARGSORT",
-         .lower = argsort,
-         .sources = {f32},
-         .result = i32,
-         .params = 1,
-         .accepts = ascends_or_descends},
 };
 
 }  // namespace

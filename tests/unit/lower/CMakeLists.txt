@@ -1,5 +1,15 @@
 add_suite(lower
-    SOURCES elementwise_cases.cpp layer_cases.cpp model_test.cpp movement_cases.cpp rules_test.cpp
+    SOURCES
+        elementwise_cases.cpp
+        image_cases.cpp
+        layer_cases.cpp
+        matrix_cases.cpp
+        model_test.cpp
+        movement_cases.cpp
+        placement_cases.cpp
+        recurrent_cases.cpp
+        reduction_cases.cpp
+        rules_test.cpp
     LIBRARIES rig lower openvino::runtime
 )
 add_dependencies(test-lower ggml-openvino-plugin)

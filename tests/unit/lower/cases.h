@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -27,9 +29,27 @@ inline constexpr std::array weight_types{GGML_TYPE_F32,  GGML_TYPE_F16,  GGML_TY
                                          GGML_TYPE_Q8_0, GGML_TYPE_Q4_0, GGML_TYPE_Q5_0,
                                          GGML_TYPE_Q4_K, GGML_TYPE_Q5_K, GGML_TYPE_Q6_K};
 
+/// The ggml that these tests link lacks them. Their cases are in e2e/test_newer_ops.py.
+inline constexpr std::array ops_of_newer_hosts{"COL2IM_1D",   "DSV4_HC_COMB",      "DSV4_HC_POST",
+                                               "DSV4_HC_PRE", "LIGHTNING_INDEXER", "SWIGLU_CLAMP"};
+
 std::vector<Case> elementwise_cases();
-std::vector<Case> movement_cases();
+std::vector<Case> image_cases();
 std::vector<Case> layer_cases();
+std::vector<Case> matrix_cases();
+std::vector<Case> movement_cases();
+std::vector<Case> placement_cases();
+std::vector<Case> recurrent_cases();
+std::vector<Case> reduction_cases();
+
+inline std::vector<Case> all_cases() {
+    std::vector<Case> all;
+    for (const auto family : {elementwise_cases, image_cases, layer_cases, matrix_cases, movement_cases,
+                              placement_cases, recurrent_cases, reduction_cases}) {
+        std::ranges::move(family(), std::back_inserter(all));
+    }
+    return all;
+}
 
 /// The result of a product, whose extension op the next op may join.
 inline ggml_tensor* product(rig::Builder& b, rig::Shape shape) {

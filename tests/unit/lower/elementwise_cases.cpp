@@ -80,12 +80,6 @@ void add_gated(std::vector<Case>& all, const char* op, ggml_glu_op glu, double t
                });
 }
 
-void add_row_op(std::vector<Case>& all, const char* op,
-                const std::function<ggml_tensor*(Builder&, ggml_tensor*)>& apply) {
-    all.push_back({op, "plain", [=](Builder& b, Size n) { return apply(b, b.input({67, n})); }});
-    all.push_back({op, "view", [=](Builder& b, Size n) { return apply(b, window(b, n)); }});
-}
-
 /// These run as steps of the product's extension op.
 void add_adjoining(std::vector<Case>& all) {
     for (const auto& [op, function] : {std::pair<const char*, Binary>{"ADD", ggml_add}, {"MUL", ggml_mul}}) {
@@ -149,6 +143,18 @@ std::vector<Case> elementwise_cases() {
          }},
         {"EXP", "near_overflow",
          [](Builder& b, Size n) { return ggml_exp(b, ggml_scale_bias(b, b.input({9, n}), 0.1F, 88.6F)); }},
+        {"ROUND", "halves",
+         [](Builder& b, Size n) {
+             return ggml_round(b,
+                               ggml_scale_bias(b, ggml_floor(b, ggml_scale(b, b.input({9, n}), 4)), 1, 0.5F));
+         }},
+        {"ADD1", "plain",
+         [](Builder& b, Size n) {
+             auto* x = b.input({9, n});
+             auto* sum = ggml_add(b, x, b.input({1}));
+             sum->op = GGML_OP_ADD1;  // Its own function is deprecated.
+             return sum;
+         }},
         {"SCALE", "factor_changes",
          [](Builder& b, Size n) { return ggml_scale(b, b.input({5, 3}), static_cast<float>(n)); }},
         {"SCALE", "bias",
@@ -174,12 +180,6 @@ std::vector<Case> elementwise_cases() {
              auto* x = columns(b, n);
              return ggml_swiglu_oai(b, x, b.input({7, 3, n}), 1.7F, 0.5F);
          }},
-        {"ARGSORT", "ascending",
-         [](Builder& b, Size n) { return ggml_argsort(b, b.input({19, n}), GGML_SORT_ORDER_ASC); }},
-        {"ARGSORT", "descending",
-         [](Builder& b, Size n) { return ggml_argsort(b, columns(b, n), GGML_SORT_ORDER_DESC); }},
-        {"ARGSORT", "longer_rows",
-         [](Builder& b, Size n) { return ggml_argsort(b, b.input({n * 30 + 1, 2}), GGML_SORT_ORDER_DESC); }},
     };
     add_adjoining(all);
     add_binary(all, "ADD", ggml_add, ggml_add_inplace);
@@ -188,9 +188,12 @@ std::vector<Case> elementwise_cases() {
     add_binary(all, "DIV", ggml_div, ggml_div_inplace);
 
     add_unary(all, "ABS", ggml_abs);
+    add_unary(all, "CEIL", ggml_ceil);
     add_unary(all, "COS", ggml_cos);
     add_unary(all, "ELU", ggml_elu);
     add_unary(all, "EXP", ggml_exp);
+    add_unary(all, "EXPM1", ggml_expm1);
+    add_unary(all, "FLOOR", ggml_floor);
     add_unary(all, "GELU", ggml_gelu, f16_rounding);  // ggml looks these two up in an f16 table.
     add_unary(all, "GELU_QUICK", ggml_gelu_quick, f16_rounding);
     add_unary(all, "GELU_ERF", ggml_gelu_erf);
@@ -199,6 +202,7 @@ std::vector<Case> elementwise_cases() {
     add_unary(all, "LOG", ggml_log, rig::rounding, ggml_abs);
     add_unary(all, "NEG", ggml_neg);
     add_unary(all, "RELU", ggml_relu);
+    add_unary(all, "ROUND", ggml_round);
     add_unary(all, "SGN", ggml_sgn);
     add_unary(all, "SIGMOID", ggml_sigmoid);
     add_unary(all, "SILU", ggml_silu);
@@ -208,6 +212,11 @@ std::vector<Case> elementwise_cases() {
     add_unary(all, "SQRT", ggml_sqrt, rig::rounding, ggml_abs);
     add_unary(all, "STEP", ggml_step);
     add_unary(all, "TANH", ggml_tanh);
+    add_unary(all, "TRUNC", ggml_trunc);
+    add_unary(all, "LEAKY_RELU",
+              [](ggml_context* c, ggml_tensor* x) { return ggml_leaky_relu(c, x, 0.2F, false); });
+    add_unary(all, "XIELU",
+              [](ggml_context* c, ggml_tensor* x) { return ggml_xielu(c, x, 0.8F, 0.3F, 0.5F, -0.1F); });
 
     add_gated(all, "GEGLU", GGML_GLU_OP_GEGLU, f16_rounding);
     add_gated(all, "GEGLU_QUICK", GGML_GLU_OP_GEGLU_QUICK, f16_rounding);
@@ -215,11 +224,6 @@ std::vector<Case> elementwise_cases() {
     add_gated(all, "REGLU", GGML_GLU_OP_REGLU);
     add_gated(all, "SWIGLU", GGML_GLU_OP_SWIGLU);
 
-    add_row_op(all, "RMS_NORM", [](Builder& b, ggml_tensor* x) { return ggml_rms_norm(b, x, 1e-2F); });
-    add_row_op(all, "L2_NORM", [](Builder& b, ggml_tensor* x) { return ggml_l2_norm(b, x, 1.4F); });
-    add_row_op(all, "NORM", [](Builder& b, ggml_tensor* x) { return ggml_norm(b, x, 1e-2F); });
-    add_row_op(all, "SUM_ROWS", [](Builder& b, ggml_tensor* x) { return ggml_sum_rows(b, x); });
-    add_row_op(all, "MEAN", [](Builder& b, ggml_tensor* x) { return ggml_mean(b, x); });
     return all;
 }
 

@@ -187,36 +187,10 @@ void add_rope(std::vector<Case>& all) {
                    f16_rounding});
 }
 
-ggml_tensor* delta_net(Builder& b, Size n, Size gate_size, Size snapshots) {
-    constexpr Size size = 13;
-    const Size tokens = n + snapshots;
-    auto* q = b.input({size, 2, tokens, 2});
-    auto* k = ggml_l2_norm(b, b.input({size, 2, tokens, 2}), 1e-6F);
-    auto* wide = b.input({size + 3, 4, tokens, 2});
-    auto* v = ggml_view_4d(b, wide, size, 4, tokens, 2, wide->nb[1], wide->nb[2], wide->nb[3], 8);
-    auto* gate = ggml_neg(b, ggml_abs(b, b.input({gate_size, 4, tokens, 2})));
-    auto* beta = b.input({1, 4, tokens, 2});
-    return ggml_gated_delta_net(b, q, k, v, gate, beta, b.state({size * size * 4, snapshots, 2}));
-}
-
 }  // namespace
 
 std::vector<Case> layer_cases() {
-    std::vector<Case> all{
-        {"SSM_CONV", "plain",
-         [](Builder& b, Size n) {
-             auto* x = b.input({n + 3, 11, 2});
-             return ggml_ssm_conv(b, x, b.weight({4, 11}));
-         }},
-        {"SSM_CONV", "one_tap",
-         [](Builder& b, Size n) {
-             auto* x = b.input({n, 5});
-             return ggml_ssm_conv(b, x, b.weight({1, 5}));
-         }},
-        {"GATED_DELTA_NET", "gate_for_each_head", [](Builder& b, Size n) { return delta_net(b, n, 1, 1); }},
-        {"GATED_DELTA_NET", "gate_for_each_channel_snapshots",
-         [](Builder& b, Size n) { return delta_net(b, n, 13, 3); }},
-    };
+    std::vector<Case> all;
     add_products(all);
     add_attention(all);
     add_rope(all);

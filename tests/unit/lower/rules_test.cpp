@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "lower/rule.h"
 #include "rig/plugin.h"
@@ -18,14 +17,6 @@ void PrintTo(const Case& example, std::ostream* out) {
 }
 
 namespace {
-
-std::vector<Case> all_cases() {
-    std::vector<Case> all;
-    for (const auto family : {elementwise_cases, movement_cases, layer_cases}) {
-        std::ranges::move(family(), std::back_inserter(all));
-    }
-    return all;
-}
 
 class Rules : public testing::TestWithParam<Case> {};
 
@@ -55,7 +46,9 @@ INSTANTIATE_TEST_SUITE_P(, Rules, testing::ValuesIn(all_cases()),
 TEST(RuleTable, EveryRuleHasACase) {
     const std::vector<Case> cases = all_cases();
     for (const Rule& rule : rules()) {
-        EXPECT_NE(std::ranges::find(cases, rule.op, &Case::op), cases.end()) << rule.op;
+        EXPECT_NE(std::ranges::count(cases, rule.op, &Case::op) > 0,
+                  std::ranges::count(ops_of_newer_hosts, rule.op) > 0)
+            << rule.op;
     }
 }
 

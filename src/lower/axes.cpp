@@ -1,0 +1,74 @@
+#include "lower/axes.h"
+
+#include <openvino/op/less.hpp>
+#include <openvino/op/matmul.hpp>
+#include <openvino/op/pad.hpp>
+#include <openvino/op/range.hpp>
+#include <openvino/op/reduce_sum.hpp>
+#include <openvino/op/select.hpp>
+#include <openvino/op/squeeze.hpp>
+#include <openvino/op/unsqueeze.hpp>
+
+#include "lower/lowering.h"
+
+namespace ggml_openvino::lower {
+
+using namespace ov::op;
+
+Value arranged(const Value& x, const std::vector<Value>& sizes) {
+    return reshape(x, concat(sizes, 0));
+}
+
+Value flat(const Value& x) {
+    return reshape(x, integers({-1}));
+}
+
+Value squeeze(const Value& x, const std::vector<std::int32_t>& axes) {
+    return make<v0::Squeeze>(x, integers(axes));
+}
+
+Value unsqueeze(const Value& x, const std::vector<std::int32_t>& axes) {
+    return make<v0::Unsqueeze>(x, integers(axes));
+}
+
+Value transposed(const Value& x) {
+    return transpose(x, {0, 1, 3, 2});
+}
+
+Value matmul(const Value& a, const Value& b) {
+    return make<v0::MatMul>(a, b);
+}
+
+Value sum(const Value& x, int axis) {
+    return make<v1::ReduceSum>(x, integers({axis}), /*keep_dims=*/true);
+}
+
+Value count_to(const Value& size) {
+    return make<v4::Range>(integer(0), squeeze(size, {0}), integer(1), ov::element::i32);
+}
+
+Value extended(const Value& x, int axis, const Value& count, float filler) {
+    const std::vector<std::int32_t> none(x.get_partial_shape().size());
+    std::vector<Value> after(none.size(), integers({0}));
+    after[static_cast<std::size_t>(axis)] = count;
+    return make<v1::Pad>(x, integers(none), concat(after, 0), real(filler), PadMode::CONSTANT);
+}
+
+Value stretched(Lowering& l, const Value& x, int axis, graph::Number from, graph::Number to) {
+    if (l.assumptions().assume(graph::Guard::broadcasts(from, to))) {
+        return x;
+    }
+    const Value size = l.sizes().size(to.tensor, to.field);
+    const Value copies = size / maximum(l.sizes().size(from.tensor, from.field), integer(1));
+    return gather(x, count_to(size) / maximum(copies, integer(1)), axis);
+}
+
+Value less(const Value& a, const Value& b) {
+    return make<v1::Less>(a, b);
+}
+
+Value select(const Value& condition, const Value& yes, const Value& no) {
+    return make<v1::Select>(condition, yes, no);
+}
+
+}  // namespace ggml_openvino::lower
