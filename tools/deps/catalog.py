@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tools.deps.installers import CondaPrefix, Installer, PipFolder, Venv, VenvPackages
-from tools.paths import DEPS
+from tools.paths import DEPS, ROOT
 from tools.stamps import once
 
 _LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.36"
@@ -60,6 +60,8 @@ def require(name: str) -> Path:
     folder = installer.folder(name)
     # Installed files hold their own path, so a moved work tree installs again.
     recipe = f"{folder} {installer.recipe()}"
+    # Work trees that share the folder differ in where their sources are, which changes nothing installed.
+    recipe = recipe.replace(str(ROOT / "tools"), str(DEPS.parent / "tools"))
     title = f"Installing {name} into {folder}"
     once(DEPS / "stamps" / name, folder, recipe, title, lambda: installer.install(folder))
     return folder
