@@ -1,4 +1,5 @@
 add_library(kernels STATIC
+    affine.cpp
     attention.cpp
     codec.cpp
     convert.cpp

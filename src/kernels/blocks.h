@@ -2,8 +2,12 @@
 
 #include <cstdint>
 
+#include "kernels/affine.h"
+
 /// GGUF's storage units. Each `Half` is an IEEE binary16.
 namespace ggml_openvino::kernels {
+
+constexpr int largest_block = 256;
 
 enum class Half : std::uint16_t {};
 
@@ -13,6 +17,7 @@ enum class Bfloat : std::uint16_t {};
 /// Element i is `d * q[i]`.
 struct BlockQ8 {
     static constexpr int elements = 32;
+    static constexpr Affine affine{32, 8, 128};
     Half d;
     std::int8_t q[32];
 };
@@ -20,6 +25,7 @@ struct BlockQ8 {
 /// Element i is `d * (q - 8)`. Byte i holds q of element i in its low nibble and of i + 16 in its high one.
 struct BlockQ4 {
     static constexpr int elements = 32;
+    static constexpr Affine affine{32, 4, 8};
     Half d;
     std::uint8_t low[16];
 };
@@ -27,6 +33,7 @@ struct BlockQ4 {
 /// Element i is `d * (q - 16)`: nibbles as in `BlockQ4`, under bit i of `high`.
 struct BlockQ5 {
     static constexpr int elements = 32;
+    static constexpr Affine affine{32, 5, 16};
     Half d;
     std::uint8_t high[4];
     std::uint8_t low[16];
@@ -39,6 +46,7 @@ struct BlockQ5 {
 /// group g + 4 they are the two nibbles of `packed[g + 8]`, under the top bits of those same two bytes.
 struct BlockQ4K {
     static constexpr int elements = 256;
+    static constexpr Affine affine{32, 4, 0, true};
     Half d;
     Half dmin;
     std::uint8_t packed[12];
@@ -48,6 +56,7 @@ struct BlockQ4K {
 /// `BlockQ4K` with a fifth bit: for element i of group g, bit g of `high[i]`.
 struct BlockQ5K {
     static constexpr int elements = 256;
+    static constexpr Affine affine{32, 5, 0, true};
     Half d;
     Half dmin;
     std::uint8_t packed[12];
@@ -59,6 +68,7 @@ struct BlockQ5K {
 /// nibbles come first, and 32 bytes of `high`, whose bit pairs serve 32 elements each.
 struct BlockQ6K {
     static constexpr int elements = 256;
+    static constexpr Affine affine{16, 6, 32};
     std::uint8_t low[128];
     std::uint8_t high[64];
     std::int8_t scale[16];

@@ -8,45 +8,12 @@
 #include <limits>
 
 #include "base/error.h"
+#include "kernels/affine.h"
 #include "kernels/blocks.h"
+#include "kernels/half.h"
 
 namespace ggml_openvino::kernels {
 namespace {
-
-constexpr std::uint32_t f32_infinity = 0x7f800000;
-
-float widen(Half half) {
-    const auto bits = static_cast<std::uint32_t>(half);
-    const std::uint32_t magnitude = bits & 0x7fff;
-    float value = 0;
-    if (magnitude < 0x400) {
-        value = static_cast<float>(magnitude) * 0x1p-24F;
-    } else if (magnitude < 0x7c00) {
-        value = std::bit_cast<float>((magnitude << 13) + ((127 - 15) << 23));
-    } else {
-        value = std::bit_cast<float>((magnitude << 13) | f32_infinity);
-    }
-    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) | (bits & 0x8000) << 16);
-}
-
-/// Drops the low `count` bits, rounding to nearest and ties to even.
-std::uint32_t shift_rounding(std::uint32_t bits, int count) {
-    return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
-}
-
-Half to_half(float value) {
-    const std::uint32_t sign = std::bit_cast<std::uint32_t>(value) >> 16 & 0x8000;
-    const float magnitude = std::abs(value);
-    std::uint32_t bits = 0x7e00;
-    if (magnitude < 0x1p-14F) {
-        // The last place of 0.5 is worth that of a subnormal half, so the addition does the rounding.
-        bits = std::bit_cast<std::uint32_t>(magnitude + 0.5F) & 0x7ff;
-    } else if (!std::isnan(value)) {
-        bits = shift_rounding(std::bit_cast<std::uint32_t>(magnitude) - ((127 - 15) << 23), 13);
-        bits = std::min(bits, 0x7c00U);
-    }
-    return static_cast<Half>(sign | bits);
-}
 
 /// The element of greatest magnitude, and the first of them.
 float extreme(const float* x, std::int64_t count) {
@@ -66,61 +33,20 @@ float inverse(float d) {
     return d != 0 ? 1 / d : 0;
 }
 
-int nibble(const std::uint8_t* bytes, int count, int i) {
-    return i < count ? bytes[i] & 15 : bytes[i - count] >> 4;
-}
-
-float element(float value, int /*i*/) {
+float element(float value) {
     return value;
 }
 
-float element(std::int32_t value, int /*i*/) {
+float element(std::int32_t value) {
     return static_cast<float>(value);
 }
 
-float element(Half value, int /*i*/) {
-    return widen(value);
+float element(Half value) {
+    return to_float(value);
 }
 
-float element(Bfloat value, int /*i*/) {
+float element(Bfloat value) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(value) << 16);
-}
-
-float element(const BlockQ8& block, int i) {
-    return widen(block.d) * static_cast<float>(block.q[i]);
-}
-
-float element(const BlockQ4& block, int i) {
-    return widen(block.d) * static_cast<float>(nibble(block.low, 16, i) - 8);
-}
-
-float element(const BlockQ5& block, int i) {
-    const int q = nibble(block.low, 16, i) | (block.high[i / 8] >> i % 8 & 1) << 4;
-    return widen(block.d) * static_cast<float>(q - 16);
-}
-
-template <typename Block>
-float element_with_minimum(const Block& block, int i, int high) {
-    const std::uint8_t* packed = block.packed + i / 32 % 4;
-    const int scale = i < 128 ? packed[0] & 63 : (packed[8] & 15) | packed[0] >> 6 << 4;
-    const int min = i < 128 ? packed[4] & 63 : packed[8] >> 4 | packed[4] >> 6 << 4;
-    const int q = nibble(block.low + i / 64 * 32, 32, i % 64) | high << 4;
-    return widen(block.d) * static_cast<float>(scale) * static_cast<float>(q) -
-           widen(block.dmin) * static_cast<float>(min);
-}
-
-float element(const BlockQ4K& block, int i) {
-    return element_with_minimum(block, i, 0);
-}
-
-float element(const BlockQ5K& block, int i) {
-    return element_with_minimum(block, i, block.high[i % 32] >> i / 32 & 1);
-}
-
-float element(const BlockQ6K& block, int i) {
-    const int high = block.high[i / 128 * 32 + i % 32] >> (i / 32 % 4 * 2) & 3;
-    const int q = nibble(block.low + i / 128 * 64, 64, i % 128) | high << 4;
-    return widen(block.d) * static_cast<float>(block.scale[i / 16]) * static_cast<float>(q - 32);
 }
 
 void pack(const float* x, float& to) {
@@ -186,13 +112,28 @@ template <typename Block>
     requires std::is_class_v<Block>
 constexpr int elements_of<Block> = Block::elements;
 
-template <typename Block>
+template <typename Scalar>
+void decode_scalars(const Run& from, float* to, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+        Scalar scalar;
+        std::memcpy(&scalar, from.data + i * from.stride, sizeof scalar);
+        to[i] = element(scalar);
+    }
+}
+
 void decode_blocks(const Run& from, float* to, std::int64_t count) {
-    for (std::int64_t b = 0; b < count / elements_of<Block>; ++b) {
-        Block block;
-        std::memcpy(&block, from.data + b * from.stride, sizeof block);
-        for (int i = 0; i < elements_of<Block>; ++i) {
-            *to++ = element(block, i);
+    const Affine& form = affine(from.format);
+    const std::int64_t size = info(from.format).block_elements;
+    std::array<std::uint8_t, largest_block> codes{};
+    std::array<float, largest_block / 16> scales{};
+    std::array<float, largest_block / 16> minimums{};
+    for (std::int64_t b = 0; b < count / size; ++b) {
+        split(from.format, from.data + b * from.stride, size, codes.data(), scales.data(), minimums.data());
+        for (std::int64_t g = 0; g < size / form.group; ++g) {
+            for (std::int64_t i = g * form.group; i < (g + 1) * form.group; ++i) {
+                const float scaled = scales[g] * static_cast<float>(codes[i] - form.zero);
+                *to++ = form.has_minimum ? scaled + minimums[g] : scaled;
+            }
         }
     }
 }
@@ -211,27 +152,17 @@ void encode_blocks(const float* from, const Run& to, std::int64_t count) {
 void decode(const Run& from, float* to, std::int64_t count) {
     switch (from.format) {
         case Format::f32:
-            return decode_blocks<float>(from, to, count);
+            return decode_scalars<float>(from, to, count);
         case Format::f16:
-            return decode_blocks<Half>(from, to, count);
+            return decode_scalars<Half>(from, to, count);
         case Format::bf16:
-            return decode_blocks<Bfloat>(from, to, count);
+            return decode_scalars<Bfloat>(from, to, count);
         case Format::i32:
-            return decode_blocks<std::int32_t>(from, to, count);
-        case Format::q8_0:
-            return decode_blocks<BlockQ8>(from, to, count);
-        case Format::q4_0:
-            return decode_blocks<BlockQ4>(from, to, count);
-        case Format::q5_0:
-            return decode_blocks<BlockQ5>(from, to, count);
-        case Format::q4_k:
-            return decode_blocks<BlockQ4K>(from, to, count);
-        case Format::q5_k:
-            return decode_blocks<BlockQ5K>(from, to, count);
-        case Format::q6_k:
-            return decode_blocks<BlockQ6K>(from, to, count);
-        default:
+            return decode_scalars<std::int32_t>(from, to, count);
+        case Format::i64:
             throw Error("cannot read {} as f32", info(from.format).name);
+        default:
+            return decode_blocks(from, to, count);
     }
 }
 

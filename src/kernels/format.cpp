@@ -13,7 +13,7 @@ constexpr FormatInfo quantized(std::string_view name, bool writable) {
 }
 
 /// In the order of `Format`.
-constexpr std::array formats{
+constexpr std::array table{
     FormatInfo{"f32", 1, 4, true, true},   FormatInfo{"f16", 1, 2, true, true},
     FormatInfo{"bf16", 1, 2, true, true},  FormatInfo{"i32", 1, 4, false, false},
     FormatInfo{"i64", 1, 8, false, false}, quantized<BlockQ8>("q8_0", true),
@@ -24,13 +24,24 @@ constexpr std::array formats{
 
 }  // namespace
 
+std::span<const Format> formats() {
+    static constexpr auto all = [] {
+        std::array<Format, table.size()> result{};
+        for (std::size_t i = 0; i < result.size(); ++i) {
+            result[i] = static_cast<Format>(i);
+        }
+        return result;
+    }();
+    return all;
+}
+
 const FormatInfo& info(Format format) {
-    return formats[static_cast<std::size_t>(format)];
+    return table[static_cast<std::size_t>(format)];
 }
 
 std::optional<Format> find_format(std::string_view name) {
-    for (std::size_t i = 0; i < formats.size(); ++i) {
-        if (formats[i].name == name) {
+    for (std::size_t i = 0; i < table.size(); ++i) {
+        if (table[i].name == name) {
             return static_cast<Format>(i);
         }
     }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace ggml_openvino::kernels {
@@ -17,6 +18,7 @@ struct FormatInfo {
     bool writable;  ///< f32 can be encoded to it, bit for bit as ggml does.
 };
 
+std::span<const Format> formats();
 const FormatInfo& info(Format format);
 std::optional<Format> find_format(std::string_view name);
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/format.h"
+
+namespace ggml_openvino::kernels {
+
+/// Every quantized format is, exactly: element i = scale[i / group] * (code[i] - zero) + minimum[i / group].
+struct Affine {
+    int group;
+    int bits;  ///< Codes are below `1 << bits`.
+    int zero;
+    bool has_minimum = false;
+};
+
+/// Throws unless the format is quantized.
+const Affine& affine(Format format);
+
+/// Takes apart `count` elements in whole packed blocks, with one byte for each code. `minimums` is untouched
+/// unless the format has them.
+void split(Format format, const std::byte* blocks, std::int64_t count, std::uint8_t* codes, float* scales,
+           float* minimums);
+
+}  // namespace ggml_openvino::kernels
