@@ -15,11 +15,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
 include_directories(src)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
-foreach(folder base host graph kernels store lower runtime backend cli)
+foreach(folder base host graph kernels store lower runtime backend preload cli)
     add_subdirectory(src/${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(GGML_OPENVINO_TESTS)
     enable_testing()

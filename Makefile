@@ -4,9 +4,10 @@
 #   make demo        one answer from SmolLM2; MODEL=x.gguf and PROMPT="..." choose your own
 #   make test        the C++ tests, then the everyday Python tests; PYTEST_ARGS go to pytest
 #   make test-full   the same with the tests marked `full`
+#   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
-#   make lint        formatting, clang-tidy, ruff and mypy; FILES="..." narrows it
+#   make lint        formatting, includes, clang-tidy, ruff and mypy; FILES="..." narrows it
 #   make format      mends the formatting; FILES="..." narrows it
 #   make clean       removes the builds and keeps .deps/
 #
@@ -44,7 +45,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full sanitize bench lint format clean
+.PHONY: all demo test test-full test-wheel sanitize bench lint format clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -56,11 +57,16 @@ demo: all
 	@$(INSTALL) llama.cpp $(if $(value MODEL),,gguf)
 	@$(BIN)/python -m tools.demo --model="$$DEMO_MODEL" --prompt="$$DEMO_PROMPT"
 
-test: SELECTION = -m "not full"
+test: SELECTION = -m "not full and not wheel"
+test-full: SELECTION = -m "not wheel"
 test test-full:
 	@$(INSTALL) $(TEST_DEPS) gguf pytest
 	$(call build_and_test,test)
 	@$(BIN)/python -m pytest $(SELECTION) $(PYTEST_ARGS)
+
+test-wheel:
+	@$(INSTALL) llama.cpp gguf pytest
+	@$(BIN)/python -m pytest -m wheel $(PYTEST_ARGS)
 
 sanitize:
 	@$(INSTALL) $(TEST_DEPS)

@@ -1,3 +1,7 @@
+if(SKBUILD)
+    include(${CMAKE_CURRENT_LIST_DIR}/wheel.cmake)
+endif()
+
 # OpenVINO's wheel keeps the TBB that it was built with beside its own configuration.
 if(EXISTS "${OpenVINO_DIR}/TBBConfig.cmake")
     set(TBB_DIR "${OpenVINO_DIR}")

@@ -29,6 +29,7 @@ def _checks(cpp: list[Path], python: list[Path]) -> list[Command]:
         commands.append(["mypy", "--no-error-summary"])
     if cpp:
         commands.append(["clang-format", "--dry-run", "--Werror", *cpp])
+        commands.append(["python", "-mtools.layers"])
     # Headers are checked through the files that include them.
     compiled = {Path(entry["file"]).resolve() for entry in json.loads(_COMPILE_COMMANDS.read_text())}
     for file in sorted(compiled.intersection(cpp)):
@@ -66,7 +67,7 @@ def main() -> None:
     parser.add_argument("--format", action="store_true", help="rewrite the files instead of checking them")
     parser.add_argument("places", nargs="*", type=Path, metavar="FILE", help="files or folders; default: all")
     arguments = parser.parse_args()
-    places = arguments.places or [ROOT / "src", ROOT / "tests", ROOT / "tools"]
+    places = arguments.places or [ROOT / name for name in ("python", "src", "tests", "tools")]
     if missing := [str(place) for place in places if not place.exists()]:
         raise ToolError(f"no such file: {', '.join(missing)}")
     cpp, python = find_sources(places, _CPP), find_sources(places, _PYTHON)

@@ -22,7 +22,9 @@ bool Refusals::supports(const host::Tensor& node) {
     const std::string line =
         fmt::format("{} is left to the CPU backend: {}", graph::describe(signature), *reason);
     const std::scoped_lock lock(mutex_);
-    if (logged_.insert(line).second || log_all_) {
+    if (log_all_) {
+        log::warning("{}", line);  // Who asks for these should not need -lv as well.
+    } else if (logged_.insert(line).second) {
         log::info("{}", line);
     }
     return false;

@@ -1,4 +1,4 @@
-// The library's one entry point.
+// The library's entry points for ggml.
 
 #include <string>
 #include <string_view>
@@ -9,7 +9,10 @@
 #include "backend/stream.h"
 #include "base/log.h"
 #include "host/host.h"
+#include "host/rival.h"
+#include "host/version.h"
 #include "runtime/counters.h"
+#include "runtime/inventory.h"
 
 namespace ggml_openvino::backend {
 namespace {
@@ -51,22 +54,45 @@ constexpr host::Registry::Vtable vtable{
 };
 
 host::Registry* open_registry() {
-    host::library();  // Without it there is no logger, and the error goes to standard error.
+    // Without it there is no logger, and the error goes to standard error.
+    const host::Library& ggml = host::library();
     log::set_sink(log_through_host);
-    static host::Registry registry{host::library().api_version, vtable, nullptr};
+    runtime::check_openvino();
+    if (const auto caveat = host::caveat(ggml.version, ggml.api_version)) {
+        log::write(log::Level::warning, *caveat);
+    }
+    static host::Registry registry{ggml.api_version, vtable, nullptr};
     registry.context = new Devices(open_devices(&registry));
     return &registry;
+}
+
+/// Null if we cannot work in this process. Hosts ask several times, and the reason is logged once.
+host::Registry* registry() {
+    static host::Registry* const opened = [] {
+        host::Registry* result = nullptr;
+        attempt("load", [&] { result = open_registry(); });
+        return result;
+    }();
+    return opened;
 }
 
 }  // namespace
 }  // namespace ggml_openvino::backend
 
-extern "C" [[gnu::visibility("default")]] ggml_openvino::host::Registry* ggml_backend_init() {
-    using namespace ggml_openvino;
-    host::Registry* registry = nullptr;
-    backend::attempt("load", [&] {
-        static host::Registry* const opened = backend::open_registry();
-        registry = opened;
+using namespace ggml_openvino;
+
+/// Stands in for the in-tree backend's, which ggml calls as it constructs its list of backends.
+extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_openvino_reg() {
+    return backend::registry();
+}
+
+/// For ggml_backend_load.
+extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_init() {
+    host::Registry* registry = backend::registry();
+    backend::attempt("replace the in-tree backend", [&] {
+        if (registry != nullptr && host::displace_rival(registry)) {
+            log::info("this plug-in takes the place of the program's own OpenVINO backend");
+        }
     });
     return registry;
 }

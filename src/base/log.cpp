@@ -18,6 +18,14 @@ void set_sink(Sink sink) {
     current_sink = sink;
 }
 
+void keep_only_errors() {
+    set_sink([](Level level, const std::string& line) {
+        if (level == Level::error) {
+            write_to_stderr(level, line);
+        }
+    });
+}
+
 void write(Level level, std::string_view message) {
     current_sink.load()(level, fmt::format("ggml-openvino: {}\n", message));
 }

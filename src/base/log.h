@@ -16,6 +16,9 @@ using Sink = void (*)(Level level, const std::string& line);
 /// Lines go to standard error until a sink is set.
 void set_sink(Sink sink);
 
+/// For where another part of the product gives the same warnings.
+void keep_only_errors();
+
 void write(Level level, std::string_view message);
 
 template <typename... Args>

@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include "base/error.h"
+#include "base/in_tree.h"
 #include "base/log.h"
 #include "base/size.h"
 #include "base/text.h"
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <vector>
 
 namespace ggml_openvino {
@@ -83,6 +85,16 @@ void read_properties(Settings& into, std::string_view text, const Environment& /
     }
 }
 
+void read_npu_options(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    // Other devices reject the property.
+    if (std::ranges::all_of(into.devices,
+                            [](const std::string& device) { return device.starts_with("NPU"); })) {
+        into.properties.try_emplace("NPU_COMPILATION_MODE_PARAMS", text);
+    } else {
+        log::warning("{}NPU_COMPILE_CONFIG is not needed: it applies only if every device is an NPU", prefix);
+    }
+}
+
 void read_target(Settings& into, std::string_view text, const Environment& /*environment*/) {
     for (const Target target : {Target::cpu, Target::portable, Target::static_shapes}) {
         if (upper_case(text) == upper_case(name(target))) {
@@ -117,7 +129,13 @@ void read_stats(Settings& into, std::string_view text, const Environment& enviro
 
 template <bool Settings::* member>
 void read_switch(Settings& into, std::string_view text, const Environment& /*environment*/) {
-    const std::optional<bool> on = as_switch(text);
+    std::optional<bool> on = as_switch(text);
+    // The in-tree backend's switches are integers, and on if positive.
+    int number = 0;
+    if (const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        error == std::errc() && rest == text.data() + text.size()) {
+        on = number > 0;
+    }
     if (!on) {
         throw Error("'{}' is neither on nor off; use 1, true, on or yes, or 0, false, off or no", text);
     }
@@ -139,6 +157,8 @@ constexpr auto table = std::to_array<Setting>({
     {"TARGET", "", read_target,
      "How graphs are lowered: `cpu`, `portable` or `static`. If unset, the device decides."},
     {"PROPERTIES", "", read_properties, "OpenVINO properties for every program, as `KEY=VALUE,KEY=VALUE`."},
+    {"NPU_COMPILE_CONFIG", "", read_npu_options,
+     "Options for the NPU's compiler: the property `NPU_COMPILATION_MODE_PARAMS`."},
     {"COMPILED_MODEL_CACHE_DIR", "on", read_cache_dir,
      "The folder of the model cache, or `off`. `on` stands for `$XDG_CACHE_HOME/ggml-openvino`, or else "
      "`~/.cache/ggml-openvino`.",
@@ -159,7 +179,7 @@ constexpr auto table = std::to_array<Setting>({
     {"PROFILING", "0", read_switch<&Settings::profiling>,
      "Log the time per op type when a backend is freed."},
     {"LOG_UNSUPPORTED_OPS", "0", read_switch<&Settings::log_unsupported_ops>,
-     "Log every refused op, rather than the first of each kind."},
+     "Log every refused op as a warning, rather than the first of each kind as a note."},
 });
 
 std::string variable(std::string_view name) {
@@ -182,7 +202,7 @@ void read(const Setting& setting, Settings& into, const Environment& environment
     }
 }
 
-void warn_of_unknown_names(const Environment& environment) {
+void warn_of_other_names(const Environment& environment) {
     std::vector<std::string> known;
     for (const Setting& setting : table) {
         known.push_back(variable(setting.name));
@@ -193,6 +213,10 @@ void warn_of_unknown_names(const Environment& environment) {
     for (const auto& [given, value] : environment) {
         const std::string upper = upper_case(given);
         if (!upper.starts_with(prefix) || trimmed(value).empty()) {
+            continue;
+        }
+        if (const auto verdict = in_tree_verdict(std::string_view(given).substr(prefix.size()))) {
+            log::warning("{} is {}", given, *verdict);
             continue;
         }
         const std::string nearest = std::ranges::min(
@@ -248,11 +272,10 @@ Settings parse_settings(const Environment& environment) {
     if (parsed.cache_only && !parsed.cache_dir) {
         throw Error(
             "{0}COMPILED_MODEL_CACHE_ONLY is on but the model cache is off; set {0}COMPILED_MODEL_CACHE_DIR "
-            "to "
-            "a folder",
+            "to a folder",
             prefix);
     }
-    warn_of_unknown_names(environment);
+    warn_of_other_names(environment);
     return parsed;
 }
 

@@ -1,3 +1,23 @@
-add_executable(ggml-openvino cache.cpp main.cpp survey.cpp)
-target_compile_definitions(ggml-openvino PRIVATE GGML_OPENVINO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ggml-openvino PRIVATE store CLI11::CLI11 nlohmann_json::nlohmann_json)
+# It links no OpenVINO, so that `doctor` can say when that is missing.
+add_library(cli STATIC
+    check.cpp
+    doctor.cpp
+    drivers.cpp
+    executable.cpp
+    installation.cpp
+    logits.cpp
+    probe.cpp
+    process.cpp
+    report.cpp
+    run.cpp
+    server.cpp
+    survey.cpp
+    trial.cpp
+    warm.cpp
+)
+target_link_libraries(cli PUBLIC store nlohmann_json::nlohmann_json PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(cli PUBLIC GGML_OPENVINO_VERSION="${PROJECT_VERSION}")
+
+add_executable(ggml-openvino cache.cpp main.cpp)
+target_link_libraries(ggml-openvino PRIVATE cli CLI11::CLI11)
+add_dependencies(ggml-openvino ggml-openvino-preload)

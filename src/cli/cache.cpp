@@ -1,10 +1,10 @@
+#include "cli/cache.h"
+
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/size.h"
-#include "cli/commands.h"
+#include "cli/report.h"
 #include "cli/survey.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,6 @@
 namespace ggml_openvino::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using store::Fault;
 using store::File;
 
@@ -33,13 +32,6 @@ struct Cache {
     [[nodiscard]] std::vector<Finding> survey(Depth depth) const {
         return folder ? cli::survey(*folder, depth) : std::vector<Finding>();
     }
-};
-
-/// One result, for programs and for people.
-struct Report {
-    Json json;
-    std::string text;
-    bool passed = true;
 };
 
 Cache open_cache(const Options& options) {
@@ -184,12 +176,7 @@ void run(Report (*command)(const Cache&), const Options& options) {
     const Report report = command(cache);
     Json json = {{"folder", cache.path.string()}};
     json.update(report.json);
-    // A path need not be UTF-8.
-    fmt::print("{}",
-               options.json ? json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : report.text);
-    if (!report.passed) {
-        throw CLI::RuntimeError(exit_check_failed);
-    }
+    deliver({json, report.text, report.passed}, options.json);
 }
 
 }  // namespace

@@ -1,14 +1,20 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include <string>
+
+#include "cli/process.h"
+#include "cli/report.h"
+#include "cli/trial.h"
 
 namespace ggml_openvino::cli {
 
-// A subcommand that returns has succeeded. It throws CLI::RuntimeError(exit_check_failed) once it has
-// reported what it found, and Error if it cannot do its job.
-inline constexpr int exit_check_failed = 1;
-inline constexpr int exit_error = 2;
+/// Becomes the command, with the plug-in.
+[[noreturn]] void run(Words command);
 
-void add_cache_commands(CLI::App& app);
+/// `host` is a program, a library or empty.
+Report doctor(const std::string& host);
+
+Report check(const Job& job);
+Report warm(const Job& job);
 
 }  // namespace ggml_openvino::cli

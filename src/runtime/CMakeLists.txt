@@ -6,6 +6,7 @@ add_library(runtime STATIC
     device.cpp
     diagnostics.cpp
     instance.cpp
+    inventory.cpp
     manifest.cpp
     program.cpp
     stream.cpp

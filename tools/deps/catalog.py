@@ -6,6 +6,8 @@ from tools.deps.installers import CondaPrefix, Installer, PipFolder, Venv, VenvP
 from tools.paths import DEPS, ROOT
 from tools.stamps import once
 
+LIBRARIES = ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3")
+
 _LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.36"
 _LIBRARIES_ONLY = (
     "-DLLAVA_BUILD=OFF",
@@ -27,12 +29,11 @@ CATALOG: dict[str, Installer] = {
     "openvino": PipFolder("openvino==2026.4.1"),
     "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino",)),
     "openvino-genai": PipFolder("openvino-genai==2026.4.1.0", needs=("openvino-tokenizers", "gguf")),
-    "libraries": CondaPrefix(
-        ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3"), headers_only=True
-    ),
+    "libraries": CondaPrefix(LIBRARIES, headers_only=True),
     "simde": CondaPrefix(("simde ==0.8.2",), headers_only=True),
     "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
+    "llama.cpp-8224": CondaPrefix(("llama.cpp ==8224 cpu_mkl*", "libstdcxx ==16.2.0")),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
     "llama-cpp-python-avx2": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=(*_LIBRARIES_ONLY, *_AVX2_ONLY)),

@@ -9,14 +9,12 @@ import rattler
 
 from tools.paths import DEPS
 
-_CACHE = DEPS / "conda-cache"
 
-
-async def install(prefix: Path, specs: list[str], *, with_dependencies: bool) -> None:
+async def install(prefix: Path, specs: list[str], cache: Path, *, with_dependencies: bool) -> None:
     records = await rattler.solve(
         ["conda-forge"],
         specs,
-        gateway=rattler.Gateway(cache_dir=_CACHE / "index"),
+        gateway=rattler.Gateway(cache_dir=cache / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     if not with_dependencies:
@@ -24,16 +22,19 @@ async def install(prefix: Path, specs: list[str], *, with_dependencies: bool) ->
         records = [record for record in records if record.name.normalized in names]
     megabytes = sum(record.size or 0 for record in records) / 1e6
     print(f"    {len(records)} packages, {megabytes:.0f} MB to download", flush=True)
-    await rattler.install(records, prefix, cache_dir=_CACHE / "packages")
+    await rattler.install(records, prefix, cache_dir=cache / "packages")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-deps", action="store_true")
+    parser.add_argument("--cache", type=Path, default=DEPS / "conda-cache")
     parser.add_argument("prefix", type=Path)
     parser.add_argument("specs", nargs="+")
     arguments = parser.parse_args()
-    asyncio.run(install(arguments.prefix, arguments.specs, with_dependencies=not arguments.no_deps))
+    asyncio.run(
+        install(arguments.prefix, arguments.specs, arguments.cache, with_dependencies=not arguments.no_deps)
+    )
     # rattler's threads outlive the work, and can crash an interpreter that shuts down in order.
     os._exit(0)
 

@@ -130,6 +130,20 @@ TEST_F(SettingsTest, AnUnknownNameGetsTheNearestKnownOne) {
                                       ContainsRegex("ggml_openvino_device .* GGML_OPENVINO_DEVICE\n")));
 }
 
+TEST_F(SettingsTest, IntegersAreSwitchesAsInTheInTreeBackend) {
+    EXPECT_TRUE(parse({{"PROFILING", "2"}}).profiling);
+    EXPECT_FALSE(parse({{"PROFILING", "-1"}}).profiling);
+    EXPECT_THROW(parse({{"PROFILING", "2x"}}), Error);
+}
+
+TEST_F(SettingsTest, NpuOptionsReachOnlyAnNpu) {
+    EXPECT_THAT(parse({{"DEVICE", "npu"}, {"NPU_COMPILE_CONFIG", "optimization-level=3"}}).properties,
+                ElementsAre(Pair("NPU_COMPILATION_MODE_PARAMS", "optimization-level=3")));
+    EXPECT_THAT(warnings, IsEmpty());
+    EXPECT_THAT(parse({{"NPU_COMPILE_CONFIG", "optimization-level=3"}}).properties, IsEmpty());
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("NPU_COMPILE_CONFIG is not needed")));
+}
+
 TEST_F(SettingsTest, TheProcessIsReadOnceItIsRight) {
     ::setenv("GGML_OPENVINO_TARGET", "fast", 1);
     EXPECT_THROW(settings(), Error);

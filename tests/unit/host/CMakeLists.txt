@@ -1,1 +1,1 @@
-add_suite(host SOURCES abi_test.cpp LIBRARIES rig)
+add_suite(host SOURCES abi_test.cpp version_test.cpp LIBRARIES rig)

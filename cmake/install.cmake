@@ -1,0 +1,25 @@
+if(SKBUILD)
+    # In the wheel everything lies in the Python package, which lies beside OpenVINO's.
+    set(command_dir ggml_openvino)
+    set(library_dir ggml_openvino)
+    set(openvino_dirs "$ORIGIN/../openvino/libs")
+else()
+    # A folder of our own, since the in-tree backend installs a library of the plug-in's name.
+    set(command_dir ${CMAKE_INSTALL_BINDIR})
+    set(library_dir ${CMAKE_INSTALL_LIBDIR}/ggml-openvino)
+    set(openvino_dirs $<TARGET_FILE_DIR:openvino::runtime>)
+    if(TARGET TBB::tbb)
+        list(APPEND openvino_dirs $<TARGET_FILE_DIR:TBB::tbb>)
+    endif()
+endif()
+
+set_target_properties(ggml-openvino-plugin PROPERTIES INSTALL_RPATH "${openvino_dirs}")
+install(TARGETS ggml-openvino DESTINATION ${command_dir})
+install(TARGETS ggml-openvino-plugin ggml-openvino-preload DESTINATION ${library_dir})
+
+# The command finds the libraries from its own place, so an installation can be moved.
+cmake_path(ABSOLUTE_PATH command_dir BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+cmake_path(ABSOLUTE_PATH library_dir BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+cmake_path(RELATIVE_PATH library_dir BASE_DIRECTORY "${command_dir}")
+set_source_files_properties(src/cli/installation.cpp TARGET_DIRECTORY cli
+    PROPERTIES COMPILE_DEFINITIONS INSTALLED_LIBRARIES="${library_dir}")

@@ -1,0 +1,27 @@
+# pip's build has only a compiler and the requirements in pyproject.toml.
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+if(NOT OpenVINO_DIR)
+    execute_process(
+        COMMAND "${Python_EXECUTABLE}" -c "import importlib.util as u; print(u.find_spec('openvino').origin, end='')"
+        OUTPUT_VARIABLE openvino_module
+        COMMAND_ERROR_IS_FATAL ANY)
+    cmake_path(REPLACE_FILENAME openvino_module cmake OUTPUT_VARIABLE OpenVINO_DIR)
+endif()
+
+foreach(package fmt nlohmann_json CLI11)
+    find_package(${package} QUIET)
+endforeach()
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+
+if(NOT (fmt_FOUND AND nlohmann_json_FOUND AND CLI11_FOUND AND XXHASH_INCLUDE_DIR))
+    execute_process(
+        COMMAND "${Python_EXECUTABLE}" -B -m tools.deps.headers "${PROJECT_BINARY_DIR}/libraries"
+        WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+        RESULT_VARIABLE failed)
+    if(failed)
+        message(FATAL_ERROR "Cannot get fmt, nlohmann_json, CLI11 and xxHash from conda-forge. Install them "
+                            "yourself: on Debian, libfmt-dev, nlohmann-json3-dev, libcli11-dev and libxxhash-dev.")
+    endif()
+    list(PREPEND CMAKE_PREFIX_PATH "${PROJECT_BINARY_DIR}/libraries")
+endif()

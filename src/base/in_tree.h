@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace ggml_openvino {
+
+/// For a setting that only the in-tree backend has, named without its prefix: why it has no effect here.
+/// The text follows "X is ".
+std::optional<std::string_view> in_tree_verdict(std::string_view name);
+
+}  // namespace ggml_openvino

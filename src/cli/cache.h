@@ -1,0 +1,9 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace ggml_openvino::cli {
+
+void add_cache_commands(CLI::App& app);
+
+}  // namespace ggml_openvino::cli

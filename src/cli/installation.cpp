@@ -1,0 +1,83 @@
+#include "cli/installation.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace ggml_openvino::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* plugin_name = "libggml-openvino.so";
+
+fs::path library(const char* name) {
+    const fs::path own = fs::read_symlink("/proc/self/exe").parent_path();
+    for (const fs::path& folder : {own, own / INSTALLED_LIBRARIES}) {
+        if (fs::exists(folder / name)) {
+            return (folder / name).lexically_normal();
+        }
+    }
+    throw Error("cannot find {} from {}; install ggml-openvino again", name, own.string());
+}
+
+void append(std::string& list, const std::string& item) {
+    list += list.empty() ? item : ':' + item;
+}
+
+/// Naming devices would cut off the RPC servers that the user adds.
+bool chooses_devices(const Words& command, const Environment& environment) {
+    const auto is_choice = [](const std::string& word) {
+        return word == "-dev" || word == "--device" || word == "--rpc";
+    };
+    return std::ranges::any_of(command, is_choice) || environment.contains("LLAMA_ARG_DEVICE") ||
+           environment.contains("LLAMA_ARG_RPC");
+}
+
+std::string device_names() {
+    Words names;
+    while (names.size() < settings().devices.size()) {
+        names.push_back(fmt::format("OPENVINO{}", names.size()));
+    }
+    return fmt::to_string(fmt::join(names, ","));
+}
+
+}  // namespace
+
+fs::path plugin_path() {
+    return library(plugin_name);
+}
+
+void add_preload(Environment& environment) {
+    const fs::path path = library("ggml-openvino-preload.so");
+    if (path.string().find_first_of(":;") != std::string::npos) {
+        throw Error(
+            "the loader cannot take a path with ':' or ';', such as {}; install ggml-openvino elsewhere",
+            path.string());
+    }
+    // LD_PRELOAD splits at spaces too, and the search path does not.
+    if (path.string().find(' ') != std::string::npos) {
+        append(environment["LD_LIBRARY_PATH"], path.parent_path());
+        append(environment["LD_PRELOAD"], path.filename());
+    } else {
+        append(environment["LD_PRELOAD"], path);
+    }
+}
+
+Environment environment_for(const Words& command) {
+    Environment environment = process_environment();
+    add_preload(environment);
+    // It holds one path. If that is another backend's, the preloaded library still brings ours.
+    if (std::string& path = environment["GGML_BACKEND_PATH"]; path.empty() || path.ends_with(plugin_name)) {
+        path = plugin_path();
+    }
+    // llama.cpp then uses no other GPU, and stops if we could not load, where it would go on without us.
+    if (const std::string names = device_names(); !chooses_devices(command, environment)) {
+        environment["LLAMA_ARG_DEVICE"] = names;
+    }
+    return environment;
+}
+
+}  // namespace ggml_openvino::cli

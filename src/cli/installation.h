@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/settings.h"
+#include "cli/process.h"
+
+namespace ggml_openvino::cli {
+
+/// Beside the command, or where `cmake --install` puts it. Throws if it is in neither place.
+std::filesystem::path plugin_path();
+
+/// Adds the library that brings the plug-in into any host.
+void add_preload(Environment& environment);
+
+/// This process's environment, and what makes this command compute with the plug-in.
+Environment environment_for(const Words& command);
+
+}  // namespace ggml_openvino::cli

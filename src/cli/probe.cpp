@@ -1,0 +1,59 @@
+#include "cli/probe.h"
+
+#include <cstring>
+
+#include "base/error.h"
+#include "base/probe.h"
+#include "cli/executable.h"
+#include "cli/installation.h"
+#include "cli/process.h"
+
+namespace ggml_openvino::cli {
+
+namespace fs = std::filesystem;
+
+std::string probe_host(const std::string& host) {
+    const std::optional<fs::path> file = fs::is_regular_file(host) ? fs::absolute(host) : find_program(host);
+    if (!file) {
+        throw Error("cannot find {}; give its path, or add its folder to PATH", host);
+    }
+    refuse_static_host(*file);
+    const Kind kind = kind_of(*file);
+    if ((kind != Kind::library && kind != Kind::dynamic_program) ||
+        !(mentions(*file, "ggml") || mentions(*file, "llama"))) {
+        throw Error(
+            "{} is no x86-64 program or library that links ggml; give one such as llama-server, or "
+            "llama-cpp-python's lib/libllama.so",
+            file->string());
+    }
+
+    Environment environment = process_environment();
+    add_preload(environment);
+    environment.erase("GGML_BACKEND_PATH");
+    environment[probe::variable] = kind == Kind::library ? file->string() : "";
+    // A library goes into a program that brings no libstdc++ of its own. The flag is for a host that ignores
+    // preloads, and so reaches main().
+    const Words command = kind == Kind::library ? Words{"true"} : Words{*file, "--version"};
+    const Scratch scratch;
+    Child child(command, environment, scratch / "log");
+    const int status = child.wait();
+    const std::string log = child.log();
+    const std::size_t line = log.rfind(probe::prefix);
+    if (line == std::string::npos) {
+        child.fail(fmt::format(
+            "ended with status {} before it tried the plug-in; it must start by itself first:", status));
+    }
+    const std::size_t start = line + std::strlen(probe::prefix);
+    std::string answer = log.substr(start, log.find('\n', start) - start);
+    if (status != 0) {
+        const bool old_runtime =
+            answer.find("GLIBC") != std::string::npos || answer.find("CXXABI") != std::string::npos;
+        throw Error("{}{}", answer,
+                    old_runtime
+                        ? "; update the host's libstdc++, or build ggml-openvino with the host's compiler"
+                        : "");
+    }
+    return answer;
+}
+
+}  // namespace ggml_openvino::cli
