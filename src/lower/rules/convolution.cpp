@@ -1,11 +1,11 @@
 // Ops that slide a window over a signal, an image or a volume: convolutions, their patches, and pooling.
 // Source 0 of a convolution is its filter.
 
-#include <openvino/op/avg_pool.hpp>
 #include <openvino/op/convolution.hpp>
 #include <openvino/op/group_conv.hpp>
-#include <openvino/op/max_pool.hpp>
 #include <openvino/op/pad.hpp>
+#include <openvino/op/reduce_max.hpp>
+#include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/reshape.hpp>
 
 #include <algorithm>
@@ -35,6 +35,12 @@ struct Slide {
     [[nodiscard]] Value padded_size() const {
         const Value reach = outputs * integer(stride) + integer((taps - 1) * dilation + 1 - stride);
         return maximum(reach, inputs + integer(margin));
+    }
+
+    /// [outputs, taps]: where on that axis each tap lies.
+    [[nodiscard]] Value places() const {
+        return unsqueeze(count_to(outputs) * integer(stride), {1}) +
+               count_to(integers({taps})) * integer(dilation);
     }
 };
 
@@ -96,10 +102,9 @@ void write_patches(Lowering& l, const Node& node, const Value& x, const Window& 
     Value area = one;
     std::int32_t taps = 1;
     for (const Slide& slide : window) {
-        const Value along = unsqueeze(count_to(slide.outputs) * integer(slide.stride), {1, 2}) +
-                            count_to(integers({slide.taps})) * integer(slide.dilation);
         taps *= slide.taps;
-        places = reshape(places * slide.padded_size() + along, integers({-1, 1, taps, 1}));
+        places = reshape(places * slide.padded_size() + unsqueeze(slide.places(), {1}),
+                         integers({-1, 1, taps, 1}));
         area = area * slide.padded_size();
     }
     const Value planes = make<v1::Reshape>(padded(x, window), concat({integers({0, 0}), area}, 0),
@@ -206,17 +211,24 @@ void col2im_1d(Lowering& l, const Node& node) {
 
 enum class Pooling : std::int32_t { largest, mean };
 
+/// One axis after the other. OpenVINO's own pooling ops fail on an empty tensor.
+template <typename Reduce>
+Value reduced(const Value& x, const Window& window, float filler) {
+    Value y = padded(x, window, filler);
+    int axis = 2;
+    for (const Slide& slide : window) {
+        y = make<Reduce>(gather(y, slide.places(), axis), integer(axis + 1));
+        ++axis;
+    }
+    return y;
+}
+
 /// A mean counts the margins as zeros.
 Value pooled(Lowering& l, const Node& node, const Window& window) {
     const Value x = l.read(node.sources[0]);
-    const ov::Strides strides = each(window, &Slide::stride);
-    const ov::Shape taps(each(window, &Slide::taps));
-    const ov::Shape none(window.size());
-    if (static_cast<Pooling>(node.op.params[0]) == Pooling::largest) {
-        return make<v1::MaxPool>(padded(x, window, std::numeric_limits<float>::lowest()), strides, none, none,
-                                 taps);
-    }
-    return make<v1::AvgPool>(padded(x, window), strides, none, none, taps, /*exclude_pad=*/false);
+    return static_cast<Pooling>(node.op.params[0]) == Pooling::largest
+               ? reduced<v1::ReduceMax>(x, window, std::numeric_limits<float>::lowest())
+               : reduced<v1::ReduceMean>(x, window, 0);
 }
 
 Slide pooling_slide(Lowering& l, const Node& node, int axis, std::int32_t taps, std::int32_t stride,

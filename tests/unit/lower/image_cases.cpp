@@ -93,10 +93,10 @@ std::vector<Case> image_cases() {
     for (const auto& [variant, pooling] :
          {std::pair{"largest", GGML_OP_POOL_MAX}, {"mean", GGML_OP_POOL_AVG}}) {
         all.push_back({"POOL_1D", variant, [=](Builder& b, Size n) {
-                           return ggml_pool_1d(b, b.input({n + 4, 3, n + 1}), pooling, 3, 2, 1);
+                           return ggml_pool_1d(b, b.input({n + 4, 3, n}), pooling, 3, 2, 1);
                        }});
         all.push_back({"POOL_2D", variant, [=](Builder& b, Size n) {
-                           return ggml_pool_2d(b, b.input({n + 4, 7, 3, n + 1}), pooling, 3, 2, 2, 1, 1, 0);
+                           return ggml_pool_2d(b, b.input({n + 4, 7, 3, n}), pooling, 3, 2, 2, 1, 1, 0);
                        }});
     }
     add_scaling(all, "linear", GGML_SCALE_MODE_BILINEAR);
