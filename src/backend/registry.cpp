@@ -11,6 +11,7 @@
 #include "host/host.h"
 #include "host/rival.h"
 #include "host/version.h"
+#include "kernels/codebooks.h"
 #include "runtime/counters.h"
 #include "runtime/inventory.h"
 
@@ -61,6 +62,7 @@ host::Registry* open_registry() {
     if (const auto caveat = host::caveat(ggml.version, ggml.api_version)) {
         log::write(log::Level::warning, *caveat);
     }
+    kernels::learn_codebooks(host::find_dequantizer);
     static host::Registry registry{ggml.api_version, vtable, nullptr};
     registry.context = new Devices(open_devices(&registry));
     return &registry;

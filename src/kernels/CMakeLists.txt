@@ -1,6 +1,6 @@
 add_library(kernels STATIC
-    affine.cpp
     attention.cpp
+    codebooks.cpp
     codec.cpp
     convert.cpp
     delta_net.cpp

@@ -4,7 +4,13 @@
 
 #include "kernels/affine.h"
 
+/// vector/ may call a function from outside only if no copy of it is left for the linker to share.
+#define ALWAYS_INLINE [[gnu::always_inline]] inline
+
 /// GGUF's storage units. Each `Half` is an IEEE binary16.
+///
+/// Fields narrower than a byte lie *in runs of* n: n bytes hold n elements in their lowest fields, the next n
+/// in the fields above, and so on. Fields *in order* are in runs of 1.
 namespace ggml_openvino::kernels {
 
 constexpr int largest_block = 256;
@@ -37,6 +43,81 @@ struct BlockQ5 {
     Half d;
     std::uint8_t high[4];
     std::uint8_t low[16];
+};
+
+/// Element i is `d * q + m`, with q as in `BlockQ4`.
+struct BlockQ4Min {
+    static constexpr int elements = 32;
+    static constexpr Affine affine{32, 4, 0, true};
+    Half d;
+    Half m;
+    std::uint8_t low[16];
+};
+
+/// Element i is `d * q + m`, with q as in `BlockQ5`.
+struct BlockQ5Min {
+    static constexpr int elements = 32;
+    static constexpr Affine affine{32, 5, 0, true};
+    Half d;
+    Half m;
+    std::uint8_t high[4];
+    std::uint8_t low[16];
+};
+
+/// Element i is `d` if bit i is set, and otherwise `-d`. Its code is twice the bit.
+struct BlockQ1 {
+    static constexpr int elements = 128;
+    static constexpr Affine affine{128, 2, 1};
+    Half d;
+    std::uint8_t bits[16];
+};
+
+/// Element i is `d * (q - 1)`.
+struct BlockQ2 {
+    static constexpr int elements = 64;
+    static constexpr Affine affine{64, 2, 1};
+    Half d;
+    std::uint8_t low[16];  ///< Bit pairs in order.
+};
+
+/// Element i is `d * (q - 1)`. Each byte is a fraction of 256, whose first digits in base 3 are its fields:
+/// five of them, or four in `last`. Each array is one run.
+struct BlockTQ1 {
+    static constexpr int elements = 256;
+    static constexpr Affine affine{256, 2, 1};
+    std::uint8_t first[32];
+    std::uint8_t middle[16];
+    std::uint8_t last[4];
+    Half d;
+};
+
+/// Element i is `d * (q - 1)`.
+struct BlockTQ2 {
+    static constexpr int elements = 256;
+    static constexpr Affine affine{256, 2, 1};
+    std::uint8_t low[64];  ///< Bit pairs in runs of 32.
+    Half d;
+};
+
+/// Sixteen groups of 16. An element of group g is `d * scale[g] * q - dmin * min[g]`.
+struct BlockQ2K {
+    static constexpr int elements = 256;
+    static constexpr Affine affine{16, 2, 0, true};
+    std::uint8_t packed[16];  ///< Each group's scale in the low nibble, and its minimum in the high one.
+    std::uint8_t low[64];     ///< Bit pairs in runs of 32.
+    Half d;
+    Half dmin;
+};
+
+/// Element i is `d * (scale[i / 16] - 32) * (q - 4)`. A scale has 6 bits.
+struct BlockQ3K {
+    static constexpr int elements = 256;
+    static constexpr Affine affine{16, 3, 4};
+    std::uint8_t high[32];       ///< Bits in runs of 32.
+    std::uint8_t low[64];        ///< Bit pairs in runs of 32.
+    std::uint8_t scale_low[8];   ///< Nibbles in runs of 8.
+    std::uint8_t scale_high[4];  ///< Bit pairs in runs of 4.
+    Half d;
 };
 
 /// Eight groups of 32. An element of group g is `d * scale[g] * q - dmin * min[g]`. Each 32 bytes of `low`
@@ -76,6 +157,10 @@ struct BlockQ6K {
 };
 
 static_assert(sizeof(BlockQ8) == 34 && sizeof(BlockQ4) == 18 && sizeof(BlockQ5) == 22);
+static_assert(sizeof(BlockQ4Min) == 20 && sizeof(BlockQ5Min) == 24);
+static_assert(sizeof(BlockQ1) == 18 && sizeof(BlockQ2) == 18);
+static_assert(sizeof(BlockTQ1) == 54 && sizeof(BlockTQ2) == 66);
+static_assert(sizeof(BlockQ2K) == 84 && sizeof(BlockQ3K) == 110);
 static_assert(sizeof(BlockQ4K) == 144 && sizeof(BlockQ5K) == 176 && sizeof(BlockQ6K) == 210);
 
 }  // namespace ggml_openvino::kernels

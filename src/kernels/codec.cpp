@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstring>
 #include <limits>
 
@@ -11,6 +12,7 @@
 #include "kernels/affine.h"
 #include "kernels/blocks.h"
 #include "kernels/half.h"
+#include "kernels/iq_blocks.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -77,32 +79,74 @@ void pack(const float* x, BlockQ8& to) {
     }
 }
 
-/// Fills `d` and `low` so that the extreme element gets code 0, and returns the codes.
-template <int Zero, typename Block>
-std::array<int, 32> pack_nibbles(const float* x, Block& to) {
-    const float d = extreme(x, 32) / -Zero;
+/// Fills `low`, and `high` if the block has it, with `code(x[i])`.
+template <typename Block, typename Code>
+void pack_codes(const float* x, Block& to, const Code& code) {
+    for (int i = 0; i < 32; ++i) {
+        const int q = code(x[i]);
+        to.low[i % 16] |= static_cast<std::uint8_t>((q & 15) << i / 16 * 4);
+        if constexpr (requires { to.high; }) {
+            to.high[i / 8] |= static_cast<std::uint8_t>(q >> 4 << i % 8);
+        }
+    }
+}
+
+/// Rounds down to a code. What is far from any, as when a scale's inverse overflows, becomes 0.
+template <typename Block>
+int truncate(float code) {
+    constexpr int codes = 1 << Block::affine.bits;
+    return code >= 0 && code < 2 * codes ? std::min(static_cast<int>(code), codes - 1) : 0;
+}
+
+/// The extreme element gets code 0.
+template <typename Block>
+    requires std::same_as<Block, BlockQ4> || std::same_as<Block, BlockQ5>
+void pack(const float* x, Block& to) {
+    constexpr int zero = Block::affine.zero;
+    const float d = extreme(x, 32) / -zero;
     const float factor = inverse(d);
-    std::array<int, 32> q{};
-    for (int i = 0; i < 32; ++i) {
-        const float code = x[i] * factor + (Zero + 0.5F);
-        q[i] = code >= 0 && code < 4 * Zero ? std::min(static_cast<int>(code), 2 * Zero - 1) : 0;
-    }
     to.d = to_half(d);
-    for (int i = 0; i < 16; ++i) {
-        to.low[i] = static_cast<std::uint8_t>((q[i] & 15) | q[i + 16] << 4);
-    }
-    return q;
+    pack_codes(x, to, [&](float value) { return truncate<Block>(value * factor + (zero + 0.5F)); });
 }
 
-void pack(const float* x, BlockQ4& to) {
-    pack_nibbles<8>(x, to);
+/// The codes span the elements, from the least to the greatest.
+template <typename Block>
+    requires std::same_as<Block, BlockQ4Min> || std::same_as<Block, BlockQ5Min>
+void pack(const float* x, Block& to) {
+    const float least = *std::min_element(x, x + 32);
+    const float d = (*std::max_element(x, x + 32) - least) / ((1 << Block::affine.bits) - 1);
+    const float factor = inverse(d);
+    to.d = to_half(d);
+    to.m = to_half(least);
+    pack_codes(x, to, [&](float value) { return truncate<Block>((value - least) * factor + 0.5F); });
 }
 
-void pack(const float* x, BlockQ5& to) {
-    const std::array<int, 32> q = pack_nibbles<16>(x, to);
-    for (int i = 0; i < 32; ++i) {
-        to.high[i / 8] |= static_cast<std::uint8_t>(q[i] >> 4 << i % 8);
+/// The index of the nearest of the points, which ascend. A tie goes up.
+int nearest_point(float value) {
+    const auto& points = BlockIQ4NL::codebook.at;
+    const auto* above = std::upper_bound(std::begin(points) + 1, std::end(points) - 1, value);
+    return static_cast<int>(above - points) - static_cast<int>(value - above[-1] < above[0] - value);
+}
+
+/// The extreme element gets the first point. `d` is then fitted by least squares, weighted by the squares of
+/// the elements.
+void pack(const float* x, BlockIQ4NL& to) {
+    const auto& points = BlockIQ4NL::codebook.at;
+    const float peak = extreme(x, 32);
+    if (std::abs(peak) < 1e-15F) {
+        return;
     }
+    const float factor = inverse(peak / points[0]);
+    float along = 0;
+    float norm = 0;
+    pack_codes(x, to, [&](float value) {
+        const int index = nearest_point(value * factor);
+        const float weighted = value * value * points[index];
+        along += weighted * value;
+        norm += weighted * points[index];
+        return index;
+    });
+    to.d = to_half(norm > 0 ? along / norm : 0);
 }
 
 template <typename Block>
@@ -182,16 +226,22 @@ void encode(const float* from, const Run& to, std::int64_t count) {
             return encode_blocks<BlockQ4>(from, to, count);
         case Format::q5_0:
             return encode_blocks<BlockQ5>(from, to, count);
+        case Format::q4_1:
+            return encode_blocks<BlockQ4Min>(from, to, count);
+        case Format::q5_1:
+            return encode_blocks<BlockQ5Min>(from, to, count);
+        case Format::iq4_nl:
+            return encode_blocks<BlockIQ4NL>(from, to, count);
         default:
             throw Error("cannot write f32 as {}", info(to.format).name);
     }
 }
 
 void round_for(Format weights, float* values, std::int64_t count) {
-    const std::int64_t block = info(weights).block_elements;
-    if (block == 1) {
+    if (info(weights).block_elements == 1) {
         return;
     }
+    const std::int64_t block = info(weights).block_elements == largest_block ? largest_block : 32;
     for (float* x = values; x < values + count; x += block) {
         const float largest = std::abs(extreme(x, block));
         const float factor = code_factor(largest);

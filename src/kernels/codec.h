@@ -21,8 +21,8 @@ void decode(const Run& from, float* to, std::int64_t count);
 /// Writes `count` elements, in whole blocks, of a writable format or i32.
 void encode(const float* from, const Run& to, std::int64_t count);
 
-/// Rounds activations as a product with `weights` does: to 8 bits under one scale per block of the weights,
-/// and not at all for scalar formats.
+/// Rounds activations as a product with `weights` does: to 8 bits under one scale per 32, or per 256 if the
+/// weights' blocks have that many, and not at all for scalar formats.
 void round_for(Format weights, float* values, std::int64_t count);
 
 }  // namespace ggml_openvino::kernels

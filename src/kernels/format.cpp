@@ -2,25 +2,85 @@
 
 #include <array>
 
-#include "kernels/blocks.h"
+#include "base/error.h"
+#include "kernels/affine.h"
+#include "kernels/parts.h"
 
 namespace ggml_openvino::kernels {
 namespace {
 
+struct Row {
+    FormatInfo info;
+    const Affine* affine = nullptr;
+    decltype(&split_blocks<BlockQ8>) split = nullptr;
+    const bool* codebook_known = nullptr;
+
+    [[nodiscard]] bool available() const { return codebook_known == nullptr || *codebook_known; }
+};
+
+constexpr bool writable = true;
+
+constexpr Row real(std::string_view name, std::int64_t bytes) {
+    return {{name, 1, bytes, true, true}};
+}
+
+constexpr Row integer(std::string_view name, std::int64_t bytes) {
+    return {{name, 1, bytes, false, false}};
+}
+
 template <typename Block>
-constexpr FormatInfo quantized(std::string_view name, bool writable) {
-    return {name, Block::elements, sizeof(Block), true, writable};
+constexpr Row quantized(std::string_view name, bool has_encoder = false) {
+    Row row{{name, Block::elements, sizeof(Block), true, has_encoder}, &Block::affine, split_blocks<Block>};
+    if constexpr (requires { Block::codebook; }) {
+        row.codebook_known = &Block::codebook.known;
+    }
+    return row;
 }
 
 /// In the order of `Format`.
 constexpr std::array table{
-    FormatInfo{"f32", 1, 4, true, true},   FormatInfo{"f16", 1, 2, true, true},
-    FormatInfo{"bf16", 1, 2, true, true},  FormatInfo{"i32", 1, 4, false, false},
-    FormatInfo{"i64", 1, 8, false, false}, quantized<BlockQ8>("q8_0", true),
-    quantized<BlockQ4>("q4_0", true),      quantized<BlockQ5>("q5_0", true),
-    quantized<BlockQ4K>("q4_K", false),    quantized<BlockQ5K>("q5_K", false),
-    quantized<BlockQ6K>("q6_K", false),
+    real("f32", 4),
+    real("f16", 2),
+    real("bf16", 2),
+    integer("i32", 4),
+    integer("i64", 8),
+    quantized<BlockQ8>("q8_0", writable),
+    quantized<BlockQ4>("q4_0", writable),
+    quantized<BlockQ5>("q5_0", writable),
+    quantized<BlockQ4K>("q4_K"),
+    quantized<BlockQ5K>("q5_K"),
+    quantized<BlockQ6K>("q6_K"),
+    quantized<BlockQ4Min>("q4_1", writable),
+    quantized<BlockQ5Min>("q5_1", writable),
+    quantized<BlockQ2K>("q2_K"),
+    quantized<BlockQ3K>("q3_K"),
+    quantized<BlockQ1>("q1_0"),
+    quantized<BlockQ2>("q2_0"),
+    quantized<BlockTQ1>("tq1_0"),
+    quantized<BlockTQ2>("tq2_0"),
+    quantized<BlockMXFP4>("mxfp4"),
+    quantized<BlockNVFP4>("nvfp4"),
+    quantized<BlockIQ1S>("iq1_s"),
+    quantized<BlockIQ1M>("iq1_m"),
+    quantized<BlockIQ2XXS>("iq2_xxs"),
+    quantized<BlockIQ2XS>("iq2_xs"),
+    quantized<BlockIQ2S>("iq2_s"),
+    quantized<BlockIQ3XXS>("iq3_xxs"),
+    quantized<BlockIQ3S>("iq3_s"),
+    quantized<BlockIQ4NL>("iq4_nl", writable),
+    quantized<BlockIQ4XS>("iq4_xs"),
 };
+
+const Row& row(Format format) {
+    return table[static_cast<std::size_t>(format)];
+}
+
+const Row& quantized_row(Format format) {
+    if (row(format).affine == nullptr) {
+        throw Error("{} is not a quantized format", info(format).name);
+    }
+    return row(format);
+}
 
 }  // namespace
 
@@ -36,16 +96,28 @@ std::span<const Format> formats() {
 }
 
 const FormatInfo& info(Format format) {
-    return table[static_cast<std::size_t>(format)];
+    return row(format).info;
 }
 
 std::optional<Format> find_format(std::string_view name) {
-    for (std::size_t i = 0; i < table.size(); ++i) {
-        if (table[i].name == name) {
-            return static_cast<Format>(i);
+    for (const Format format : formats()) {
+        if (info(format).name == name && row(format).available()) {
+            return format;
         }
     }
     return std::nullopt;
+}
+
+const Affine& affine(Format format) {
+    return *quantized_row(format).affine;
+}
+
+void split(Format format, const std::byte* blocks, std::int64_t count, std::uint8_t* codes, float* scales,
+           float* minimums) {
+    if (!row(format).available()) {
+        throw Error("cannot read {} without its codebook, which the host has not given", info(format).name);
+    }
+    quantized_row(format).split(blocks, count, codes, scales, minimums);
 }
 
 }  // namespace ggml_openvino::kernels

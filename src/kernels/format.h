@@ -8,7 +8,38 @@
 namespace ggml_openvino::kernels {
 
 /// How a row's elements are stored. Layouts and names are GGUF's.
-enum class Format : std::uint8_t { f32, f16, bf16, i32, i64, q8_0, q4_0, q5_0, q4_k, q5_k, q6_k };
+enum class Format : std::uint8_t {
+    f32,
+    f16,
+    bf16,
+    i32,
+    i64,
+    q8_0,
+    q4_0,
+    q5_0,
+    q4_k,
+    q5_k,
+    q6_k,
+    q4_1,
+    q5_1,
+    q2_k,
+    q3_k,
+    q1_0,
+    q2_0,
+    tq1_0,
+    tq2_0,
+    mxfp4,
+    nvfp4,
+    iq1_s,
+    iq1_m,
+    iq2_xxs,
+    iq2_xs,
+    iq2_s,
+    iq3_xxs,
+    iq3_s,
+    iq4_nl,
+    iq4_xs
+};
 
 struct FormatInfo {
     std::string_view name;        ///< As ggml spells it: "f32", "q4_K".
@@ -20,6 +51,8 @@ struct FormatInfo {
 
 std::span<const Format> formats();
 const FormatInfo& info(Format format);
+
+/// Does not find a format whose codebook has not been learnt: see codebooks.h.
 std::optional<Format> find_format(std::string_view name);
 
 }  // namespace ggml_openvino::kernels

@@ -35,7 +35,7 @@ struct Batch {
 constexpr std::int64_t few_inputs = 8;
 
 /// The scratch that `multiply` needs for more inputs than that.
-constexpr std::int64_t panel_bytes = std::int64_t{320} * 1024;
+constexpr std::int64_t panel_bytes = std::int64_t{384} * 1024;
 
 /// No vector is wider. Prepared inputs and rows of scores are padded to it.
 constexpr std::int64_t vector_bytes = 64;

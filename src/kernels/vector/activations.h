@@ -5,13 +5,12 @@
 /// Activations as the products read them.
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
-/// A span of activations, rounded to 8 bits under one scale per block of the weights. Codes past the end of
-/// the row are 0.
+/// A span of activations, rounded to 8 bits under one scale for super-blocks, or else one for each strip.
+/// Codes past the end of the row are 0.
 struct alignas(64) Rounded {
     std::int8_t codes[span];
     /// For a format with a zero, each group's sums start from one of these, which takes the zero off. For a
-    /// format with minimums they are floats, to multiply its `factors` by: 8 zeros, then minus the sum of
-    /// each group.
+    /// format with minimums the last are floats, one to multiply each minimum by, and any before them are 0.
     std::uint32_t corrections[16];
     float scales[span / 32];
 };
@@ -38,15 +37,23 @@ ALWAYS_INLINE typename Arithmetic::Sums minus(unsigned code, Words x) {
     return code != 0 ? -Arithmetic::add(none, Words{} + code * 0x01010101, x) : none;
 }
 
+/// Where the first group's correction is.
+template <typename F>
+constexpr int first_correction = F::has_minimums ? 16 - span / F::group : 0;
+
 template <Quantized F>
 ALWAYS_INLINE void add_corrections(Rounded& rounded) {
     constexpr int group_lanes = F::group / 4;
     UNROLLED for (int i = 0; i < span; i += width) {
         const auto x = load<Words>(rounded.codes + i);
         const auto sums = sum_lanes<group_lanes>(minus<typename F::Dot>(F::has_minimums ? 1 : F::zero, x));
-        const Words words = F::has_minimums ? as<Words>(to_floats(F::Dot::total(sums))) : as<Words>(sums);
+        Floats totals = to_floats(F::Dot::total(sums));
+        if constexpr (Small<F>) {
+            totals *= -splat_strips(rounded.scales + i / 32, sizeof(float));
+        }
+        const Words words = F::has_minimums ? as<Words>(totals) : as<Words>(sums);
         UNROLLED for (int g = 0; g < width / F::group; ++g) {
-            rounded.corrections[(F::has_minimums ? 8 : 0) + i / F::group + g] = words[g * group_lanes];
+            rounded.corrections[first_correction<F> + i / F::group + g] = words[g * group_lanes];
         }
     }
 }
@@ -58,7 +65,7 @@ std::int64_t prepared_bytes(std::int64_t count) {
 
 template <Quantized F>
 void prepare(const float* from, std::byte* to, std::int64_t count) {
-    constexpr int size = F::Block::elements;
+    constexpr int size = Super<F> ? span : 32;
     auto* rounded = reinterpret_cast<Rounded*>(to);
     for (std::int64_t first = 0; first < count; first += span, ++rounded) {
         for (std::size_t i = 0; i < sizeof(Rounded); i += width) {

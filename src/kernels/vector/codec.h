@@ -22,25 +22,34 @@ template <Super F>
 ALWAYS_INLINE void decode_row(const std::byte* from, float* to, std::int64_t count, std::int64_t /*ahead*/) {
     const auto* block = reinterpret_cast<const typename F::Block*>(from);
     for (std::int64_t first = 0; first < count; first += span, ++block) {
-        float factors[16];
+        float factors[max(factor_count<F>, lanes)];
         store(factors, F::factors(*block));
         UNROLLED for (int at = 0; at < span; at += width) {
             decode_codes<F>(
                 F::codes(*block, at / 32), to + first + at, width,
                 [&](int i) { return factors[(at + i) / F::group]; },
-                [&](int i) { return F::has_minimums ? factors[8 + (at + i) / 32] : 0; });
+                [&](int i) { return F::has_minimums ? factors[(span + at + i) / F::group] : 0; });
         }
     }
 }
 
 template <Small F>
 ALWAYS_INLINE void decode_row(const std::byte* from, float* to, std::int64_t count, std::int64_t ahead) {
-    const auto* block = reinterpret_cast<const typename F::Block*>(from);
-    for (std::int64_t at = 0; at < count; at += width, block += strips) {
+    const auto* row = reinterpret_cast<const typename F::Block*>(from);
+    for (std::int64_t at = 0; at < count; at += width) {
+        const auto* block = row + static_cast<std::uint64_t>(at) / F::Block::elements;
+        const std::uint64_t within = static_cast<std::uint64_t>(at) % F::Block::elements;
         prefetch(block, ahead);
         decode_codes<F>(
-            F::codes(*block, block_step<F>(count - at)), to + at, count - at,
-            [&](int i) { return splat(block[i / 32].d); }, [](int /*i*/) { return 0.0F; });
+            codes_at<F>(block, within, block_step<F>(count - at)), to + at, count - at,
+            [&](int i) { return splat(scale_at<F>(block, within + i)); },
+            [&]([[maybe_unused]] int i) {
+                if constexpr (F::has_minimums) {
+                    return -splat(block[i / 32].m);
+                } else {
+                    return 0.0F;
+                }
+            });
     }
 }
 

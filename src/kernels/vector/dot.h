@@ -28,10 +28,11 @@ struct Dot {
     ALWAYS_INLINE static Ints total(Sums sums) { return sums; }
 };
 
-/// For signed bytes, which become codes by adding `zero`.
-struct ByteDot : Dot {
-    static constexpr int zero = 128;
-};
+using WideDot = Dot;
+using ByteDot = Dot;
+
+/// What makes a code of a signed byte.
+constexpr int byte_zero = 128;
 
 #else
 
@@ -50,20 +51,27 @@ struct Dot {
     }
 };
 
-/// For signed bytes. Adding 128 would saturate the products, so their signs move to the activations.
-struct ByteDot {
+/// For such codes where 16 bits would not hold a group's sum.
+struct WideDot {
     using Sums = Ints;
     static constexpr int capacity = 1 << 30;
-    static constexpr int zero = 0;
 
     ALWAYS_INLINE static Sums add(Sums sums, Words codes, Words x) {
-        const Native pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(as<Native>(codes)),
-                                                  _mm256_sign_epi8(as<Native>(x), as<Native>(codes)));
-        sums += Dot::total(as<Shorts>(pairs));
+        sums += Dot::total(as<Shorts>(_mm256_maddubs_epi16(as<Native>(codes), as<Native>(x))));
         asm("" : "+x"(sums));
         return sums;
     }
     ALWAYS_INLINE static Ints total(Sums sums) { return sums; }
+};
+
+constexpr int byte_zero = 0;
+
+/// For signed bytes. Adding 128 would saturate the products, so their signs move to the activations.
+struct ByteDot : WideDot {
+    ALWAYS_INLINE static Sums add(Sums sums, Words codes, Words x) {
+        return WideDot::add(sums, as<Words>(_mm256_abs_epi8(as<Native>(codes))),
+                            as<Words>(_mm256_sign_epi8(as<Native>(x), as<Native>(codes))));
+    }
 };
 
 #endif

@@ -1,34 +1,10 @@
 #pragma once
 
-#include "kernels/vector/dot.h"
+#include "kernels/fp4_blocks.h"
+#include "kernels/vector/description.h"
 
-/// The quantized formats, each described once. A weight is `scale * (code - zero) - minimum`, where `group`
-/// weights share a scale and a minimum, and `code - zero` is at most `reach` in magnitude.
-///
-/// A small block is one strip under the scale `d`, and `codes(block, step)` reads a vector of blocks that lie
-/// `step` bytes apart. A super-block is eight strips, and `codes(block, strip)` reads a vector of them. Its
-/// `factors` are 16 floats: a scale for each group, then the minimums if it has any.
+/// The quantized formats that need no codebook.
 namespace ggml_openvino::kernels::KERNELS_ISA {
-
-/// Elements in a super-block. Activations and panels are laid out in spans of this many, whatever the format.
-constexpr int span = 256;
-
-template <typename F>
-concept Quantized = requires { typename F::Block; };
-
-/// `float`, `Half` and `Bfloat` describe themselves.
-template <typename F>
-concept Unquantized = !Quantized<F>;
-
-template <typename F>
-concept Super = Quantized<F> && F::Block::elements == span;
-
-template <typename F>
-concept Small = Quantized<F> && F::Block::elements == 32;
-
-struct Factors {
-    Floats part[16 / lanes];
-};
 
 /// From each byte of strip s, the `count` bits from bit `first + s * step` on, moved to bit `to`. All strips
 /// must move the same way.
@@ -43,48 +19,146 @@ ALWAYS_INLINE Words nibbles(const std::uint8_t* from, std::int64_t step) {
     return load_strips_doubled(from, step) >> as<Words>(lane_numbers() & 4) & 0x0f0f0f0f;
 }
 
-template <typename Storage, int Group, int Zero, int Reach, typename Arithmetic = Dot>
-struct Description {
-    using Block = Storage;
-    using Dot = Arithmetic;
-    static constexpr int group = Group;
-    static constexpr int zero = Zero;
-    static constexpr int reach = Reach;
-    static constexpr bool has_minimums = requires(Block block) { block.dmin; };
-};
+/// Bit pairs in runs of 32.
+ALWAYS_INLINE Words bit_pairs(const std::uint8_t* from, int strip) {
+    return field(load_strips(from + strip / 4 * 32, 0), 2, strip % 4 * 2, 2);
+}
 
-struct Q8 : Description<BlockQ8, 32, ByteDot::zero, 128, ByteDot> {
+/// `d` times each of 16 signed bytes.
+ALWAYS_INLINE Factors<16> scale_bytes(Quad bytes, Half d) {
+    const Floats scale = splat(d);
+    Factors<16> result;
+    UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
+        result.part[i] = widen_bytes(bytes, i) * scale;
+    }
+    return result;
+}
+
+struct Q8 : Description<BlockQ8, ByteDot, byte_zero> {
+    static constexpr bool common = true;
+
     ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
         return load_strips(block.q, step) ^ (zero * 0x01010101U);
     }
 };
 
-struct Q4 : Description<BlockQ4, 32, 8, 8> {
+template <typename Block>
+struct FourBits : Description<Block> {
+    static constexpr bool common = !Block::affine.has_minimum;
+
     ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
         return nibbles(block.low, step);
     }
 };
 
-struct Q5 : Description<BlockQ5, 32, 16, 16> {
+template <typename Block>
+struct FiveBits : FourBits<Block> {
     ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
-        return add_fifth_bits(nibbles(block.low, step), block.high, step);
+        return add_where(nibbles(block.low, step), 16, block.high, step);
     }
 };
 
-template <typename Block, int Reach>
-struct WithMinimums : Description<Block, 32, 0, Reach> {
+struct Q1 : Description<BlockQ1> {
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t strip) {
+        return add_where(Words{}, 2, block.bits + 4 * strip, 4);
+    }
+};
+
+struct Q2 : Description<BlockQ2> {
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t strip) {
+        const Words bytes = load_bytes(block.low + 8 * strip);
+        const Words halves = bytes | bytes << 12;
+        return (halves | halves << 6) & 0x03030303;
+    }
+};
+
+struct MXFP4 : Description<BlockMXFP4> {
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
+        return look_up(fp4_codes.at, nibbles(block.low, step));
+    }
+};
+
+struct NVFP4 : Description<BlockNVFP4> {
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t strip) {
+        const Ints lane = lane_numbers();
+        const auto bytes = as<Floats>(load_strips_doubled(block.low + 16 * strip, 16));
+        const auto doubled = as<Words>(permute(bytes, (lane & 9) | (lane & 4) >> 1));
+        return look_up(fp4_codes.at, doubled >> as<Words>((lane & 2) << 1) & 0x0f0f0f0f);
+    }
+};
+
+template <typename Block>
+struct Ternary : Description<Block> {
+    ALWAYS_INLINE static Factors<8> factors(const Block& block) { return {{splat(block.d)}}; }
+};
+
+struct TQ1 : Ternary<BlockTQ1> {
+    /// Multiplying a fraction by a power of 3 brings a later digit to the front.
+    ALWAYS_INLINE static Words codes(const Block& block, int strip) {
+        const Ints word = lane_numbers() + 8 * strip;  // The block's codes fill 40, 20 and 4 words.
+        const Words later = word < 60 ? splat_quad(block.middle) : splat_words(block.last, 0);
+        const auto fractions = as<Shorts>(word < 40 ? load_strips(block.first, 0) : later);
+        const Ints digit = word < 40 ? word / 8 : word < 60 ? word / 4 - 10 : word - 60;
+        Words powers = Words{} + 0x00010001;
+        UNROLLED for (int i = 0; i < 4; ++i) {
+            powers = digit > i ? powers * 3 : powers;
+        }
+        const Shorts even = fractions * as<Shorts>(powers) & 0x00ff;
+        const auto shifted = as<Bytes>(even | (fractions & 0xff00) * as<Shorts>(powers));
+        return as<Words>(-(shifted > 256 / 3) - (shifted > 512 / 3));
+    }
+};
+
+struct TQ2 : Ternary<BlockTQ2> {
+    ALWAYS_INLINE static Words codes(const Block& block, int strip) { return bit_pairs(block.low, strip); }
+};
+
+struct Q2K : Description<BlockQ2K> {
+    ALWAYS_INLINE static Words codes(const Block& block, int strip) { return bit_pairs(block.low, strip); }
+
+    ALWAYS_INLINE static Factors<32> factors(const Block& block) {
+        const auto packed = load<Quad>(block.packed);
+        const Factors<16> scales = scale_bytes(packed & 0x0f0f0f0f, block.d);
+        const Factors<16> minimums = scale_bytes(packed >> 4 & 0x0f0f0f0f, block.dmin);
+        Factors<32> result;
+        UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
+            result.part[i] = scales.part[i];
+            result.part[16 / lanes + i] = minimums.part[i];
+        }
+        return result;
+    }
+};
+
+struct Q3K : Description<BlockQ3K> {
+    ALWAYS_INLINE static Words codes(const Block& block, int strip) {
+        return bit_pairs(block.low, strip) | field(load_strips(block.high, 0), 1, strip, 1, 2);
+    }
+
+    ALWAYS_INLINE static Factors<16> factors(const Block& block) {
+        const auto words = load<Quad>(&block, offsetof(Block, d) - sizeof(Quad));
+        const Quad low = pick<1, 2, 1, 2>(words) >> Quad{0, 0, 4, 4} & 0x0f0f0f0f;
+        const Quad high = pick<3, 3, 3, 3>(words) >> Quad{0, 2, 4, 6} << 4 & 0x30303030;
+        // Takes 32 off each byte, with its top bit to borrow from.
+        return scale_bytes(((low | high) + 0x60606060) ^ 0x80808080, block.d);
+    }
+};
+
+template <typename Block>
+struct WithMinimums : Description<Block> {
+    static constexpr bool common = true;
+
     ALWAYS_INLINE static Words low_bits(const Block& block, int strip) {
         return field(load_strips(block.low + strip / 2 * 32, 0), 4, strip % 2 * 4, 4);
     }
 
-    ALWAYS_INLINE static Factors factors(const Block& block) {
+    ALWAYS_INLINE static Factors<16> factors(const Block& block) {
         const auto header = load<Quad>(&block);
         const Quad low = pick<1, 3, 2, 3>(header) >> Quad{0, 0, 0, 4};
         const Quad high = pick<1, 1, 2, 2>(header) >> 2;
         const Quad bytes = (low & Quad{0x3f3f3f3f, 0x0f0f0f0f, 0x3f3f3f3f, 0x0f0f0f0f}) |
                            (high & Quad{0, 0x30303030, 0, 0x30303030});
         const Floats d = widen_pair(header);
-        Factors result;
+        Factors<16> result;
         UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
             result.part[i] = widen_bytes(bytes, i) * permute(d, lane_numbers() / 8 + i);
         }
@@ -92,37 +166,28 @@ struct WithMinimums : Description<Block, 32, 0, Reach> {
     }
 };
 
-struct Q4K : WithMinimums<BlockQ4K, 15> {
+struct Q4K : WithMinimums<BlockQ4K> {
     ALWAYS_INLINE static Words codes(const Block& block, int strip) { return low_bits(block, strip); }
 };
 
-struct Q5K : WithMinimums<BlockQ5K, 31> {
+struct Q5K : WithMinimums<BlockQ5K> {
     ALWAYS_INLINE static Words codes(const Block& block, int strip) {
         return low_bits(block, strip) | field(load_strips(block.high, 0), 1, strip, 1, 4);
     }
 };
 
-struct Q6K : Description<BlockQ6K, 16, 32, 32> {
+struct Q6K : Description<BlockQ6K> {
+    static constexpr bool common = true;
+
     ALWAYS_INLINE static Words codes(const Block& block, int strip) {
         const Words low = load_strips(block.low + strip / 4 * 64 + strip % 2 * 32, 32);
         const Words high = load_strips(block.high + strip / 4 * 32, 0);
         return field(low, 4, strip / 2 % 2 * 4, 0) | field(high, 2, strip % 4 * 2, 2, 4);
     }
 
-    ALWAYS_INLINE static Factors factors(const Block& block) {
-        const Floats d = splat(block.d);
-        Factors result;
-        UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
-            result.part[i] = widen_bytes(load<Quad>(block.scale), i) * d;
-        }
-        return result;
+    ALWAYS_INLINE static Factors<16> factors(const Block& block) {
+        return scale_bytes(load<Quad>(block.scale), block.d);
     }
 };
-
-/// The step for reading small blocks with `left` elements to go. A lone last block is read into every strip.
-template <Small F>
-constexpr std::int64_t block_step(std::int64_t left) {
-    return left >= width ? sizeof(typename F::Block) : 0;
-}
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

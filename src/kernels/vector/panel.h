@@ -17,12 +17,35 @@ constexpr std::int64_t panel_spans = 8;
 constexpr std::int64_t panels_at_once = 4;
 
 /// One span of a panel.
+template <int FactorCount>
 struct Panel {
-    Words codes[span / 4][panel_vectors];  ///< Four consecutive codes to a lane.
-    Floats factors[16][panel_vectors];     ///< For small blocks, their eight scales.
+    Words codes[span / 4][panel_vectors];        ///< Four consecutive codes to a lane.
+    Floats factors[FactorCount][panel_vectors];  ///< A scale for each group, then any minimums.
 };
 
-static_assert(panels_at_once * panel_spans * sizeof(Panel) <= panel_bytes);
+template <typename F>
+using PanelOf = Panel<max(factor_count<F>, 16)>;
+
+static_assert(panels_at_once * panel_spans * sizeof(Panel<32>) <= panel_bytes);
+
+/// All that still tells formats apart once they are in panels. Those of one kind share their tiles' code.
+template <typename Arithmetic, bool IsSuper, int Group, int SumSize, bool HasZero, bool HasMinimums>
+struct Kind {
+    using Dot = Arithmetic;
+    static constexpr bool super = IsSuper;
+    static constexpr int group = Group;
+    static constexpr int sum_size = SumSize;
+    static constexpr bool has_zero = HasZero;
+    static constexpr bool has_minimums = HasMinimums;
+    static_assert(!has_zero || sum_size == group, "a correction serves a whole group");
+};
+
+/// How many codes an integer sum can take: a group, or half of one.
+template <Quantized F>
+constexpr int sum_size = F::group / 2 * F::reach * 127 <= F::Dot::capacity ? F::group : F::group / 2;
+
+template <Quantized F>
+using KindOf = Kind<typename F::Dot, Super<F>, F::group, sum_size<F>, F::zero != 0, F::has_minimums>;
 
 /// Stores `read(0)` to `read(lanes - 1)`, transposed, in column `v` of `to`.
 template <typename Vector, typename Read>
@@ -39,9 +62,9 @@ ALWAYS_INLINE void store_transposed(Vector (*to)[panel_vectors], int v, const Re
 
 /// Unpacks the span at `blocks[r]`, with `left` elements to go in its row, into lane r of column `v`.
 template <Super F>
-ALWAYS_INLINE void unpack_span(const typename F::Block* const* blocks, std::int64_t /*left*/, Panel& panel,
-                               int v) {
-    Factors factors[lanes];
+ALWAYS_INLINE void unpack_span(const typename F::Block* const* blocks, std::int64_t /*left*/,
+                               PanelOf<F>& panel, int v) {
+    Factors<factor_count<F>> factors[lanes];
     Words codes[lanes][span / width];
     for (int r = 0; r < lanes; ++r) {
         factors[r] = F::factors(*blocks[r]);
@@ -52,27 +75,34 @@ ALWAYS_INLINE void unpack_span(const typename F::Block* const* blocks, std::int6
     for (int i = 0; i < span / width; ++i) {
         store_transposed(panel.codes + i * lanes, v, [&](int r) { return codes[r][i]; });
     }
-    for (int i = 0; i < 16 / lanes; ++i) {
+    for (int i = 0; i < Factors<factor_count<F>>::parts; ++i) {
         store_transposed(panel.factors + i * lanes, v, [&](int r) { return factors[r].part[i]; });
     }
 }
 
 template <Small F>
-ALWAYS_INLINE void unpack_span(const typename F::Block* const* blocks, std::int64_t left, Panel& panel,
+ALWAYS_INLINE void unpack_span(const typename F::Block* const* blocks, std::int64_t left, PanelOf<F>& panel,
                                int v) {
-    const std::int64_t count = min(span, left) / 32;
-    Half scales[span / 32][lanes];
-    for (std::int64_t b = 0; b < count; ++b) {
+    const std::int64_t count = min(span, left);
+    decltype(scale_at<F>(*blocks, 0)) scales[span / F::group][lanes];
+    [[maybe_unused]] Half minimums[span / F::group][lanes];
+    for (std::int64_t g = 0; g < count / F::group; ++g) {
         UNROLLED for (int r = 0; r < lanes; ++r) {
-            scales[b][r] = blocks[r][b].d;
+            scales[g][r] = scale_at<F>(blocks[r], g * F::group);
+            if constexpr (F::has_minimums) {
+                minimums[g][r] = blocks[r][g].m;
+            }
         }
     }
-    for (std::int64_t b = 0; b < count; b += strips) {
-        const std::int64_t step = block_step<F>(left - b * 32);
-        store_transposed(panel.codes + b * 8, v, [&](int r) { return F::codes(blocks[r][b], step); });
+    for (std::int64_t at = 0; at < count; at += width) {
+        const std::int64_t step = block_step<F>(left - at);
+        store_transposed(panel.codes + at / 4, v, [&](int r) { return codes_at<F>(blocks[r], at, step); });
     }
-    for (std::int64_t b = 0; b < count; ++b) {
-        panel.factors[b][v] = widen(scales[b]);
+    for (std::int64_t g = 0; g < count / F::group; ++g) {
+        panel.factors[g][v] = widen(scales[g]);
+        if constexpr (F::has_minimums) {
+            panel.factors[span / F::group + g][v] = widen(minimums[g]);
+        }
     }
 }
 
@@ -80,7 +110,7 @@ ALWAYS_INLINE void unpack_span(const typename F::Block* const* blocks, std::int6
 /// end.
 template <Quantized F>
 [[gnu::noinline]] void unpack(const Matrix weights, std::int64_t top, std::int64_t first,
-                              std::int64_t columns, Panel* panel) {
+                              std::int64_t columns, PanelOf<F>* panel) {
     using Block = typename F::Block;
     constexpr int span_bytes = span / Block::elements * sizeof(Block);
     for (int v = 0; v < panel_vectors; ++v) {
@@ -102,21 +132,21 @@ template <Quantized F>
 template <int Inputs>
 using Tile = Floats[Inputs][panel_vectors];
 
-/// Adds to `sums` the products of the `Size` codes from `at` on, under their scale. For small blocks that
-/// includes the activations' scale.
-template <Quantized F, int Size, int Inputs>
-ALWAYS_INLINE void add_codes(const Panel& panel, const Rounded* const (&x)[Inputs], std::size_t at,
+/// Adds to `sums` the products of one integer sum's codes from `at` on, under their scale. For small blocks
+/// that includes the activations' scale.
+template <typename K, int Inputs>
+ALWAYS_INLINE void add_codes(const PanelOf<K>& panel, const Rounded* const (&x)[Inputs], std::size_t at,
                              Tile<Inputs>& sums) {
-    using Arithmetic = typename F::Dot;
-    const std::size_t group = at / F::group;
+    using Arithmetic = typename K::Dot;
+    const std::size_t group = at / K::group;
     typename Arithmetic::Sums dots[Inputs][panel_vectors];
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         UNROLLED for (int v = 0; v < panel_vectors; ++v) {
             dots[t][v] =
-                as<typename Arithmetic::Sums>(Words{} + (F::zero != 0 ? x[t]->corrections[group] : 0));
+                as<typename Arithmetic::Sums>(Words{} + (K::has_zero ? x[t]->corrections[group] : 0));
         }
     }
-    UNROLLED for (int i = 0; i < Size / 4; ++i) {
+    UNROLLED for (int i = 0; i < K::sum_size / 4; ++i) {
         UNROLLED for (int t = 0; t < Inputs; ++t) {
             const Words four = Words{} + load<std::uint32_t>(x[t]->codes + at, 4 * i);
             UNROLLED for (int v = 0; v < panel_vectors; ++v) {
@@ -127,32 +157,35 @@ ALWAYS_INLINE void add_codes(const Panel& panel, const Rounded* const (&x)[Input
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         UNROLLED for (int v = 0; v < panel_vectors; ++v) {
             const Floats scale =
-                Super<F> ? panel.factors[group][v] : panel.factors[group][v] * x[t]->scales[group];
+                K::super ? panel.factors[group][v] : panel.factors[group][v] * x[t]->scales[at / 32];
             sums[t][v] = fma(to_floats(Arithmetic::total(dots[t][v])), scale, sums[t][v]);
         }
     }
 }
 
-/// How many codes an integer sum can take: a group, or half of one.
-template <Quantized F>
-constexpr int sum_size = F::group / 2 * F::reach * 127 <= F::Dot::capacity ? F::group : F::group / 2;
-
-template <Super F, int Inputs>
-ALWAYS_INLINE void add_span(const Panel& panel, const Rounded* const (&x)[Inputs], std::int64_t /*left*/,
-                            Tile<Inputs>& totals) {
-    static_assert(F::zero == 0 || sum_size<F> == F::group, "a correction serves a whole group");
-    Tile<Inputs> sums = {};
-    if constexpr (F::has_minimums) {
-        UNROLLED for (int i = 8; i < 16; ++i) {
-            UNROLLED for (int t = 0; t < Inputs; ++t) {
-                UNROLLED for (int v = 0; v < panel_vectors; ++v) {
-                    sums[t][v] = fma(panel.factors[i][v], splat(as<float>(x[t]->corrections[i])), sums[t][v]);
-                }
-            }
+template <typename K, int Inputs>
+ALWAYS_INLINE void add_minimum(const PanelOf<K>& panel, const Rounded* const (&x)[Inputs], std::size_t group,
+                               Tile<Inputs>& sums) {
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        const Floats sum = splat(as<float>(x[t]->corrections[first_correction<K> + group]));
+        UNROLLED for (int v = 0; v < panel_vectors; ++v) {
+            sums[t][v] = fma(panel.factors[span / K::group + group][v], sum, sums[t][v]);
         }
     }
-    _Pragma("GCC unroll 1") for (std::size_t at = 0; at < span; at += sum_size<F>) {
-        add_codes<F, sum_size<F>>(panel, x, at, sums);
+}
+
+template <typename K, int Inputs>
+    requires K::super
+ALWAYS_INLINE void add_span(const PanelOf<K>& panel, const Rounded* const (&x)[Inputs], std::int64_t /*left*/,
+                            Tile<Inputs>& totals) {
+    Tile<Inputs> sums = {};
+    if constexpr (K::has_minimums) {
+        _Pragma("GCC unroll 8") for (int group = 0; group < span / K::group; ++group) {
+            add_minimum<K>(panel, x, group, sums);
+        }
+    }
+    ROLLED for (std::size_t at = 0; at < span; at += K::sum_size) {
+        add_codes<K>(panel, x, at, sums);
     }
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         UNROLLED for (int v = 0; v < panel_vectors; ++v) {
@@ -161,20 +194,25 @@ ALWAYS_INLINE void add_span(const Panel& panel, const Rounded* const (&x)[Inputs
     }
 }
 
-template <Small F, int Inputs>
-ALWAYS_INLINE void add_span(const Panel& panel, const Rounded* const (&x)[Inputs], std::int64_t left,
+template <typename K, int Inputs>
+    requires(!K::super)
+ALWAYS_INLINE void add_span(const PanelOf<K>& panel, const Rounded* const (&x)[Inputs], std::int64_t left,
                             Tile<Inputs>& totals) {
-    static_assert(sum_size<F> == F::group, "a correction serves a whole group");
     const std::int64_t end = min(span, left);
-    _Pragma("GCC unroll 1") for (std::int64_t at = 0; at < end; at += F::group) {
-        add_codes<F, F::group>(panel, x, at, totals);
+    if constexpr (K::has_minimums) {
+        ROLLED for (std::int64_t group = 0; group < end / K::group; ++group) {
+            add_minimum<K>(panel, x, group, totals);
+        }
+    }
+    ROLLED for (std::int64_t at = 0; at < end; at += K::sum_size) {
+        add_codes<K>(panel, x, at, totals);
     }
 }
 
 /// One panel, which holds `columns` from `first` on, times `Inputs` inputs. Writes at most `rows` results for
 /// each.
-template <Quantized F, int Inputs>
-[[gnu::noinline]] void multiply_tile(const Panel* panel, std::int64_t rows, std::int64_t first,
+template <typename K, int Inputs>
+[[gnu::noinline]] void multiply_tile(const PanelOf<K>* panel, std::int64_t rows, std::int64_t first,
                                      std::int64_t columns, const Batch& batch) {
     const Rounded* x[Inputs];
     UNROLLED for (int t = 0; t < Inputs; ++t) {
@@ -185,7 +223,7 @@ template <Quantized F, int Inputs>
     }
     Tile<Inputs> totals = {};
     for (std::int64_t left = columns; left > 0; left -= span) {
-        add_span<F>(*panel++, x, left, totals);
+        add_span<K>(*panel++, x, left, totals);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
             ++x[t];
         }
@@ -200,7 +238,7 @@ template <Quantized F, int Inputs>
 
 template <Quantized F>
 void multiply_many(const Matrix& weights, const Batch& batch, std::byte* scratch) {
-    auto* const panels = reinterpret_cast<Panel*>(scratch);
+    auto* const panels = reinterpret_cast<PanelOf<F>*>(scratch);
     for (std::int64_t top = 0; top < weights.rows; top += panels_at_once * panel_rows) {
         const std::int64_t rows = min(panels_at_once * panel_rows, weights.rows - top);
         for (std::int64_t first = 0; first < weights.columns; first += panel_spans * span) {
@@ -214,8 +252,8 @@ void multiply_many(const Matrix& weights, const Batch& batch, std::byte* scratch
                     const Batch tile{batch.inputs + t, batch.outputs + t, batch.count - t,
                                      batch.first_output + top + row, batch.accumulate || first > 0};
                     with_count<panel_inputs>(tile.count, [&]<int Inputs>(Count<Inputs>) {
-                        multiply_tile<F, Inputs>(panels + row / panel_rows * spans, rows - row, first,
-                                                 columns, tile);
+                        multiply_tile<KindOf<F>, Inputs>(panels + row / panel_rows * spans, rows - row, first,
+                                                         columns, tile);
                     });
                 }
             }

@@ -2,6 +2,7 @@
 
 #include "kernels/vector/codec.h"
 #include "kernels/vector/gate.h"
+#include "kernels/vector/iq_formats.h"
 #include "kernels/vector/mix.h"
 #include "kernels/vector/panel.h"
 #include "kernels/vector/softmax.h"
@@ -39,15 +40,53 @@ FormatRoutines format_routines(Format format) {
         case Format::q8_0:
             return describe<Q8>(encode<Q8>);
         case Format::q4_0:
-            return describe<Q4>();
+            return describe<FourBits<BlockQ4>>();
         case Format::q5_0:
-            return describe<Q5>();
+            return describe<FiveBits<BlockQ5>>();
         case Format::q4_k:
             return describe<Q4K>();
         case Format::q5_k:
             return describe<Q5K>();
         case Format::q6_k:
             return describe<Q6K>();
+        case Format::q4_1:
+            return describe<FourBits<BlockQ4Min>>();
+        case Format::q5_1:
+            return describe<FiveBits<BlockQ5Min>>();
+        case Format::q2_k:
+            return describe<Q2K>();
+        case Format::q3_k:
+            return describe<Q3K>();
+        case Format::q1_0:
+            return describe<Q1>();
+        case Format::q2_0:
+            return describe<Q2>();
+        case Format::tq1_0:
+            return describe<TQ1>();
+        case Format::tq2_0:
+            return describe<TQ2>();
+        case Format::mxfp4:
+            return describe<MXFP4>();
+        case Format::nvfp4:
+            return describe<NVFP4>();
+        case Format::iq1_s:
+            return describe<OneBit<BlockIQ1S>>();
+        case Format::iq1_m:
+            return describe<OneBit<BlockIQ1M>>();
+        case Format::iq2_xxs:
+            return describe<Signed<BlockIQ2XXS>>();
+        case Format::iq2_xs:
+            return describe<Signed<BlockIQ2XS>>();
+        case Format::iq2_s:
+            return describe<Signed<BlockIQ2S>>();
+        case Format::iq3_xxs:
+            return describe<Signed<BlockIQ3XXS>>();
+        case Format::iq3_s:
+            return describe<IQ3S>();
+        case Format::iq4_nl:
+            return describe<IQ4NL>();
+        case Format::iq4_xs:
+            return describe<IQ4XS>();
         default:
             return {};
     }

@@ -14,10 +14,9 @@
 
 #include "kernels/blocks.h"
 
-#define ALWAYS_INLINE [[gnu::always_inline]] inline
-
 /// For loops over registers: an array stays in them only if every index is a constant.
 #define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
 
 /// Vectors of `KERNELS_WIDTH` bytes. This folder is compiled once per instruction set, into the namespace
 /// `KERNELS_ISA`. It calls no inline function from outside, the standard library's included, since the linker
@@ -33,6 +32,7 @@ constexpr int strips = width / 32;
 using Floats [[gnu::vector_size(width)]] = float;
 using Ints [[gnu::vector_size(width)]] = std::int32_t;
 using Words [[gnu::vector_size(width)]] = std::uint32_t;
+using Longs [[gnu::vector_size(width)]] = std::uint64_t;
 using Shorts [[gnu::vector_size(width)]] = std::uint16_t;
 using Bytes [[gnu::vector_size(width)]] = std::uint8_t;
 using Quad [[gnu::vector_size(16)]] = std::uint32_t;
@@ -74,6 +74,10 @@ constexpr std::int64_t min(std::int64_t a, std::int64_t b) {
     return a < b ? a : b;
 }
 
+constexpr std::int64_t max(std::int64_t a, std::int64_t b) {
+    return a > b ? a : b;
+}
+
 template <int N>
 struct Count {
     static constexpr int value = N;
@@ -93,6 +97,11 @@ ALWAYS_INLINE void with_count(std::int64_t count, const Body& body) {
 /// The address need not be valid.
 ALWAYS_INLINE void prefetch(const void* base, std::int64_t offset) {
     __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 3);
+}
+
+/// Replaces each byte, which is below 16, by that entry of a table of bytes.
+ALWAYS_INLINE Words look_up(const void* table, Words indices) {
+    return shuffle(splat_quad(table), indices);
 }
 
 ALWAYS_INLINE Floats to_floats(Ints v) {

@@ -95,6 +95,21 @@ ALWAYS_INLINE void narrow(Ints v, std::int8_t* to) {
     store(to, _mm_cvtsi128_si64(_mm_packs_epi16(shorts, shorts)));
 }
 
+/// 16 bytes, in every quad.
+ALWAYS_INLINE Words splat_quad(const void* from) {
+    return as<Words>(_mm256_broadcastsi128_si256(load<__m128i>(from)));
+}
+
+/// Each byte of `indices` picks a byte from the same quad of `v`.
+ALWAYS_INLINE Words shuffle(Words v, Words indices) {
+    return as<Words>(_mm256_shuffle_epi8(as<Native>(v), as<Native>(indices)));
+}
+
+/// A byte for each lane.
+ALWAYS_INLINE Words load_bytes(const void* from) {
+    return as<Words>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<long long>(from))));
+}
+
 // Each of these fills strip s from `from + s * step` bytes.
 
 /// 32 bytes.
@@ -104,7 +119,7 @@ ALWAYS_INLINE Words load_strips(const void* from, std::int64_t /*step*/) {
 
 /// 16 bytes, twice.
 ALWAYS_INLINE Words load_strips_doubled(const void* from, std::int64_t /*step*/) {
-    return as<Words>(_mm256_broadcastsi128_si256(load<__m128i>(from)));
+    return splat_quad(from);
 }
 
 /// One number, in every lane.
@@ -116,12 +131,17 @@ ALWAYS_INLINE Floats splat_strips(const float* from, std::int64_t /*step*/) {
     return splat(*from);
 }
 
-/// 32 bits, each of which says whether to add 16 to its byte of `v`.
-ALWAYS_INLINE Words add_fifth_bits(Words v, const void* from, std::int64_t /*step*/) {
+/// 4 bytes, in every lane.
+ALWAYS_INLINE Words splat_words(const void* from, std::int64_t /*step*/) {
+    return Words{} + load<std::uint32_t>(from);
+}
+
+/// 32 bits, each of which says whether to set the bits of `value` in its byte of `v`, where they are clear.
+ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, const void* from, std::int64_t /*step*/) {
     const Words bytes = as<Words>(lane_numbers() / 2 * 0x01010101);
     const Bytes bit = as<Bytes>(_mm256_set1_epi64x(as<std::int64_t>(0x8040201008040201)));
     const Native spread = _mm256_shuffle_epi8(_mm256_set1_epi32(load<int>(from)), as<Native>(bytes));
-    return v | (as<Words>((as<Bytes>(spread) & bit) == bit) & 0x10101010);
+    return v | (as<Words>((as<Bytes>(spread) & bit) == bit) & value * 0x01010101U);
 }
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

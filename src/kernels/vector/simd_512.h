@@ -93,6 +93,18 @@ ALWAYS_INLINE void narrow(Ints v, std::int8_t* to) {
     store(to, _mm512_cvtsepi32_epi8(as<Native>(v)));
 }
 
+ALWAYS_INLINE Words splat_quad(const void* from) {
+    return as<Words>(_mm512_broadcast_i32x4(load<__m128i>(from)));
+}
+
+ALWAYS_INLINE Words shuffle(Words v, Words indices) {
+    return as<Words>(_mm512_shuffle_epi8(as<Native>(v), as<Native>(indices)));
+}
+
+ALWAYS_INLINE Words load_bytes(const void* from) {
+    return as<Words>(_mm512_cvtepi8_epi32(load<__m128i>(from))) & 0xff;
+}
+
 ALWAYS_INLINE Words load_strips(const void* from, std::int64_t step) {
     if (__builtin_constant_p(step) != 0 && step == 32) {
         return load<Words>(from);
@@ -120,9 +132,15 @@ ALWAYS_INLINE Floats splat_strips(const float* from, std::int64_t step) {
     return _mm512_mask_mov_ps(splat(*from), 0xff00, splat(load<float>(from, step)));
 }
 
-ALWAYS_INLINE Words add_fifth_bits(Words v, const void* from, std::int64_t step) {
+ALWAYS_INLINE Words splat_words(const void* from, std::int64_t step) {
+    return as<Words>(_mm512_mask_mov_epi32(_mm512_set1_epi32(load<int>(from)), 0xff00,
+                                           _mm512_set1_epi32(load<int>(from, step))));
+}
+
+ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, const void* from, std::int64_t step) {
     const __mmask64 bits = load<std::uint32_t>(from) | std::uint64_t{load<std::uint32_t>(from, step)} << 32;
-    return as<Words>(_mm512_mask_add_epi8(as<Native>(v), bits, as<Native>(v), _mm512_set1_epi8(16)));
+    return as<Words>(
+        _mm512_mask_add_epi8(as<Native>(v), bits, as<Native>(v), _mm512_set1_epi8(as<char>(value))));
 }
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -12,7 +12,10 @@ constexpr int stream_rows = 4;
 /// Sums that do not fit the registers cost little beside unpacking codes twice, but much beside widening
 /// scalars.
 template <typename F>
-constexpr int stream_inputs = registers == 32 || Quantized<F> ? 4 : 3;
+constexpr int stream_inputs = registers == 32 ? 4 : 3;
+
+template <Quantized F>
+constexpr int stream_inputs<F> = F::common ? 4 : 2;
 
 /// Prefetches for rows that are read side by side, `Step` bytes of each at a time. If they are adjacent it
 /// goes through them in the order of their addresses, which the hardware then follows and overtakes.
@@ -66,7 +69,7 @@ struct Stream {
 
 /// Each lane gets the scale of the codes that it holds, in the vector that starts at element `at`.
 template <Super F>
-ALWAYS_INLINE Floats lane_scales(const Factors& factors, int at) {
+ALWAYS_INLINE Floats lane_scales(const Factors<factor_count<F>>& factors, int at) {
     const int first = at / F::group;
     if constexpr (F::group == width) {
         // Through memory, since a load broadcasts for free.
@@ -77,18 +80,62 @@ ALWAYS_INLINE Floats lane_scales(const Factors& factors, int at) {
     return permute(factors.part[first / lanes], lane_numbers() / (F::group / 4) + first % lanes);
 }
 
+template <Small F>
+ALWAYS_INLINE Floats lane_scales(const typename F::Block* row, std::uint64_t at, std::int64_t step) {
+    if constexpr (F::Block::elements == 32 && requires { row->d; }) {
+        return splat_strips(&row[at / 32].d, step);
+    } else {
+        Floats scales = splat(scale_at<F>(row, at));
+        UNROLLED for (int i = F::Block::affine.group; i < width; i += F::group) {
+            scales = lane_numbers() < i / 4 ? scales : splat(scale_at<F>(row, at + (step != 0 ? i : 0)));
+        }
+        return scales;
+    }
+}
+
 /// What the zero or the minimums take off a super-block's product.
 template <Super F>
-ALWAYS_INLINE Floats correction(const Factors& factors, const Rounded& x) {
+ALWAYS_INLINE Floats correction(const Factors<factor_count<F>>& factors, const Rounded& x) {
+    using Arithmetic = typename F::Dot;
+    constexpr int parts = Factors<factor_count<F>>::parts;
+    constexpr int first = F::has_minimums ? span / F::group / lanes : F::zero != 0 ? 0 : parts;
+    constexpr int uncorrected = F::has_minimums ? factor_count<F> - 16 : 0;
     Floats sum{};
-    constexpr int first = F::has_minimums ? 8 / lanes : 0;
-    UNROLLED for (int i = first; i < 16 / lanes; ++i) {
-        const std::uint32_t* words = x.corrections + i * lanes;
-        const Floats terms =
-            F::has_minimums ? load<Floats>(words) : to_floats(Dot::total(load<Dot::Sums>(words)));
+    UNROLLED for (int i = first; i < parts; ++i) {
+        const std::uint32_t* words = x.corrections + (i * lanes - uncorrected);
+        const Floats terms = F::has_minimums
+                                 ? load<Floats>(words)
+                                 : to_floats(Arithmetic::total(load<typename Arithmetic::Sums>(words)));
         sum = i == first ? factors.part[i] * terms : fma(factors.part[i], terms, sum);
     }
     return sum;
+}
+
+/// Adds super-block b of row r.
+template <Super F, int Inputs>
+ALWAYS_INLINE void add_block(Stream<Inputs>& stream, std::int64_t b, int r) {
+    using Arithmetic = typename F::Dot;
+    const auto& block = reinterpret_cast<const typename F::Block*>(stream.rows[r])[b];
+    const auto factors = F::factors(block);
+    const Rounded* x[Inputs];
+    Floats sums[Inputs];
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        x[t] = reinterpret_cast<const Rounded*>(stream.inputs[t]) + b;
+        asm("" : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
+        sums[t] = correction<F>(factors, *x[t]);
+    }
+    UNROLLED for (int at = 0; at < span; at += width) {
+        const Words codes = F::codes(block, at / 32);
+        const Floats scales = lane_scales<F>(factors, at);
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            const auto dots =
+                Arithmetic::add(typename Arithmetic::Sums{}, codes, load<Words>(x[t]->codes + at));
+            sums[t] = fma(to_floats(Arithmetic::total(dots)), scales, sums[t]);
+        }
+    }
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        stream.sums[t][r] = fma(sums[t], splat(x[t]->scales[0]), stream.sums[t][r]);
+    }
 }
 
 /// Takes the rows from their start to `columns`.
@@ -97,28 +144,15 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
     using Block = typename F::Block;
     auto lookahead = stream.template look_ahead<sizeof(Block)>(columns / span * sizeof(Block));
     for (std::int64_t b = 0; b < columns / span; ++b, lookahead.advance()) {
-        UNROLLED for (int r = 0; r < stream_rows; ++r) {
-            const Block& block = reinterpret_cast<const Block*>(stream.rows[r])[b];
-            lookahead.fetch(r);
-            const Factors factors = F::factors(block);
-            const Rounded* x[Inputs];
-            Floats sums[Inputs];
-            UNROLLED for (int t = 0; t < Inputs; ++t) {
-                x[t] = reinterpret_cast<const Rounded*>(stream.inputs[t]) + b;
-                asm(""
-                    : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
-                sums[t] = correction<F>(factors, *x[t]);
+        if constexpr (F::common) {
+            UNROLLED for (int r = 0; r < stream_rows; ++r) {
+                lookahead.fetch(r);
+                add_block<F>(stream, b, r);
             }
-            UNROLLED for (int at = 0; at < span; at += width) {
-                const Words codes = F::codes(block, at / 32);
-                const Floats scales = lane_scales<F>(factors, at);
-                UNROLLED for (int t = 0; t < Inputs; ++t) {
-                    const Ints dots = Dot::total(Dot::add(Dot::Sums{}, codes, load<Words>(x[t]->codes + at)));
-                    sums[t] = fma(to_floats(dots), scales, sums[t]);
-                }
-            }
-            UNROLLED for (int t = 0; t < Inputs; ++t) {
-                stream.sums[t][r] = fma(sums[t], splat(x[t]->scales[0]), stream.sums[t][r]);
+        } else {
+            ROLLED for (int r = 0; r < stream_rows; ++r) {
+                lookahead.fetch(r);
+                add_block<F>(stream, b, r);
             }
         }
     }
@@ -131,19 +165,26 @@ ALWAYS_INLINE void add_blocks(Stream<Inputs>& stream, std::uint64_t at, std::int
     Words x[Inputs];
     Floats x_scales[Inputs];
     typename Arithmetic::Sums start[Inputs];
+    [[maybe_unused]] Floats x_sums[Inputs];
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         const Rounded& rounded = reinterpret_cast<const Rounded*>(stream.inputs[t])[at / span];
         x[t] = load<Words>(rounded.codes + at % span);
         x_scales[t] = splat_strips(rounded.scales + at % span / 32, sizeof(float));
         start[t] = minus<Arithmetic>(F::zero, x[t]);
+        if constexpr (F::has_minimums) {
+            x_sums[t] = to_floats(Arithmetic::total(-minus<Arithmetic>(1, x[t]))) * x_scales[t];
+        }
     }
     UNROLLED for (int r = 0; r < stream_rows; ++r) {
-        const auto& block = reinterpret_cast<const typename F::Block*>(stream.rows[r])[at / 32];
-        const Words codes = F::codes(block, step);
-        const Floats scales = splat_strips(&block.d, step);
+        const auto* row = reinterpret_cast<const typename F::Block*>(stream.rows[r]);
+        const Words codes = codes_at<F>(row, at, step);
+        const Floats scales = lane_scales<F>(row, at, step);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
             const Ints dots = Arithmetic::total(Arithmetic::add(start[t], codes, x[t]));
             stream.sums[t][r] = fma(to_floats(dots), scales * x_scales[t], stream.sums[t][r]);
+            if constexpr (F::has_minimums) {
+                stream.sums[t][r] = fma(splat_strips(&row[at / 32].m, step), x_sums[t], stream.sums[t][r]);
+            }
         }
     }
 }
@@ -151,13 +192,15 @@ ALWAYS_INLINE void add_blocks(Stream<Inputs>& stream, std::uint64_t at, std::int
 template <Small F, int Inputs>
 ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
     constexpr int block_bytes = sizeof(typename F::Block);
-    auto lookahead = stream.template look_ahead<strips * block_bytes>(columns / 32 * block_bytes);
+    constexpr int size = F::Block::elements;
+    auto lookahead =
+        stream.template look_ahead<(width * block_bytes + size - 1) / size>(columns / size * block_bytes);
     std::int64_t at = 0;
     for (; at + width <= columns; at += width) {
         lookahead.step();
         add_blocks<F>(stream, at, block_step<F>(width));
     }
-    if (strips > 1 && at < columns) {
+    if (size < width && at < columns) {
         lookahead.step();
         add_blocks<F>(stream, at, block_step<F>(32));
     }

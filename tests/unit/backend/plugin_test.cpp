@@ -49,7 +49,7 @@ TEST(Refusals, CoverWhatIsNotUnderstood) {
     Builder b;
     ggml_tensor* x = b.input({256, 2});
     EXPECT_FALSE(supports(ggml_silu_back(b, x, x)));
-    EXPECT_FALSE(supports(ggml_mul_mat(b, b.weight({256, 2}, GGML_TYPE_Q2_K), x)));
+    EXPECT_FALSE(supports(ggml_mul_mat(b, b.weight({256, 2}, GGML_TYPE_Q8_K), x)));
 
     ggml_tensor* node = ggml_rms_norm(b, x, 1e-6F);
     EXPECT_TRUE(supports(node));
@@ -62,7 +62,7 @@ TEST(Refusals, CoverWhatIsNotUnderstood) {
     EXPECT_EQ(rig::plugin_counters()["refused_ops"]["RMS_NORM"], 2);
     const std::string log = rig::take_log();
     EXPECT_THAT(log,
-                HasSubstr("MUL_MAT(q2_K, f32) -> f32 is left to the CPU backend: source 0 may not be q2_K"));
+                HasSubstr("MUL_MAT(q8_K, f32) -> f32 is left to the CPU backend: source 0 may not be q8_K"));
     EXPECT_FALSE(supports(node));
     EXPECT_EQ(rig::take_log(), "");
 }

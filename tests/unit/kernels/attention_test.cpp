@@ -95,8 +95,8 @@ class Attentions : public testing::TestWithParam<std::int64_t> {};
 INSTANTIATE_TEST_SUITE_P(Tokens, Attentions, testing::Values(1, 2, 11));
 
 TEST_P(Attentions, ReadEveryFormat) {
-    for (const Format format : real_formats) {
-        const std::int64_t size = info(format).block_elements == 256 ? 256 : 96;
+    for (const Format format : real_formats()) {
+        const std::int64_t size = info(format).block_elements > 32 ? 256 : 96;
         expect_reference({.tokens = GetParam(),
                           .heads = 3,
                           .kv_heads = 1,

@@ -1,7 +1,6 @@
 #include "kernels/product.h"
 
 #include <algorithm>
-#include <cstring>
 #include <stdexcept>
 #include <thread>
 
@@ -40,7 +39,7 @@ protected:
     }
 };
 
-INSTANTIATE_TEST_SUITE_P(Formats, Products, testing::ValuesIn(real_formats),
+INSTANTIATE_TEST_SUITE_P(Formats, Products, testing::ValuesIn(real_formats()),
                          [](const auto& test) { return std::string(kernels::info(test.param).name); });
 
 TEST_P(Products, TakeAnyNumberOfInputs) {
@@ -71,13 +70,8 @@ TEST_P(Products, BroadcastOverAnyStrides) {
 TEST_P(Products, DoNotOverflowAtTheExtremes) {
     for (const int code : {0x00, 0x7f, 0x80, 0xff}) {
         const Tensor weights = Tensor::random(GetParam(), {256, 4, 1, 1});
-        const FormatInfo& format = info(GetParam());
-        for (std::int64_t b = 0; format.block_elements > 1 && b < 1024 / format.block_elements; ++b) {
-            // Everything but the halves, which lead a block or, in q6_K, end it.
-            const std::int64_t halves = GetParam() == Format::q4_k || GetParam() == Format::q5_k ? 4 : 2;
-            std::byte* block = weights.data + b * format.block_bytes;
-            std::memset(block + (GetParam() == Format::q6_k ? 0 : halves), code,
-                        GetParam() == Format::q6_k ? 192 : format.block_bytes - halves);
+        if (info(GetParam()).block_elements > 1) {
+            weights.fill_codes(code);
         }
         for (const std::int64_t inputs : {1, 12}) {
             expect_reference(weights,

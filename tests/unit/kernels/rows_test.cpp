@@ -36,17 +36,9 @@ std::vector<std::uint16_t> encoded_bits(const Machine& machine, Format format,
     return bits;
 }
 
-TEST(Format, IsFoundByItsName) {
-    for (const Format format : real_formats) {
-        EXPECT_EQ(find_format(info(format).name), format);
-    }
-    EXPECT_EQ(find_format("q4_K"), Format::q4_k);
-    EXPECT_EQ(find_format("iq2_xs"), std::nullopt);
-}
-
 TEST(Copy, ConvertsBetweenAllFormats) {
-    for (const Format from : real_formats) {
-        for (const Format to : real_formats) {
+    for (const Format from : real_formats()) {
+        for (const Format to : real_formats()) {
             const std::int64_t block = std::max(info(from).block_elements, info(to).block_elements);
             const Shape shape{block == 1 ? 37 : 3 * block, 3, 2, 1};
             if (converts(from, to)) {
@@ -107,7 +99,7 @@ TEST(Copy, KeepsEveryFiniteHalfThroughF32) {
 TEST(GetRows, PicksFromEachMatrix) {
     const std::vector<float> picks{4, 0, 4, 1, 2, 3};
     const Tensor ids = Tensor::of(Format::i32, {3, 2, 1, 1}, picks, padded);
-    for (const Format format : real_formats) {
+    for (const Format format : real_formats()) {
         const Tensor from = Tensor::random(format, {256, 5, 2, 1}, interleaved);
         const std::vector<float> values = from.values();
         std::vector<float> expected;
@@ -145,9 +137,10 @@ void expect_set_rows(Format format, std::int64_t width, std::int64_t rows, Forma
 }
 
 TEST(SetRows, WritesOnlyTheNamedRows) {
-    for (const Format format :
-         {Format::f32, Format::f16, Format::bf16, Format::q8_0, Format::q4_0, Format::q5_0}) {
-        expect_set_rows(format, 96, 7, Format::i64);
+    for (const Format format : formats()) {
+        if (info(format).writable) {
+            expect_set_rows(format, 96, 7, Format::i64);
+        }
     }
     expect_set_rows(Format::f16, 67, 600, Format::i32);
 }

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <iterator>
 #include <random>
 #include <thread>
 
-#include "kernels/blocks.h"
+#include "host/types.h"
+#include "kernels/codebooks.h"
 #include "kernels/convert.h"
+#include "kernels/half.h"
 #include "kernels/tasks.h"
 
 namespace ggml_openvino::kernels {
@@ -30,24 +33,76 @@ Run row_run(const View& view, std::int64_t row) {
     return run_at(view, 0, i1, i2, i3);
 }
 
-void randomize_block(Format format, std::byte* block, std::minstd_rand& generator) {
-    const auto set_half = [&](std::size_t offset, float magnitude) {
-        const float value = std::uniform_real_distribution(-magnitude, magnitude)(generator);
+class Codebooks : public testing::Environment {
+    void SetUp() override { learn_codebooks(host::find_dequantizer); }
+};
+
+const auto* const codebooks = testing::AddGlobalTestEnvironment(new Codebooks);
+
+/// Gives a block the scale `d`, and `m` for its minimums if it stores that. FP4 gets scales near 1/8.
+void set_scales(Format format, std::byte* block, float d, float m) {
+    const auto set_half = [&](std::int64_t offset, float value) {
         encode(&value, {block + offset, Format::f16, 2}, 1);
     };
-    std::generate_n(block, info(format).block_bytes,
-                    [&] { return static_cast<std::byte>(generator() >> 8); });
-    if (format == Format::q6_k) {
-        set_half(offsetof(BlockQ6K, d), 0.001F);
-    } else if (format == Format::q4_k || format == Format::q5_k) {
-        set_half(offsetof(BlockQ4K, d), 0.002F);
-        set_half(offsetof(BlockQ4K, dmin), 0.02F);
-    } else {
-        set_half(0, format == Format::q8_0 ? 0.02F : 0.2F);
+    const std::int64_t end = info(format).block_bytes;
+    switch (format) {
+        case Format::q4_1:
+        case Format::q5_1:
+        case Format::q4_k:
+        case Format::q5_k:
+            set_half(0, d);
+            return set_half(2, m);
+        case Format::q2_k:
+            set_half(end - 4, d);
+            return set_half(end - 2, m);
+        case Format::q3_k:
+        case Format::q6_k:
+        case Format::tq1_0:
+        case Format::tq2_0:
+            return set_half(end - 2, d);
+        case Format::mxfp4:
+            *block = (*block & std::byte{3}) | std::byte{124};
+            return;
+        case Format::nvfp4:
+            std::for_each_n(block, 4,
+                            [](std::byte& scale) { scale = (scale & std::byte{15}) | std::byte{32}; });
+            return;
+        case Format::iq1_m:
+            for (int i = 0; i < 4; ++i) {
+                const auto nibble = static_cast<std::byte>(static_cast<unsigned>(to_half(d)) >> 4 * i << 4);
+                block[end - 7 + 2 * i] = (block[end - 7 + 2 * i] & std::byte{15}) | nibble;
+            }
+            return;
+        default:
+            return set_half(0, d);
     }
 }
 
+/// Sets scales so that the block's largest value is about `size`.
+void normalize_block(Format format, std::byte* block, float size, float minimum) {
+    std::array<float, largest_block> values{};
+    set_scales(format, block, 1, 0);
+    decode({block, format, 0}, values.data(), info(format).block_elements);
+    const float largest = std::max({1.0F, std::ranges::max(values), -std::ranges::min(values)});
+    set_scales(format, block, size / largest, info(format).block_elements == 32 ? minimum : minimum / 50);
+}
+
+void randomize_block(Format format, std::byte* block, std::minstd_rand& generator) {
+    std::generate_n(block, info(format).block_bytes,
+                    [&] { return static_cast<std::byte>(generator() >> 8); });
+    std::uniform_real_distribution unit(-1.0F, 1.0F);
+    const float size = 2 * unit(generator);
+    normalize_block(format, block, size, unit(generator));
+}
+
 }  // namespace
+
+std::vector<Format> real_formats() {
+    std::vector<Format> result;
+    std::ranges::copy_if(formats(), std::back_inserter(result),
+                         [](Format format) { return info(format).real; });
+    return result;
+}
 
 Tensor::Tensor(Format element_format, Shape shape, Layout layout) : size_(info(element_format).block_bytes) {
     format = element_format;
@@ -99,6 +154,13 @@ Tensor Tensor::of(Format format, Shape shape, const std::vector<float>& values, 
         }
     }
     return tensor;
+}
+
+void Tensor::fill_codes(std::uint8_t byte) const {
+    std::memset(data, byte, size_);
+    for (std::byte* block = data; block < data + size_; block += nb[0]) {
+        normalize_block(format, block, 1, 0.25F);
+    }
 }
 
 std::vector<float> Tensor::values() const {

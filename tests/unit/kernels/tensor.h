@@ -15,8 +15,7 @@ namespace ggml_openvino::kernels {
 
 using Shape = std::array<std::int64_t, 4>;
 
-inline constexpr std::array real_formats{Format::f32,  Format::f16,  Format::bf16, Format::q8_0, Format::q4_0,
-                                         Format::q5_0, Format::q4_k, Format::q5_k, Format::q6_k};
+std::vector<Format> real_formats();
 
 struct Layout {
     std::array<int, 4> order{0, 1, 2, 3};  ///< The axes, from the innermost in memory outwards.
@@ -35,6 +34,9 @@ public:
     /// Values of about unit size, the same in every run. Quantized blocks take every code and scale.
     static Tensor random(Format format, Shape shape, Layout layout = {});
     static Tensor of(Format format, Shape shape, const std::vector<float>& values, Layout layout = {});
+
+    /// Sets every byte of every block, but for those that make up its floating-point scales.
+    void fill_codes(std::uint8_t byte) const;
 
     [[nodiscard]] const View& view() const { return *this; }
     /// The elements in order.
