@@ -20,6 +20,7 @@ from tests.e2e.harness.answers import (
 )
 from tests.e2e.harness.matrix import matrix
 from tests.e2e.harness.ports import ports
+from tests.e2e.harness.renaming import renaming_preload
 from tools import llama, models
 
 LAYERS = 4
@@ -120,7 +121,7 @@ def test_state_on_the_cpu(split, model, flash):
 
 
 @each_kind
-def test_a_refused_op_in_mid_graph(split, ggml, model, tmp_path):
+def test_a_refused_op_in_mid_graph(split, ggml, model, tmp_path, monkeypatch):
     odd = r"blk\.1\.ffn_down(_exps)?\.weight"
     file = tmp_path / "odd.gguf"
     command = [
@@ -132,10 +133,11 @@ def test_a_refused_op_in_mid_graph(split, ggml, model, tmp_path):
         "q8_0",
     ]
     ggml.spawn(command, {}).finish()
+    monkeypatch.setenv("LD_PRELOAD", renaming_preload(tmp_path, "q3_K", "q3_X"))
     run = split(model, off=odd, file=file, limit=kl_limit(model.replace("f32", "q8_0")))
     assert set(run.counters["refused_ops"]) == {"MUL_MAT_ID" if model == HYBRID else "MUL_MAT"}
     assert run.splits == 4
-    assert any("q3_K" in line and "is left to the CPU backend" in line for line in run.messages)
+    assert any("q3_X" in line and "is left to the CPU backend" in line for line in run.messages)
 
 
 @matrix("model, fit", KINDS, ["on", "off"], everyday=[(LLAMA, "off"), (GEMMA, "on"), (HYBRID, "on")])
