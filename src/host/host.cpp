@@ -46,7 +46,7 @@ Library open_library() {
     resolve(handle, "ggml_type_name", found.type_name);
     resolve(handle, "ggml_blck_size", found.block_elements);
     resolve(handle, "ggml_type_size", found.block_bytes);
-    resolve(handle, "ggml_get_type_traits", found.type_traits);
+    found.type_traits = find<const TypeTraits*(int)>(handle, "ggml_get_type_traits");
     resolve(handle, "ggml_log_internal", found.log);
     resolve(handle, "ggml_backend_buffer_init", found.buffer_init);
     resolve(handle, "ggml_backend_buffer_is_host", found.buffer_is_host);

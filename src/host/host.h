@@ -18,7 +18,7 @@ struct Library {
     const char* (*type_name)(int type);
     std::int64_t (*block_elements)(int type);
     std::size_t (*block_bytes)(int type);
-    const TypeTraits* (*type_traits)(int type);
+    const TypeTraits* (*type_traits)(int type);  ///< May be null.
     void (*log)(LogLevel, const char* format, ...);
     Buffer* (*buffer_init)(BufferType*, Buffer::Vtable, void* context, std::size_t size);
     bool (*buffer_is_host)(Buffer*);
