@@ -11,6 +11,6 @@ namespace ggml_openvino::backend {
 host::BufferType make_buffer_type(host::Device* device);
 
 /// A buffer over memory that the caller keeps, such as a mapped GGUF.
-host::Buffer* borrow_buffer(host::BufferType* type, void* data, std::size_t size);
+host::Buffer* borrow_buffer(host::BufferType* type, void* data, std::size_t size, std::size_t largest_tensor);
 
 }  // namespace ggml_openvino::backend

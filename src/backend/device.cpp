@@ -5,27 +5,15 @@
 
 #include "backend/boundary.h"
 #include "backend/buffer.h"
-#include "backend/refusals.h"
+#include "backend/engine.h"
 #include "backend/stream.h"
 #include "base/error.h"
 #include "base/log.h"
-#include "base/settings.h"
 #include "host/host.h"
-#include "runtime/catalog.h"
-#include "runtime/device.h"
 #include "runtime/diagnostics.h"
 
 namespace ggml_openvino::backend {
 namespace {
-
-/// All that stands behind a device that works.
-struct Engine {
-    std::size_t index;
-    const Settings& options = settings();
-    runtime::Device device{options, index};
-    runtime::Catalog catalog{device, options};
-    Refusals refusals{options.log_unsupported_ops};
-};
 
 struct Context {
     std::string name;
@@ -86,10 +74,23 @@ host::Backend* open_backend(host::Device* device, const char* /*params*/) {
     return backend;
 }
 
+/// ggml's CPU backend is going to write there.
+void expose(runtime::Ledger& ledger, const host::Tensor& root) {
+    if (root.data != nullptr) {
+        ledger.expose(
+            {static_cast<const std::byte*>(root.data), root.nb[3] * static_cast<std::size_t>(root.ne[3])});
+    }
+}
+
 bool supports_op(host::Device* device, const host::Tensor* node) {
     bool supported = false;
     if (const auto& engine = context_of(device).engine) {
-        attempt("examine an op", [&] { supported = engine->refusals.supports(*node); });
+        attempt("examine an op", [&] {
+            supported = engine->refusals.supports(*node);
+            if (!supported) {
+                expose(engine->device.ledger(), node->view_src != nullptr ? *node->view_src : *node);
+            }
+        });
     }
     return supported;
 }
@@ -103,8 +104,8 @@ constexpr host::Device::Vtable vtable{
     .init_backend = open_backend,
     .get_buffer_type = [](host::Device* device) { return &context_of(device).buffer_type; },
     .buffer_from_host_ptr =
-        [](host::Device* device, void* data, std::size_t size, std::size_t /*largest*/) {
-            return borrow_buffer(&context_of(device).buffer_type, data, size);
+        [](host::Device* device, void* data, std::size_t size, std::size_t largest) {
+            return borrow_buffer(&context_of(device).buffer_type, data, size, largest);
         },
     .supports_op = supports_op,
     // Claiming the CPU's buffers too would take over the layers that the user kept off this device.
@@ -126,6 +127,10 @@ host::Device* open_device(host::Registry* registry, std::size_t index) {
 }
 
 }  // namespace
+
+Engine* engine_of(host::Device* device) {
+    return context_of(device).engine.get();
+}
 
 std::vector<host::Device*> open_devices(host::Registry* registry) {
     std::vector<host::Device*> devices{open_device(registry, 0)};

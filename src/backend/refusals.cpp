@@ -14,7 +14,7 @@ bool Refusals::supports(const host::Tensor& node) {
         return true;
     }
     const graph::Signature signature = graph::signature(node);
-    const std::optional<std::string> reason = lower::refusal(signature);
+    const std::optional<std::string> reason = lower::refusal(signature, target_);
     if (!reason) {
         return true;
     }

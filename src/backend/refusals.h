@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "base/settings.h"
 #include "host/abi.h"
 
 namespace ggml_openvino::backend {
@@ -11,11 +12,12 @@ namespace ggml_openvino::backend {
 /// Answers whether we run an op, and accounts for each one that is left to ggml's CPU backend.
 class Refusals {
 public:
-    explicit Refusals(bool log_all) : log_all_(log_all) {}
+    Refusals(Target target, bool log_all) : target_(target), log_all_(log_all) {}
 
     [[nodiscard]] bool supports(const host::Tensor& node);
 
 private:
+    Target target_;
     bool log_all_;
     std::mutex mutex_;
     std::set<std::string> logged_;

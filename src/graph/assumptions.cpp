@@ -1,6 +1,7 @@
 #include "graph/assumptions.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 #include "graph/text.h"
@@ -34,6 +35,53 @@ std::optional<std::int64_t> Assumptions::fixed(Number number) {
 std::int64_t Assumptions::fix(Number number) {
     guards_.insert(Guard::equals(number, current_[number]));
     return current_[number];
+}
+
+std::int64_t Assumptions::capacity(Number size) {
+    if (!buckets_) {
+        buckets_.emplace(graph_, current_, seen_);
+    }
+    const Bucket bucket = (*buckets_)[size];
+    require(Guard::at_most(size, bucket.capacity));
+    if (bucket.floor > 0) {
+        require(Guard::above(size, bucket.floor));
+    }
+    return bucket.capacity;
+}
+
+std::optional<Order> Assumptions::find_order(Guard (*guard)(TensorId, const Order&), TensorId tensor) {
+    // Blocks lie along axis 0, which must then stay innermost.
+    const bool blocks = graph_[tensor].type.block_elements > 1;
+    Order order = natural;
+    do {
+        if (assume(guard(tensor, order))) {
+            return order;
+        }
+    } while (std::next_permutation(order.begin() + (blocks ? 1 : 0), order.end()));
+    return std::nullopt;
+}
+
+Route Assumptions::route(const Window& from, const Window& to) {
+    std::int64_t grain = 0;
+    for (const Window& window : {from, to}) {
+        const auto narrow = [&](const Geometry& geometry) {
+            grain =
+                std::gcd(std::gcd(grain, window.lattice(graph_, geometry).grain()),
+                         std::gcd(window.sizes(geometry)[0], geometry[size(window.tensor, window.order[0])]));
+        };
+        narrow(current_);
+        std::ranges::for_each(seen_, narrow);
+    }
+    if (grain <= 1) {
+        return {from, to, 1};
+    }
+    for (const Window& window : {from, to}) {
+        require(Guard::divides(size(window.tensor, window.order[0]), grain));
+        if (window.placed_as != absent) {
+            require(Guard::grained(window.placed_as, window.order, grain));
+        }
+    }
+    return {from, to, grain};
 }
 
 }  // namespace ggml_openvino::graph

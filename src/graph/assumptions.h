@@ -6,7 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "graph/buckets.h"
 #include "graph/guard.h"
+#include "graph/route.h"
 
 namespace ggml_openvino::graph {
 
@@ -31,12 +33,22 @@ public:
     /// The number's current value, whatever it has been. Another value will need another program.
     [[nodiscard]] std::int64_t fix(Number number);
 
+    /// What to pad a size to. One outside its bucket will need another program.
+    [[nodiscard]] std::int64_t capacity(Number size);
+
+    /// The first order of the tensor's axes for which such a guard may be assumed.
+    [[nodiscard]] std::optional<Order> find_order(Guard (*guard)(TensorId, const Order&), TensorId tensor);
+
+    /// The route with the longest rows that have always been possible.
+    [[nodiscard]] Route route(const Window& from, const Window& to);
+
     [[nodiscard]] std::vector<Guard> guards() const { return {guards_.begin(), guards_.end()}; }
 
 private:
     const Graph& graph_;
     const Geometry& current_;
     std::span<const Geometry> seen_;
+    std::optional<Buckets> buckets_;
     std::set<Guard> guards_;
 };
 

@@ -195,6 +195,7 @@ Capture capture(const host::Graph& split, bool watched) {
 
 Signature signature(const host::Tensor& node) {
     Signature found{.op = operation_of(node), .sources = {}, .result = type_of(node)};
+    found.permuted = node.view_src == nullptr && std::cmp_not_equal(node.nb[0], found.result.block_bytes);
     for (std::size_t i = 0; i < max_sources; ++i) {
         if (const host::Tensor* operand = source_of(node, i)) {
             found.sources[i] = type_of(*operand);

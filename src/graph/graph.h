@@ -97,6 +97,7 @@ struct Signature {
     Operation op;
     std::array<Type, max_sources> sources;
     Type result;
+    bool permuted = false;  ///< The result owns its memory, and has its axes there in another order.
 };
 
 Signature signature(const Graph& graph, const Node& node);

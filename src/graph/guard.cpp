@@ -5,39 +5,36 @@
 namespace ggml_openvino::graph {
 namespace {
 
-bool is_whole(TensorId id, const Graph& graph, const Geometry& geometry) {
-    const Layout& layout = geometry[id];
-    if (layout.elements() != geometry[graph[id].root].elements()) {
-        return false;
-    }
-    if (layout.elements() == 0) {
-        return true;
-    }
-    const Type& type = graph[id].type;
-    const Layout packed = Layout::packed(layout.ne, type.block_elements, type.block_bytes);
-    for (std::size_t axis = 0; axis < 4; ++axis) {
-        // An axis of one element is never stepped along.
-        if (layout.ne[axis] != 1 && layout.nb[axis] != packed.nb[axis]) {
-            return false;
-        }
-    }
-    return layout.offset == 0;
+bool is_whole(const Lattice& lattice, const Layout& layout, const Layout& root) {
+    return layout.elements() == root.elements() &&
+           (lattice.empty() || (lattice.packed() && layout.offset == 0));
 }
 
 }  // namespace
 
 bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
+    const auto lattice = [&] { return Lattice(graph[a.tensor].type, geometry[a.tensor], order); };
     switch (kind) {
         case Kind::equals:
             return geometry[a] == value;
         case Kind::at_most:
             return geometry[a] <= value;
+        case Kind::above:
+            return geometry[a] > value || geometry[a] == 0;
+        case Kind::divides:
+            return value > 0 && geometry[a] % value == 0;
         case Kind::same:
             return geometry[a] == geometry[b];
         case Kind::broadcasts:
             return geometry[a] == 1 || geometry[a] == geometry[b];
         case Kind::whole:
-            return is_whole(a.tensor, graph, geometry);
+            return is_whole(lattice(), geometry[a.tensor], geometry[graph[a.tensor].root]);
+        case Kind::nested:
+            return lattice().nested();
+        case Kind::grained:
+            return value > 0 && lattice().grain() % value == 0;
+        case Kind::alike:
+            return geometry[a.tensor] == geometry[b.tensor];
     }
     return false;
 }

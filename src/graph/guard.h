@@ -5,22 +5,30 @@
 
 #include "graph/geometry.h"
 #include "graph/graph.h"
+#include "graph/lattice.h"
 
 namespace ggml_openvino::graph {
 
 /// Something that a program assumes about geometry. The program runs only where it holds.
 struct Guard {
-    enum class Kind : std::int64_t {
+    enum class Kind : std::int32_t {
         equals,      ///< `a` is `value`.
         at_most,     ///< `a` is `value` or less.
+        above,       ///< `a` is more than `value`, or 0.
+        divides,     ///< `value` divides `a`.
         same,        ///< `a` is `b`.
         broadcasts,  ///< `a` is 1 or `b`.
-        whole,       ///< The tensor of `a` runs through all of its root's elements, in order, with no gaps.
+        // These are about the tensor of `a`, with its axes in `order`.
+        whole,    ///< It runs through all of its root's elements with no gaps.
+        nested,   ///< See `Lattice::nested`.
+        grained,  ///< `value` divides its `Lattice::grain`.
+        alike,    ///< It has the layout of the tensor of `b`.
     };
 
     Kind kind = Kind::equals;
     Number a{};
     Number b{};
+    Order order = natural;
     std::int64_t value = 0;
 
     static Guard equals(Number a, std::int64_t value) {
@@ -29,9 +37,22 @@ struct Guard {
     static Guard at_most(Number a, std::int64_t value) {
         return {.kind = Kind::at_most, .a = a, .value = value};
     }
+    static Guard above(Number a, std::int64_t value) { return {.kind = Kind::above, .a = a, .value = value}; }
+    static Guard divides(Number a, std::int64_t value) {
+        return {.kind = Kind::divides, .a = a, .value = value};
+    }
     static Guard same(Number a, Number b) { return {.kind = Kind::same, .a = a, .b = b}; }
     static Guard broadcasts(Number a, Number b) { return {.kind = Kind::broadcasts, .a = a, .b = b}; }
-    static Guard whole(TensorId tensor) { return {.kind = Kind::whole, .a = {tensor}}; }
+    static Guard whole(TensorId tensor, const Order& order = natural) {
+        return {.kind = Kind::whole, .a = {tensor}, .order = order};
+    }
+    static Guard nested(TensorId tensor, const Order& order) {
+        return {.kind = Kind::nested, .a = {tensor}, .order = order};
+    }
+    static Guard grained(TensorId tensor, const Order& order, std::int64_t grain) {
+        return {.kind = Kind::grained, .a = {tensor}, .order = order, .value = grain};
+    }
+    static Guard alike(TensorId a, TensorId b) { return {.kind = Kind::alike, .a = {a}, .b = {b}}; }
 
     [[nodiscard]] bool holds(const Graph& graph, const Geometry& geometry) const;
 

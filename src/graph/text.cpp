@@ -80,20 +80,33 @@ std::string summarize(const Capture& capture) {
 
 std::string explain(const Guard& guard, const Geometry& geometry, const Bindings& bindings) {
     const auto fact = [&](Number n) { return fmt::format("{} is {}", label(n, bindings), geometry[n]); };
+    const auto lies = [&](const std::string& how) {
+        const Layout& layout = geometry[guard.a.tensor];
+        return fmt::format("{} {}: ne is {}, nb is {} and the offset is {}", label(guard.a.tensor, bindings),
+                           how, layout.ne, layout.nb, layout.offset);
+    };
     switch (guard.kind) {
         case Guard::Kind::equals:
             return fmt::format("{}, not {}", fact(guard.a), guard.value);
         case Guard::Kind::at_most:
             return fmt::format("{}, more than {}", fact(guard.a), guard.value);
+        case Guard::Kind::above:
+            return fmt::format("{}, not more than {}", fact(guard.a), guard.value);
+        case Guard::Kind::divides:
+            return fmt::format("{}, not a multiple of {}", fact(guard.a), guard.value);
         case Guard::Kind::same:
         case Guard::Kind::broadcasts:
             return fmt::format("{}, while {}", fact(guard.a), fact(guard.b));
         case Guard::Kind::whole:
+            return lies("is not the whole of its memory, in order");
+        case Guard::Kind::nested:
+            return lies(fmt::format("does not have its axes in the order {}", guard.order));
+        case Guard::Kind::grained:
+            return lies(fmt::format("is not made of aligned runs of {} elements", guard.value));
+        case Guard::Kind::alike:
             break;
     }
-    const Layout& layout = geometry[guard.a.tensor];
-    return fmt::format("{} is not the whole of its memory, in order: ne is {}, nb is {} and the offset is {}",
-                       label(guard.a.tensor, bindings), layout.ne, layout.nb, layout.offset);
+    return lies(fmt::format("does not lie like {}", label(guard.b.tensor, bindings)));
 }
 
 std::string dump(const Capture& capture) {

@@ -1,12 +1,18 @@
 add_library(lower STATIC
     axes.cpp
+    batched.cpp
+    by_value.cpp
     call.cpp
+    constants.cpp
+    feeds.cpp
     group.cpp
+    in_place.cpp
     kernel_op.cpp
     kernel_table.cpp
     lowering.cpp
     ports.cpp
     rotation.cpp
+    rounding.cpp
     rule.cpp
     scan.cpp
     sizes.cpp

@@ -2,13 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/settings.h"
 #include "graph/assumptions.h"
 #include "graph/graph.h"
+#include "lower/interface.h"
 
 namespace ov {
 class Model;
@@ -16,31 +19,22 @@ class Model;
 
 namespace ggml_openvino::lower {
 
-/// How a root's memory is shown to OpenVINO.
-enum class Form : std::uint8_t {
-    dense,      ///< Its elements: f32 or i32, rank 4.
-    bytes,      ///< An output of any other type: u8, rank 1.
-    reference,  ///< Given memory that only kernels touch: a `Reference`, as i32 of rank 1.
-};
+/// Where a weight's root starts. Only targets that compile weights in ask, and their key covers the bytes.
+using Weights = std::function<const std::byte*(graph::TensorId root)>;
 
-/// Lets kernels use memory where it lies, with no chance for OpenVINO to copy or convert it.
-struct Reference {
-    std::byte* data = nullptr;
-    std::int64_t size = 0;
-};
-
-/// Inputs: the geometry as i32 words, the factors, then `Graph::given()`.
-/// Outputs: `Graph::returned()`, then the last token.
 struct Lowered {
     std::shared_ptr<ov::Model> model;
-    std::vector<Form> given;
-    std::vector<Form> returned;
+    Interface interface;
 };
 
 /// Why the op cannot be lowered, or nothing if it can. Geometry has no say: a rule takes any.
 std::optional<std::string> refusal(const graph::Signature& signature);
 
+/// The same, with the limits of what the target can write.
+std::optional<std::string> refusal(const graph::Signature& signature, Target target);
+
 /// Throws if an op is refused.
-Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions);
+Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, Target target = Target::cpu,
+              const Weights& weights = {});
 
 }  // namespace ggml_openvino::lower

@@ -1,194 +1,73 @@
 #include "lower/lowering.h"
 
-#include <openvino/core/model.hpp>
-#include <openvino/op/result.hpp>
-
 #include <algorithm>
 #include <utility>
 
 #include "base/error.h"
 #include "graph/text.h"
-#include "lower/kernel_op.h"
+#include "lower/by_value.h"
+#include "lower/in_place.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino::lower {
 namespace {
 
-using graph::Guard;
-using graph::Role;
 using graph::TensorId;
-using kernels::Format;
 
-Form form_of(const Value& value) {
-    return value.get_element_type() == ov::element::u8 ? Form::bytes : Form::dense;
-}
-
-Format format_of(const Value& value) {
-    return value.get_element_type() == ov::element::i32 ? Format::i32 : Format::f32;
-}
-
-std::vector<std::size_t> last_uses(const graph::Graph& graph) {
-    std::vector<std::size_t> last(graph.tensors.size());
-    for (std::size_t position = 0; position < graph.nodes.size(); ++position) {
-        const graph::Node& node = graph.nodes[position];
-        last[static_cast<std::size_t>(graph[node.result].root)] = position;
-        for (const TensorId source : node.sources) {
-            if (source != graph::absent) {
-                last[static_cast<std::size_t>(graph[source].root)] = position;
-            }
-        }
+std::unique_ptr<Contents> contents_for(const graph::Graph& graph, graph::Assumptions& assumptions,
+                                       Target target, const Weights& weights) {
+    if (target == Target::cpu) {
+        return std::make_unique<InPlace>(graph, assumptions);
     }
-    return last;
+    return std::make_unique<ByValue>(graph, assumptions, target == Target::static_shapes, weights);
 }
 
 }  // namespace
 
-Lowering::Lowering(const graph::Graph& graph, graph::Assumptions& assumptions)
-    : graph_(graph),
-      assumptions_(assumptions),
-      ports_(graph),
-      sizes_(assumptions, ports_.geometry()),
-      token_(integers({0})),
-      absorbed_(graph.nodes.size()),
-      last_use_(last_uses(graph)) {}
-
-Format Lowering::format(TensorId tensor) const {
-    const std::string_view name = graph_[tensor].type.name.text();
-    const std::optional<Format> found = kernels::find_format(name);
+kernels::Format format_of(const graph::Tensor& tensor) {
+    const std::optional<kernels::Format> found = kernels::find_format(tensor.type.name.text());
     if (!found) {
-        throw Error("t{} has the unknown type {}", tensor, name);
+        throw Error("t{} has the unknown type {}", tensor.root, tensor.type.name.text());
     }
     return *found;
 }
 
-std::optional<Value> Lowering::dense_contents(TensorId root) {
-    if (graph_[root].role == Role::state || !is_native(format(root)) || ports_.is_referenced(root)) {
-        return std::nullopt;
-    }
-    if (in_group_.contains(root)) {
-        close_group();
-    }
-    if (!contents_.contains(root)) {
-        if (!assumptions_.assume(Guard::whole(root))) {
-            return std::nullopt;
-        }
-        contents_[root] = ports_.dense(root, element_type(format(root)), sizes_.known(root));
-    }
-    return contents_.at(root);
-}
+Lowering::Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, Target target,
+                   const Weights& weights)
+    : graph_(graph),
+      assumptions_(assumptions),
+      target_(target),
+      contents_(contents_for(graph, assumptions, target, weights)),
+      sizes_(assumptions, contents_->geometry(), target == Target::static_shapes),
+      absorbed_(graph.nodes.size()) {}
 
 Value Lowering::read(TensorId tensor) {
-    const TensorId root = graph_[tensor].root;
-    if (const std::optional<Value> memory = dense_contents(root);
-        memory && assumptions_.assume(Guard::whole(tensor))) {
-        return sizes_.reshaped(*memory, root, tensor);
-    }
-    Operand packed{tensor, format(tensor) == Format::i32 ? Format::i32 : Format::f32, /*packed=*/true};
-    packed.slot = group_.make(packed);
-    group_.add({"copy", {locate(tensor)}, {packed}, {}});
-    export_slot(packed.slot, tensor, packed.format);
-    return close_group().at(packed.slot);
+    return sizes_.fitted(contents_->read(tensor), tensor);
 }
 
 void Lowering::write(TensorId tensor, const Value& value) {
-    const TensorId root = graph_[tensor].root;
-    if (tensor == root) {
-        assumptions_.require(Guard::whole(root));
-    }
-    if (graph_[root].role != Role::state && format(root) == format_of(value) &&
-        (tensor == root || assumptions_.assume(Guard::whole(tensor)))) {
-        in_group_.erase(root);
-        contents_[root] = sizes_.reshaped(value, tensor, root);
-        return;
-    }
-    launch("copy", {{tensor, value}}, {tensor});
+    contents_->write(tensor, value);
+}
+
+ByValue& Lowering::by_value() {
+    return dynamic_cast<ByValue&>(*contents_);
 }
 
 Source Lowering::as_f32(TensorId tensor) {
-    return format(tensor) == Format::f32 ? Source(tensor) : Source(tensor, read(tensor));
-}
-
-Operand Lowering::locate(TensorId tensor) {
-    const TensorId root = graph_[tensor].root;
-    if (graph_[root].role == Role::state) {
-        group_.touch_state();
-    }
-    Operand operand{tensor, format(tensor)};
-    if (in_group_.contains(root)) {
-        operand.slot = in_group_.at(root);
-    } else if (contents_.contains(root)) {
-        operand.slot = group_.take(contents_.at(root));
-    } else {
-        operand.slot = group_.refer(ports_.reference(root));
-    }
-    return operand;
-}
-
-Operand Lowering::locate(const Source& source) {
-    if (source.value) {
-        return {source.tensor, format_of(*source.value), /*packed=*/true, group_.take(*source.value)};
-    }
-    return source.tensor != graph::absent ? locate(source.tensor) : Operand{};
-}
-
-Operand Lowering::locate_result(TensorId tensor) {
-    const TensorId root = graph_[tensor].root;
-    if (graph_[root].role != Role::state && !in_group_.contains(root)) {
-        assumptions_.require(Guard::whole(root));
-        const Operand made{root, format(root), /*packed=*/true, group_.make({root, format(root)})};
-        if (tensor != root) {
-            // A value never changes, so the write goes to a copy.
-            group_.add({"copy", {locate(root)}, {made}, {}});
-        }
-        in_group_.emplace(root, made.slot);
-    }
-    return locate(tensor);
+    return format(tensor) == kernels::Format::f32 ? Source(tensor) : Source(tensor, read(tensor));
 }
 
 void Lowering::launch(std::string_view kernel, const std::vector<Source>& sources,
                       const std::vector<TensorId>& results, std::vector<float> arguments) {
-    if (find_kernel(kernel).heavy && group_.has_heavy_step()) {
-        close_group();
-    }
-    Step step{std::string(kernel), {}, {}, std::move(arguments)};
-    for (const Source& source : sources) {
-        step.sources.push_back(locate(source));
-    }
-    for (const TensorId result : results) {
-        step.results.push_back(locate_result(result));
-    }
-    group_.add(std::move(step));
+    dynamic_cast<InPlace&>(*contents_).launch(kernel, sources, results, std::move(arguments));
 }
 
 bool Lowering::adjoins_kernel(const graph::Node& node) const {
-    const auto inside = [&](TensorId source) {
-        return source != graph::absent && in_group_.contains(graph_[source].root);
-    };
-    return group_.has_heavy_step() && std::ranges::any_of(node.sources, inside);
-}
-
-void Lowering::export_slot(int slot, TensorId tensor, Format format) {
-    group_.export_slot(slot, is_native(format) ? sizes_.known(tensor) : std::vector<std::int64_t>{-1});
-}
-
-std::map<int, Value> Lowering::close_group() {
-    std::map<TensorId, int> made = std::exchange(in_group_, {});
-    std::erase_if(made, [&](const auto& item) {
-        return graph_[item.first].role != Role::output &&
-               last_use_[static_cast<std::size_t>(item.first)] < position_;
-    });
-    for (const auto& [root, slot] : made) {
-        export_slot(slot, root, format(root));
-    }
-    std::map<int, Value> values = group_.close(ports_.frame(), token_);
-    for (const auto& [root, slot] : made) {
-        contents_[root] = values.at(slot);
-    }
-    return values;
+    return has_kernels() && dynamic_cast<const InPlace&>(*contents_).adjoins_kernel(node);
 }
 
 Value Lowering::factor(std::int32_t index) const {
-    return gather(ports_.factors(), integer(index), 0);
+    return gather(contents_->factors(), integer(index), 0);
 }
 
 std::vector<Value> Lowering::shared(const Recipe& recipe, const std::function<std::vector<Value>()>& build) {
@@ -208,39 +87,51 @@ bool Lowering::absorbed(const graph::Node& node) const {
     return absorbed_[static_cast<std::size_t>(&node - graph_.nodes.data())];
 }
 
+void Lowering::apply(const Rule& rule, const graph::Node& node) {
+    sizes_.allow_padding(rule.padded);
+    // Only an axis that may not be padded can be known to be empty. Many ops reject such a shape.
+    if (target_ == Target::static_shapes && std::ranges::count(sizes_.known(node.result), 0) > 0) {
+        write(node.result, reshape(real(0), integers({1, 1, 1, 1})));
+    } else {
+        rule.lower(*this, node);
+    }
+}
+
 Lowered Lowering::run() {
-    for (; position_ < graph_.nodes.size(); ++position_) {
-        const graph::Node& node = graph_.nodes[position_];
+    for (const graph::Node& node : graph_.nodes) {
         if (!absorbed(node)) {
-            find_rule(node.op.name.text())->lower(*this, node);
+            apply(*find_rule(node.op.name.text()), node);
         }
+        contents_->advance();
     }
-    close_group();
-    return finish();
+    return contents_->finish();
 }
 
-Lowered Lowering::finish() {
-    Lowered lowered;
-    const ov::ParameterVector inputs = ports_.finish(lowered.given);
-    ov::ResultVector outputs;
-    for (const TensorId root : graph_.returned()) {
-        lowered.returned.push_back(form_of(contents_.at(root)));
-        outputs.push_back(std::make_shared<ov::op::v0::Result>(contents_.at(root)));
+std::optional<std::string> refusal(const graph::Signature& signature, Target target) {
+    if (std::optional<std::string> reason = refusal(signature)) {
+        return reason;
     }
-    outputs.push_back(std::make_shared<ov::op::v0::Result>(token_));
-    lowered.model = std::make_shared<ov::Model>(outputs, inputs, "ggml");
-    return lowered;
+    if (signature.permuted) {
+        return "the result is laid out with its axes in another order";
+    }
+    // A kernel moves blocks as they are, while a value has to be encoded again.
+    const kernels::FormatInfo& result = kernels::info(*kernels::find_format(signature.result.name.text()));
+    if (target != Target::cpu && result.real && !result.writable) {
+        return fmt::format("the {} target cannot write {}", name(target), result.name);
+    }
+    return std::nullopt;
 }
 
-Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions) {
+Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, Target target,
+              const Weights& weights) {
     for (const graph::Node& node : graph.nodes) {
         // Not every host asks before it sends a graph.
         const graph::Signature signature = graph::signature(graph, node);
-        if (const std::optional<std::string> reason = refusal(signature)) {
+        if (const std::optional<std::string> reason = refusal(signature, target)) {
             throw Error("cannot run {}: {}", graph::describe(signature), *reason);
         }
     }
-    return Lowering(graph, assumptions).run();
+    return Lowering(graph, assumptions, target, weights).run();
 }
 
 }  // namespace ggml_openvino::lower

@@ -1,23 +1,25 @@
 #pragma once
 
 #include <functional>
-#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "base/settings.h"
 #include "graph/assumptions.h"
-#include "lower/call.h"
-#include "lower/group.h"
+#include "kernels/format.h"
+#include "lower/contents.h"
 #include "lower/lower.h"
-#include "lower/ports.h"
 #include "lower/sizes.h"
 #include "lower/value.h"
 
 namespace ggml_openvino::lower {
+
+class ByValue;
+class InPlace;
+struct Rule;
 
 /// What a kernel reads: a tensor where it lies, or else a value. With neither, it is left out.
 struct Source {
@@ -39,28 +41,31 @@ struct Recipe {
     bool operator==(const Recipe&) const = default;
 };
 
-/// What rules build a model with. ggml's tensors are windows on memory that changes, and OpenVINO's are
-/// values. This class bridges the two, by knowing what each root holds at the node being lowered.
+/// What rules build a model with, on every target.
 class Lowering {
 public:
-    Lowering(const graph::Graph& graph, graph::Assumptions& assumptions);
+    Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, Target target,
+             const Weights& weights);
 
     [[nodiscard]] const graph::Graph& graph() const { return graph_; }
     [[nodiscard]] graph::Assumptions& assumptions() { return assumptions_; }
     [[nodiscard]] Sizes& sizes() { return sizes_; }
-    [[nodiscard]] kernels::Format format(graph::TensorId tensor) const;
+    [[nodiscard]] kernels::Format format(graph::TensorId tensor) const { return format_of(graph_[tensor]); }
 
-    /// The tensor's elements, in its shape: i32 for an i32 tensor, else f32.
+    /// The tensor's elements, in the shape that `sizes` gives it: i32 for an i32 tensor, else f32.
     Value read(graph::TensorId tensor);
 
-    /// Gives the tensor the elements of `value`, which has its shape.
+    /// Gives the tensor the elements of `value`, which has its shape but for any padding.
     void write(graph::TensorId tensor, const Value& value);
-
-    /// The tensor for a kernel that takes only f32: converted first, unless it is that.
-    Source as_f32(graph::TensorId tensor);
 
     /// Whether the target has extension ops. Where not, a rule spells out its plain OpenVINO form.
     [[nodiscard]] bool has_kernels() const { return target_ == Target::cpu; }
+
+    /// For plain forms that need more than `read` and `write`. Not on a target with kernels.
+    [[nodiscard]] ByValue& by_value();
+
+    /// The tensor for a kernel that takes only f32: converted first, unless it is that.
+    Source as_f32(graph::TensorId tensor);
 
     /// Runs a kernel of kernel_table.cpp.
     void launch(std::string_view kernel, const std::vector<Source>& sources,
@@ -86,33 +91,15 @@ public:
     Lowered run();
 
 private:
-    /// The root's elements as a value in its shape, unless only kernels can reach them.
-    std::optional<Value> dense_contents(graph::TensorId root);
-
-    // Operands of the group.
-    Operand locate(graph::TensorId tensor);
-    Operand locate(const Source& source);
-    Operand locate_result(graph::TensorId tensor);
-
-    void export_slot(int slot, graph::TensorId tensor, kernels::Format format);
-    std::map<int, Value> close_group();
-    Lowered finish();
+    void apply(const Rule& rule, const graph::Node& node);
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;
-    Target target_ = Target::cpu;
-    Ports ports_;
-    Sizes sizes_;
-    std::map<graph::TensorId, Value> contents_;  ///< By root.
-    Group group_;
-    std::map<graph::TensorId, int> in_group_;  ///< The slots of roots that have no value yet.
-    /// OpenVINO cannot see what a kernel does to state. So each access to state takes the token
-    /// of the one before, and the last token is a result.
-    Value token_;
+    Target target_;
+    std::unique_ptr<Contents> contents_;
+    Sizes sizes_;  ///< As the present rule may see them.
     std::vector<std::pair<Recipe, std::vector<Value>>> shared_;
     std::vector<bool> absorbed_;
-    std::size_t position_ = 0;           ///< Of the node being lowered.
-    std::vector<std::size_t> last_use_;  ///< By root: the position of the last node that touches it.
 };
 
 }  // namespace ggml_openvino::lower

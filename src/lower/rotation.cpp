@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
 
@@ -118,9 +119,29 @@ Rotation::Rotation(const graph::Operation& rope, std::int64_t head_size)
             pair[channel] = i;
             frequency[channel] = static_cast<float>(std::pow(ratio, place.power)) * stretch_of(i, p);
             cos_gain[channel] = gain_of(p);
-            sin_gain[channel] = channel == first ? -gain_of(p) : gain_of(p);
+            sin_gain[channel] = (channel == first) != (rope.name == "ROPE_BACK") ? -gain_of(p) : gain_of(p);
         }
     }
+}
+
+std::vector<std::int32_t> Rotation::halves() const {
+    std::vector<std::int32_t> first;
+    std::vector<std::int32_t> second;
+    std::vector<std::int32_t> still;
+    for (std::int32_t channel = 0; std::cmp_less(channel, partner.size()); ++channel) {
+        const std::int32_t other = partner[static_cast<std::size_t>(channel)];
+        if (other == channel) {
+            still.push_back(channel);
+        } else if (other > channel) {
+            first.push_back(channel);
+            second.push_back(other);
+        }
+    }
+    const auto half = (std::ssize(still) + 1) / 2;
+    first.insert(first.end(), still.begin(), still.begin() + half);
+    second.insert(second.end(), still.end() - half, still.end());
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
 }
 
 }  // namespace ggml_openvino::lower

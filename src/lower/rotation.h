@@ -18,6 +18,10 @@ struct Rotation {
     /// Throws if the rotated channels do not fit in a head.
     Rotation(const graph::Operation& rope, std::int64_t head_size);
 
+    /// The channels, so ordered that each of the first half has its partner at the same place in the second.
+    /// Those that do not turn are paired at will, and an odd one out comes twice.
+    [[nodiscard]] std::vector<std::int32_t> halves() const;
+
     kernels::Pairs pairs{};
     std::int32_t sections = 1;  ///< Positions for each token.
     std::vector<std::int32_t> section;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "graph/graph.h"
+#include "lower/padding.h"
 
 namespace ggml_openvino::lower {
 
@@ -35,6 +36,7 @@ struct Rule {
     Types result = types::floating;
     std::size_t params = 0;                              ///< Those after so many must be 0.
     bool (*accepts)(const graph::Signature&) = nullptr;  ///< Any further condition.
+    Padded padded = Padded::none;
 };
 
 /// The first few sources, parameters or values, to be named by a structured binding.

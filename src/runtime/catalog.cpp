@@ -1,6 +1,8 @@
 #include "runtime/catalog.h"
 
 #include <algorithm>
+#include <limits>
+#include <numeric>
 #include <utility>
 
 #include "base/log.h"
@@ -24,46 +26,56 @@ void Catalog::detach() {
 }
 
 void Catalog::observe(const graph::Capture& capture) {
-    const Digest structure = capture.graph.digest();
     const std::scoped_lock lock(mutex_);
-    history(structure).observe(capture.geometry);
+    history(capture).observe(capture.geometry);
 }
 
 std::shared_ptr<Program> Catalog::find(const graph::Capture& capture, int threads) {
-    Digest structure;
+    Identity identity;
     {
         const Stopwatch stopwatch(counters().dispatch_ns);
-        structure = capture.graph.digest();
-        if (auto program = find_live(structure, capture)) {
+        identity = Identity::of(capture, device_);
+        if (auto program = find_live(identity, capture)) {
             return program;
         }
     }
 
     const std::scoped_lock one_at_a_time(compiling_);
-    if (auto program = find_live(structure, capture)) {
+    if (auto program = find_live(identity, capture)) {
         return program;
     }
     std::unique_lock lock(mutex_);
-    explain_miss(structure, capture);
-    history(structure).keep(capture.geometry);
-    graph::History evidence = history(structure);
+    explain_miss(identity, capture);
+    history(capture).keep(capture.geometry);
+    graph::History evidence = history(capture);
+    if (live_.size() == max_programs) {
+        retire_oldest();
+    }
     lock.unlock();
 
-    std::shared_ptr<Program> program = compiler_.obtain(capture, std::move(evidence), threads);
+    std::shared_ptr<Program> program = compiler_.obtain(capture, identity, std::move(evidence), threads);
 
+    // Each program that holds weights has a copy of its own.
+    const std::size_t room =
+        identity.weights ? device_.memory().total / 2 : std::numeric_limits<std::size_t>::max();
+    const auto add_size = [](std::size_t total, const Live& live) { return total + live.program->size(); };
     lock.lock();
-    if (live_.size() == max_programs) {
-        live_.erase(
-            std::ranges::min_element(live_, {}, [](const Live& live) { return live.program->last_use(); }));
+    while (!live_.empty() && std::accumulate(live_.begin(), live_.end(), program->size(), add_size) > room) {
+        retire_oldest();
     }
-    live_.push_back({structure, program});
+    live_.push_back({identity, program});
     return program;
 }
 
-std::shared_ptr<Program> Catalog::find_live(const Digest& structure, const graph::Capture& capture) {
+void Catalog::retire_oldest() {
+    live_.erase(
+        std::ranges::min_element(live_, {}, [](const Live& live) { return live.program->last_use(); }));
+}
+
+std::shared_ptr<Program> Catalog::find_live(const Identity& identity, const graph::Capture& capture) {
     const std::scoped_lock lock(mutex_);
     for (const Live& live : live_) {
-        if (live.structure == structure && live.program->broken_guard(capture) == nullptr) {
+        if (live.identity == identity && live.program->broken_guard(capture) == nullptr) {
             ++counters().memory_hits;
             return live.program;
         }
@@ -71,19 +83,20 @@ std::shared_ptr<Program> Catalog::find_live(const Digest& structure, const graph
     return nullptr;
 }
 
-graph::History& Catalog::history(const Digest& structure) {
-    if (seen_.size() == max_histories && !seen_.contains(structure)) {
+graph::History& Catalog::history(const graph::Capture& capture) {
+    const Digest kin = kin_of(capture, device_.target());
+    if (seen_.size() == max_histories && !seen_.contains(kin)) {
         seen_.erase(
             std::ranges::min_element(seen_, {}, [](const auto& item) { return item.second.last_use; }));
     }
-    Seen& seen = seen_[structure];
+    Seen& seen = seen_[kin];
     seen.last_use = ++clock_;
     return seen.history;
 }
 
-void Catalog::explain_miss(const Digest& structure, const graph::Capture& capture) const {
+void Catalog::explain_miss(const Identity& identity, const graph::Capture& capture) const {
     const auto newest = std::find_if(live_.rbegin(), live_.rend(),
-                                     [&](const Live& live) { return live.structure == structure; });
+                                     [&](const Live& live) { return live.identity == identity; });
     if (newest != live_.rend()) {
         log::info(
             "a guard fails, so this graph needs another program: {}",

@@ -11,6 +11,7 @@
 #include "graph/capture.h"
 #include "graph/history.h"
 #include "runtime/compiler.h"
+#include "runtime/identity.h"
 #include "runtime/program.h"
 
 namespace ggml_openvino::runtime {
@@ -21,7 +22,9 @@ public:
     static constexpr std::size_t max_programs = 64;
     static constexpr std::size_t max_histories = 256;
 
-    Catalog(const Device& device, const Settings& settings) : compiler_(device, settings) {}
+    Catalog(const Device& device, const Settings& settings) : device_(device), compiler_(device, settings) {}
+
+    [[nodiscard]] const Device& device() const { return device_; }
 
     /// Streams say when they come and go. After the last, programs give up the memory of their runs.
     void attach();
@@ -30,12 +33,12 @@ public:
     /// Notes a graph that may or may not be run.
     void observe(const graph::Capture& capture);
 
-    /// A program of the capture's structure whose guards hold: from memory, else from the compiler.
+    /// A program of the capture's identity whose guards hold: from memory, else from the compiler.
     [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads);
 
 private:
     struct Live {
-        Digest structure;
+        Identity identity;
         std::shared_ptr<Program> program;
     };
 
@@ -44,12 +47,14 @@ private:
         std::uint64_t last_use = 0;
     };
 
-    std::shared_ptr<Program> find_live(const Digest& structure, const graph::Capture& capture);
+    std::shared_ptr<Program> find_live(const Identity& identity, const graph::Capture& capture);
 
     // These need `mutex_`.
-    graph::History& history(const Digest& structure);
-    void explain_miss(const Digest& structure, const graph::Capture& capture) const;
+    graph::History& history(const graph::Capture& capture);
+    void explain_miss(const Identity& identity, const graph::Capture& capture) const;
+    void retire_oldest();
 
+    const Device& device_;
     Compiler compiler_;
     std::mutex compiling_;  ///< Taken before `mutex_`. Others go on running while one thread compiles.
     std::mutex mutex_;

@@ -9,9 +9,10 @@
 #include "base/log.h"
 #include "graph/assumptions.h"
 #include "graph/text.h"
-#include "lower/lower.h"
+#include "runtime/arrays.h"
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
+#include "runtime/pages.h"
 
 namespace ggml_openvino::runtime {
 
@@ -21,10 +22,14 @@ Compiler::Compiler(const Device& device, const Settings& settings) : device_(dev
     }
 }
 
-std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, graph::History history,
-                                          int threads) const {
+std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const Identity& identity,
+                                          graph::History history, int threads) const {
     Request request{capture, std::move(history), threads, {device_.key_parts()}, "the disk cache is off"};
-    request.key.parts.push_back({"graph", capture.graph.digest().hex()});
+    request.key.parts.push_back({"graph", identity.graph.hex()});
+    if (identity.weights) {
+        request.key.parts.push_back({"weights", identity.weights->hex()});
+    }
+    release_weights(capture);
     if (settings_.dump_cgraph) {
         dump_graph(capture);
     }
@@ -43,8 +48,9 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, graph::
         return compile(request);
     }
 
+    // Compiling weights in takes far longer.
+    const store::Lock lock = store_->lock(request.key, std::chrono::minutes(identity.weights ? 20 : 2));
     // Whoever held the lock may have written what we need.
-    const store::Lock lock = store_->lock(request.key);
     const std::string miss = request.miss;
     if (auto program = load(request)) {
         return program;
@@ -53,36 +59,56 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, graph::
     return compile(request);
 }
 
+lower::Lowered Compiler::build(const graph::Capture& capture, graph::Assumptions& assumptions) const {
+    lower::Lowered lowered =
+        lower::lower(capture.graph, assumptions, device_.target(),
+                     [&](graph::TensorId root) { return memory_of(root, capture).data(); });
+    release_weights(capture);
+    if (settings_.dump_ir) {
+        dump_model(capture, lowered.model);
+    }
+    return lowered;
+}
+
+void Compiler::release_weights(const graph::Capture& capture) const {
+    if (device_.target() != Target::cpu) {
+        release_pages(weights_of(capture));
+    }
+}
+
+bool Compiler::fits(Request& request, std::span<const std::byte> manifest) try {
+    const graph::Capture& capture = request.capture;
+    const Manifest decoded = Manifest::decode(manifest, capture.graph.tensors.size());
+    const graph::Guard* guard = graph::first_broken(decoded.guards, capture.graph, capture.geometry);
+    if (guard != nullptr) {
+        request.miss = "a guard fails: " + graph::explain(*guard, capture.geometry, capture.bindings);
+        for (const graph::Geometry& sample : decoded.samples) {
+            request.history.keep(sample);
+        }
+    }
+    return guard == nullptr;
+} catch (const Error&) {
+    return true;  // So that `load` meets the fault too, and has the entry replaced.
+}
+
 std::shared_ptr<Program> Compiler::load(Request& request) const {
     if (!store_) {
         return nullptr;
     }
     const graph::Capture& capture = request.capture;
-    const store::Lookup lookup = store_->find(request.key);
-    request.miss = lookup.miss;
+    const store::Lookup lookup =
+        store_->find(request.key, [&](auto manifest) { return fits(request, manifest); });
+    if (!lookup.miss.empty()) {
+        request.miss = lookup.miss;
+    }
     // Oldest first, so that a command keeps its program when a variant is added.
     for (const store::Entry& entry : std::ranges::reverse_view(lookup.entries)) {
+        Manifest manifest;
+        std::shared_ptr<Program> program;
         try {
-            Manifest manifest = Manifest::decode(entry.manifest, capture.graph.tensors.size());
-            if (const graph::Guard* guard =
-                    graph::first_broken(manifest.guards, capture.graph, capture.geometry)) {
-                request.miss = "a guard fails: " + graph::explain(*guard, capture.geometry, capture.bindings);
-                for (const graph::Geometry& sample : manifest.samples) {
-                    request.history.keep(sample);
-                }
-                continue;
-            }
-            if (settings_.dump_ir) {
-                // A blob holds OpenVINO's rewriting of the model. The same samples give the model again.
-                graph::Assumptions assumptions(capture.graph, capture.geometry, manifest.samples);
-                dump_model(capture, lower::lower(capture.graph, assumptions).model);
-            }
-            auto program = std::make_shared<Program>(device_, capture.graph, std::move(manifest),
-                                                     Blob{entry.blob, entry.memory}, request.threads);
-            store_->mark_used(entry);
-            ++counters().disk_hits;
-            log::info("model cache HIT {}", entry.path.string());
-            return program;
+            manifest = Manifest::decode(entry.manifest, capture.graph.tensors.size());
+            program = std::make_shared<Program>(device_, capture.graph, manifest,
+                                                Blob{entry.blob, entry.memory}, request.threads);
         } catch (const std::bad_alloc&) {
             throw;  // Not the entry's fault.
         } catch (const std::exception& error) {
@@ -91,7 +117,17 @@ std::shared_ptr<Program> Compiler::load(Request& request) const {
             if (!settings_.cache_only) {
                 store_->discard(entry);
             }
+            continue;
         }
+        if (settings_.dump_ir) {
+            // A blob holds OpenVINO's rewriting of the model. The same samples give the model again.
+            graph::Assumptions assumptions(capture.graph, capture.geometry, manifest.samples);
+            std::ignore = build(capture, assumptions);
+        }
+        store_->mark_used(entry);
+        ++counters().disk_hits;
+        log::info("model cache HIT {}", entry.path.string());
+        return program;
     }
     return nullptr;
 }
@@ -104,13 +140,9 @@ std::shared_ptr<Program> Compiler::compile(Request& request) const {
     const auto samples = request.history.samples();
 
     graph::Assumptions assumptions(capture.graph, capture.geometry, samples);
-    const lower::Lowered lowered = lower::lower(capture.graph, assumptions);
-    if (settings_.dump_ir) {
-        dump_model(capture, lowered.model);
-    }
-    const Manifest manifest{
-        assumptions.guards(), lowered.given, lowered.returned, {samples.begin(), samples.end()}};
-    const Blob blob = device_.compile(lowered.model);
+    lower::Lowered lowered = build(capture, assumptions);
+    const Manifest manifest{assumptions.guards(), lowered.interface, {samples.begin(), samples.end()}};
+    const Blob blob = device_.compile(std::move(lowered.model));
     const auto time =
         std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
     const std::string summary = graph::summarize(capture);

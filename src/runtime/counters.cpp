@@ -28,6 +28,8 @@ std::string Counters::json() const {
         {"live_programs", live_programs.load()},
         {"dispatch_ns", dispatch_ns.load()},
         {"run_ns", run_ns.load()},
+        {"bytes_hashed", bytes_hashed.load()},
+        {"bytes_staged", bytes_staged.load()},
         {"threads", threads.load()},
         {"instruction_set", kernels::name(kernels::best_isa())},
         {"refused_ops", refused_ops_},

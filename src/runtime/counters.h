@@ -25,6 +25,8 @@ public:
     Counter live_programs{};
     Counter dispatch_ns{};
     Counter run_ns{};
+    Counter bytes_hashed{};
+    Counter bytes_staged{};
     Counter threads{};
 
     void count_refusal(std::string_view op);

@@ -49,8 +49,10 @@ std::vector<Record> take_list(std::span<const std::byte>& bytes) {
 std::vector<std::byte> Manifest::encode() const {
     std::vector<std::byte> bytes;
     put_list(bytes, guards);
-    put_list(bytes, given);
-    put_list(bytes, returned);
+    put_list(bytes, interface.given);
+    put_list(bytes, interface.returned);
+    put_list(bytes, interface.feeds);
+    put_list(bytes, interface.writes);
     put_count(bytes, samples.size());
     for (const graph::Geometry& sample : samples) {
         put_list(bytes, sample.layouts);
@@ -61,8 +63,11 @@ std::vector<std::byte> Manifest::encode() const {
 Manifest Manifest::decode(std::span<const std::byte> bytes, std::size_t tensors) {
     Manifest manifest;
     manifest.guards = take_list<graph::Guard>(bytes);
-    manifest.given = take_list<lower::Form>(bytes);
-    manifest.returned = take_list<lower::Form>(bytes);
+    lower::Interface& interface = manifest.interface;
+    interface.given = take_list<lower::Form>(bytes);
+    interface.returned = take_list<lower::Form>(bytes);
+    interface.feeds = take_list<lower::Feed>(bytes);
+    interface.writes = take_list<graph::Window>(bytes);
     for (std::uint64_t left = take_count(bytes); left > 0; --left) {
         manifest.samples.push_back({take_list<graph::Layout>(bytes)});
     }
@@ -71,9 +76,23 @@ Manifest Manifest::decode(std::span<const std::byte> bytes, std::size_t tensors)
         return number.tensor >= 0 && std::cmp_less(number.tensor, tensors) && number.field >= 0 &&
                number.field < graph::Layout::numbers;
     };
-    const auto guard_fits = [&](const graph::Guard& guard) { return exists(guard.a) && exists(guard.b); };
+    const auto is_order = [](const graph::Order& order) {
+        return std::ranges::is_permutation(order, graph::natural);
+    };
+    const auto guard_fits = [&](const graph::Guard& guard) {
+        return exists(guard.a) && exists(guard.b) && is_order(guard.order);
+    };
+    const auto window_fits = [&](const graph::Window& window) {
+        return std::cmp_less(std::max({window.tensor, window.placed_as, window.ids}), tensors) &&
+               is_order(window.order);
+    };
+    const auto feed_fits = [&](const lower::Feed& feed) {
+        return window_fits(feed.route.from) && window_fits(feed.route.to);
+    };
     const auto sample_fits = [&](const graph::Geometry& sample) { return sample.layouts.size() == tensors; };
     if (!bytes.empty() || !std::ranges::all_of(manifest.guards, guard_fits) ||
+        !std::ranges::all_of(interface.feeds, feed_fits) ||
+        !std::ranges::all_of(interface.writes, window_fits) ||
         !std::ranges::all_of(manifest.samples, sample_fits)) {
         throw Error("its manifest is not for a graph of {} tensors", tensors);
     }

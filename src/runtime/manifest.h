@@ -6,18 +6,17 @@
 
 #include "graph/geometry.h"
 #include "graph/guard.h"
-#include "lower/lower.h"
+#include "lower/interface.h"
 
 namespace ggml_openvino::runtime {
 
 /// What goes with a blob. The key names the build that wrote it, so records are stored as they lie in memory:
 ///
-///     manifest = list(guard) list(form) list(form) count:u64 list(layout)*count
+///     manifest = list(guard) list(form) list(form) list(feed) list(window) count:u64 list(layout)*count
 ///     list(x)  = count:u64 x*count
 struct Manifest {
     std::vector<graph::Guard> guards;
-    std::vector<lower::Form> given;
-    std::vector<lower::Form> returned;
+    lower::Interface interface;
     /// What it was made for. A process that finds a guard broken compiles for these too.
     std::vector<graph::Geometry> samples;
 

@@ -6,6 +6,7 @@
 
 #include "runtime/counters.h"
 #include "runtime/instance.h"
+#include "runtime/pages.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -30,7 +31,22 @@ const graph::Guard* Program::broken_guard(const graph::Capture& capture) const {
     return graph::first_broken(manifest_.guards, capture.graph, capture.geometry);
 }
 
+ov::CompiledModel Program::imported(int threads) {
+    // Requests of one model take turns. That is better than another copy of the weights, where it has any.
+    if (device_.target() == Target::cpu) {
+        return device_.import(blob_, threads);
+    }
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<ov::CompiledModel>& model = shared_[threads];
+    if (!model) {
+        model = std::make_shared<ov::CompiledModel>(device_.import(blob_, threads));
+        blob_was_read_ = true;
+    }
+    return *model;
+}
+
 std::unique_ptr<Instance> Program::take_instance(const graph::Graph& graph, int threads) {
+    threads = device_.is_cpu() ? threads : 0;
     {
         const std::scoped_lock lock(mutex_);
         const auto found = std::find_if(idle_.rbegin(), idle_.rend(),
@@ -41,12 +57,13 @@ std::unique_ptr<Instance> Program::take_instance(const graph::Graph& graph, int 
             return instance;
         }
     }
-    return std::make_unique<Instance>(device_, blob_, graph, manifest_, threads);
+    return std::make_unique<Instance>(device_, imported(threads), graph, manifest_.interface, threads);
 }
 
 void Program::rest() {
     const std::scoped_lock lock(mutex_);
     idle_.clear();
+    shared_.clear();
 }
 
 void Program::run(const graph::Capture& capture, int threads) {
@@ -54,6 +71,10 @@ void Program::run(const graph::Capture& capture, int threads) {
     // An instance that throws is not trusted again.
     std::unique_ptr<Instance> instance = take_instance(capture.graph, threads);
     instance->run(capture);
+    // By the end of its first run, a plugin has made its own copy of the weights.
+    if (blob_was_read_.exchange(false)) {
+        release_pages({{blob_.bytes}});
+    }
 
     const std::scoped_lock lock(mutex_);
     if (idle_.size() == max_idle_instances) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -14,8 +15,8 @@ namespace ggml_openvino::runtime {
 
 class Instance;
 
-/// A compiled model and the guards under which it computes its graph. It holds no data of any model, and
-/// any number of threads may run it.
+/// A compiled model and the guards under which it computes its graph. It holds no state, and any number of
+/// threads may run it.
 class Program {
 public:
     /// Imports the blob, whether it was just compiled or comes from disk: so the two cannot differ.
@@ -33,17 +34,23 @@ public:
 
     [[nodiscard]] std::chrono::steady_clock::time_point last_use() const { return last_use_; }
 
+    [[nodiscard]] std::size_t size() const { return blob_.bytes.size(); }
+
     /// Frees the memory of past runs. The next one imports the blob again.
     void rest();
 
 private:
     std::unique_ptr<Instance> take_instance(const graph::Graph& graph, int threads);
 
+    ov::CompiledModel imported(int threads);
+
     const Device& device_;
     Manifest manifest_;
     Blob blob_;
     std::atomic<std::chrono::steady_clock::time_point> last_use_{std::chrono::steady_clock::now()};
     std::mutex mutex_;
+    std::map<int, std::shared_ptr<ov::CompiledModel>> shared_;  ///< By threads.
+    std::atomic<bool> blob_was_read_ = false;
     std::vector<std::unique_ptr<Instance>> idle_;  ///< The most recently used is last.
 };
 

@@ -42,16 +42,18 @@ Stream::Prepared& Stream::prepare(const host::Graph& split) {
 }
 
 void Stream::compute(const host::Graph& split) {
-    auto& [capture, last_program] = prepare(split);
+    auto& [capture, last_program, last_epoch] = prepare(split);
     if (capture.graph.nodes.empty()) {
         return;
     }
     std::shared_ptr<Program> program = last_program.lock();
-    if (program) {
+    const std::uint64_t epoch = catalog_.device().ledger().epoch();
+    if (program && last_epoch == epoch) {
         ++counters().memory_hits;
     } else {
         program = catalog_.find(capture, threads_);
         last_program = program;
+        last_epoch = epoch;
     }
 
     if (settings_.debug_input) {

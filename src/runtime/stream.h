@@ -31,6 +31,7 @@ private:
     struct Prepared {
         graph::Capture capture;
         std::weak_ptr<Program> program;
+        std::uint64_t epoch = 0;  ///< The ledger's, when the program was found.
     };
 
     Prepared& prepare(const host::Graph& split);

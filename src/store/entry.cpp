@@ -170,13 +170,16 @@ Head parse_head(Bytes start, std::uint64_t file_size) {
     return head;
 }
 
-Head parse_entry(Bytes file) {
+Head parse_front(Bytes file) {
     Head head = parse_head(file, file.size());
     const Bytes padding = file.first(head.blob.offset).subspan(head.manifest.offset + head.manifest.size);
     require(Digest::of(head.manifest.in(file)) == head.manifest.digest, "its manifest fails its checksum");
     require(std::ranges::count(padding, std::byte{0}) == std::ssize(padding), "its padding is not zero");
-    require(Digest::of(head.blob.in(file)) == head.blob.digest, "its blob fails its checksum");
     return head;
+}
+
+void check_blob(const Head& head, Bytes file) {
+    require(Digest::of(head.blob.in(file)) == head.blob.digest, "its blob fails its checksum");
 }
 
 }  // namespace ggml_openvino::store

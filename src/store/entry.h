@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -72,7 +73,20 @@ std::vector<std::byte> encode_front(const Key& key, const Contents& contents);
 /// Checks and reads the head, from at least the first `max_head_size` bytes of a file. Throws BadEntry.
 Head parse_head(std::span<const std::byte> start, std::uint64_t file_size);
 
-/// Checks every byte of a whole file. Throws BadEntry.
-Head parse_entry(std::span<const std::byte> file);
+/// Looks at a manifest, and says whether its blob is of any use.
+using Wanted = std::function<bool(std::span<const std::byte> manifest)>;
+
+/// Checks every byte of a whole file that comes before the blob. Throws BadEntry.
+Head parse_front(std::span<const std::byte> file);
+
+/// Checks the rest, which may be gigabytes. Throws BadEntry.
+void check_blob(const Head& head, std::span<const std::byte> file);
+
+/// Both of the above.
+inline Head parse_entry(std::span<const std::byte> file) {
+    Head head = parse_front(file);
+    check_blob(head, file);
+    return head;
+}
 
 }  // namespace ggml_openvino::store

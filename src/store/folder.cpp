@@ -182,12 +182,21 @@ Head Folder::read_head(const std::string& name) const {
 }
 
 Entry Folder::read(const std::string& name) const {
+    return *read_if(name, [](auto /*manifest*/) { return true; });
+}
+
+std::optional<Entry> Folder::read_if(const std::string& name, const Wanted& wanted) const {
     const Image image = load(open_file(name, O_RDONLY), std::numeric_limits<std::uint64_t>::max()).first;
-    const Head head = named(name, parse_entry(image.bytes));
-    return {{head.description, head.compile_time, head.manifest.in(image.bytes), head.blob.in(image.bytes)},
-            path_ / name,
-            head.blob.digest,
-            image.memory};
+    const Head head = named(name, parse_front(image.bytes));
+    if (!wanted(head.manifest.in(image.bytes))) {
+        return std::nullopt;
+    }
+    check_blob(head, image.bytes);
+    return Entry{
+        {head.description, head.compile_time, head.manifest.in(image.bytes), head.blob.in(image.bytes)},
+        path_ / name,
+        head.blob.digest,
+        image.memory};
 }
 
 void Folder::publish(const std::string& name,

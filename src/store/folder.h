@@ -51,6 +51,9 @@ public:
     [[nodiscard]] Head read_head(const std::string& name) const;
     [[nodiscard]] Entry read(const std::string& name) const;
 
+    /// The same, but an entry that is not wanted has its blob left unread.
+    [[nodiscard]] std::optional<Entry> read_if(const std::string& name, const Wanted& wanted) const;
+
     /// The file appears whole, or not at all.
     void publish(const std::string& name, std::initializer_list<std::span<const std::byte>> pieces) const;
 

@@ -32,7 +32,7 @@ Image Image::of(const Descriptor& file, std::size_t size) {
     const bool copied = size <= max_copied_size;
     void* const address = copied ? ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)
-                                 : ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, *file, 0);
+                                 : ::mmap(nullptr, size, PROT_READ, MAP_SHARED, *file, 0);
     if (address == MAP_FAILED) {
         throw std::system_error(errno, std::generic_category());
     }

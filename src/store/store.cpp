@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/size.h"
 #include "store/folder.h"
+#include "store/image.h"
 
 #include <algorithm>
 #include <exception>
@@ -37,7 +38,9 @@ void trim_variants(const Folder& folder, const Key& key, const std::string& spar
     std::size_t kept = 1;
     const auto is_valid = [&](const File& file) {
         try {
-            std::ignore = folder.read(file.name);
+            // A large blob is checked only when it is about to be used.
+            std::ignore = folder.read_if(
+                file.name, [&](auto /*manifest*/) { return file.size <= Image::max_copied_size; });
             return true;
         } catch (const BadEntry& bad) {
             return bad.fault() == Fault::unreadable;
@@ -63,7 +66,7 @@ void evict(const Folder& folder, std::uint64_t room, const std::string& spared) 
 Store::Store(std::filesystem::path folder, std::uint64_t max_size)
     : folder_(std::move(folder)), max_size_(max_size) {}
 
-Lookup Store::find(const Key& key) const try {
+Lookup Store::find(const Key& key, const Wanted& wanted) const try {
     const std::optional<Folder> folder = Folder::open(folder_);
     if (!folder) {
         return {{}, "the cache is empty"};
@@ -76,7 +79,9 @@ Lookup Store::find(const Key& key) const try {
     Lookup lookup;
     for (const File& file : files) {
         try {
-            lookup.entries.push_back(folder->read(file.name));
+            if (std::optional<Entry> entry = folder->read_if(file.name, wanted)) {
+                lookup.entries.push_back(std::move(*entry));
+            }
         } catch (const BadEntry& bad) {
             lookup.miss = fmt::format("{} {}", (folder_ / file.name).string(), bad.what());
         }

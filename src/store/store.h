@@ -17,8 +17,8 @@
 namespace ggml_openvino::store {
 
 struct Lookup {
-    std::vector<Entry> entries;  ///< The key's valid variants, newest first.
-    std::string miss;            ///< Why there are none, or why one is left out. Otherwise empty.
+    std::vector<Entry> entries;  ///< The key's valid variants that are wanted, newest first.
+    std::string miss;            ///< Why the key has none, or why one is not valid. Otherwise empty.
 };
 
 /// The disk cache, as the runtime uses it: find, lock, find again, compile, write.
@@ -27,12 +27,13 @@ struct Lookup {
 /// Nothing stays open between them, so the folder may come and go.
 class Store {
 public:
-    static constexpr std::size_t max_variants = 8;
+    static constexpr std::size_t max_variants = 64;  ///< The static target has one for each bucket.
 
     Store(std::filesystem::path folder, std::uint64_t max_size);
 
     /// Changes nothing on disk.
-    [[nodiscard]] Lookup find(const Key& key) const;
+    [[nodiscard]] Lookup find(
+        const Key& key, const Wanted& wanted = [](auto /*manifest*/) { return true; }) const;
 
     /// Puts the entry last in line for eviction.
     void mark_used(const Entry& entry) const;

@@ -57,9 +57,9 @@ Builder::Builder()
       state_(new_context()),
       graph_(ggml_new_graph(nodes_.get())) {}
 
-std::vector<float> Builder::noise(const Shape& shape) {
+std::vector<float> Builder::noise(const Shape& shape, std::mt19937& random) {
     std::vector<float> values(elements(shape));
-    std::ranges::generate(values, [&] { return std::uniform_real_distribution<float>(-1, 1)(random_); });
+    std::ranges::generate(values, [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
     return values;
 }
 
@@ -74,15 +74,15 @@ ggml_tensor* Builder::make(ggml_context* context, const Shape& shape, ggml_type 
 }
 
 ggml_tensor* Builder::input(const Shape& shape, ggml_type type) {
-    return make(nodes_.get(), shape, type, noise(shape));
+    return make(nodes_.get(), shape, type, noise(shape, random_));
 }
 
 ggml_tensor* Builder::weight(const Shape& shape, ggml_type type) {
-    return make(weights_.get(), shape, type, noise(shape));
+    return make(weights_.get(), shape, type, noise(shape, random_weights_));
 }
 
 ggml_tensor* Builder::state(const Shape& shape, ggml_type type) {
-    return results_.emplace_back(make(state_.get(), shape, type, noise(shape)));
+    return results_.emplace_back(make(state_.get(), shape, type, noise(shape, random_)));
 }
 
 ggml_tensor* Builder::ids(const Shape& shape, std::int64_t bound, ggml_type type) {
@@ -100,7 +100,7 @@ ggml_tensor* Builder::ids(const Shape& shape, std::int64_t bound, ggml_type type
 }
 
 ggml_tensor* Builder::mask(const Shape& shape, ggml_type type) {
-    std::vector<float> values = noise(shape);
+    std::vector<float> values = noise(shape, random_);
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (i % static_cast<std::size_t>(shape[0]) != 0 && values[i] > 0.3F) {
             values[i] = -std::numeric_limits<float>::infinity();

@@ -51,7 +51,7 @@ public:
 private:
     ggml_tensor* make(ggml_context* context, const Shape& shape, ggml_type type,
                       const std::vector<float>& values);
-    std::vector<float> noise(const Shape& shape);
+    static std::vector<float> noise(const Shape& shape, std::mt19937& random);
 
     ggml_context_ptr nodes_;
     ggml_context_ptr weights_;
@@ -60,7 +60,10 @@ private:
     std::vector<ggml_backend_buffer_ptr> buffers_;
     std::vector<std::pair<ggml_tensor*, std::vector<std::byte>>> contents_;
     std::vector<ggml_tensor*> results_;
-    std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): both sides need the same data.
+    // NOLINTBEGIN(bugprone-random-generator-seed): both sides need the same data.
+    std::mt19937 random_{1};
+    std::mt19937 random_weights_{2};  ///< Apart, so that weights stay the same when other sizes change.
+    // NOLINTEND(bugprone-random-generator-seed)
 };
 
 using Recipe = std::function<void(Builder&)>;

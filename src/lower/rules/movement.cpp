@@ -1,30 +1,79 @@
 // Ops that move elements, converting their format at most.
 
+#include <openvino/op/broadcast.hpp>
+#include <openvino/op/floor_mod.hpp>
+#include <openvino/op/gather.hpp>
+#include <openvino/op/scatter_elements_update.hpp>
+
 #include "kernels/rows.h"
+#include "lower/axes.h"
+#include "lower/by_value.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino::lower {
 namespace {
 
+using namespace ov::op;
+using graph::Guard;
 using graph::Node;
+using graph::size;
+using graph::TensorId;
 
 /// The result of a CPY is a view of its destination, so source 1 says nothing more.
 void copy(Lowering& l, const Node& node) {
-    l.launch("copy", {node.sources[0]}, {node.result});
+    const TensorId x = node.sources[0];
+    if (l.has_kernels()) {
+        l.launch("copy", {x}, {node.result});
+    } else {
+        l.write(node.result, l.by_value().reshaped(l.read(x), x, node.result));
+    }
 }
 
 void get_rows(Lowering& l, const Node& node) {
-    l.launch("get_rows", {node.sources[0], node.sources[1]}, {node.result});
+    const auto [table, ids] = unpack<2>(node.sources);
+    if (l.has_kernels()) {
+        l.launch("get_rows", {table, ids}, {node.result});
+        return;
+    }
+    const auto single = [&](int axis) { return l.assumptions().assume(Guard::equals(size(table, axis), 1)); };
+    const Value chosen = squeeze(l.read(ids), {0});
+    Constants& constants = l.by_value().constants();
+    l.write(node.result, constants.has(table) && single(2) && single(3)
+                             ? constants.matrix(table).rows(chosen)
+                             : make<v8::Gather>(l.read(table), chosen, integer(2), /*batch_dims=*/2));
+}
+
+/// SET_ROWS with ids that the graph computes. Those of padding may be anything, so all are clamped.
+Value scatter_rows(Lowering& l, TensorId table, TensorId rows, TensorId ids) {
+    Sizes& sizes = l.sizes();
+    Value places = transpose(sizes.exact(l.read(ids), ids, 0), {1, 2, 3, 0});
+    for (const int axis : {2, 3}) {
+        const Value period = maximum(sizes.count(size(ids, axis - 1)), integer(1));
+        places = gather(places, make<v1::FloorMod>(count_to(sizes.size(rows, axis)), period), reversed(axis));
+    }
+    places = maximum(minimum(places, sizes.size(table, 1) - integer(1)), integer(0));
+    places = make<v3::Broadcast>(places, sizes.size(rows, 0), BroadcastType::BIDIRECTIONAL);
+    return make<v12::ScatterElementsUpdate>(l.read(table), places, sizes.exact(l.read(rows), rows, 1),
+                                            integer(2));
 }
 
 void set_rows(Lowering& l, const Node& node) {
-    l.launch("set_rows", {node.sources[0], node.sources[1]}, {node.result});
+    const auto [rows, ids] = unpack<2>(node.sources);
+    if (l.has_kernels()) {
+        l.launch("set_rows", {rows, ids}, {node.result});
+    } else if (l.by_value().is_known_ahead(ids)) {
+        l.by_value().write_rows(node.result, rows, ids);
+    } else {
+        l.write(node.result, scatter_rows(l, node.result, rows, ids));
+    }
 }
 
 void concatenate(Lowering& l, const Node& node) {
+    const auto [first, second] = unpack<2>(node.sources);
+    const int axis = node.op.params[0];
     l.write(node.result,
-            concat({l.read(node.sources[0]), l.read(node.sources[1])}, reversed(node.op.params[0])));
+            concat({l.sizes().exact(l.read(first), first, axis), l.read(second)}, reversed(axis)));
 }
 
 void repeat(Lowering& l, const Node& node) {
@@ -42,22 +91,37 @@ using namespace types;
 constexpr Types any = decodable | i32;
 constexpr Types readable = floating | i32;
 
+constexpr Rule copy_rule(std::string_view op, Types destination = optional) {
+    return {.op = op,
+            .lower = copy,
+            .sources = {any, destination},
+            .result = any,
+            .accepts = converts,
+            .padded = Padded::all};
+}
+
 constexpr std::array table{
-    Rule{.op = "CPY", .lower = copy, .sources = {any, any | optional}, .result = any, .accepts = converts},
-    Rule{.op = "CONT", .lower = copy, .sources = {any}, .result = any, .accepts = converts},
-    Rule{.op = "DUP", .lower = copy, .sources = {any}, .result = any, .accepts = converts},
-    Rule{.op = "GET_ROWS", .lower = get_rows, .sources = {any, i32}, .result = f32 | i32},
+    copy_rule("CPY", any | optional),
+    copy_rule("CONT"),
+    copy_rule("DUP"),
+    Rule{.op = "GET_ROWS",
+         .lower = get_rows,
+         .sources = {any, i32},
+         .result = f32 | i32,
+         .padded = Padded::all},
     Rule{.op = "SET_ROWS",
          .lower = set_rows,
          .sources = {floating, i32 | i64, decodable},
          .result = decodable,
-         .accepts = converts},
+         .accepts = converts,
+         .padded = Padded::all},
     Rule{.op = "CONCAT",
          .lower = concatenate,
          .sources = {readable, readable},
          .result = readable,
-         .params = 1},
-    Rule{.op = "REPEAT", .lower = repeat, .sources = {readable}, .result = readable},
+         .params = 1,
+         .padded = Padded::all},
+    Rule{.op = "REPEAT", .lower = repeat, .sources = {readable}, .result = readable, .padded = Padded::all},
 };
 
 }  // namespace

@@ -1,14 +1,28 @@
-// Matrix products, with weights read where they lie.
+// Matrix products: kernels that read weights where they lie, or else OpenVINO's on compressed constants.
+
+#include <openvino/op/broadcast.hpp>
+#include <openvino/op/convert.hpp>
+#include <openvino/op/cum_sum.hpp>
+#include <openvino/op/equal.hpp>
+#include <openvino/op/scatter_update.hpp>
+#include <openvino/op/shape_of.hpp>
+#include <openvino/op/variadic_split.hpp>
 
 #include <algorithm>
+#include <utility>
 
+#include "lower/axes.h"
+#include "lower/batched.h"
+#include "lower/by_value.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino::lower {
 namespace {
 
+using namespace ov::op;
 using graph::Node;
+using graph::size;
 using graph::TensorId;
 
 /// The node, and the later products of other weights with the same input, such as those for Q, K and V.
@@ -43,12 +57,110 @@ void launch_with_siblings(Lowering& l, const Node& node, std::string_view kernel
     l.launch(kernel, sources, results);
 }
 
-void mul_mat(Lowering& l, const Node& node) {
-    launch_with_siblings(l, node, "multiply", {l.as_f32(node.sources[1])});
+/// OpenVINO keeps a single matrix compressed, but not a batch of them.
+Value times_constants(Lowering& l, TensorId weights, TensorId x) {
+    const auto parts = [&](const Value& value, int axis) {
+        const auto count = static_cast<std::size_t>(l.assumptions().fix(size(weights, axis)));
+        return count == 1 ? std::vector{value}
+                          : split(l.sizes().exact(value, x, axis), reversed(axis), count);
+    };
+    const auto joined = [](const std::vector<Value>& values, int axis) {
+        return values.size() == 1 ? values.front() : concat(values, reversed(axis));
+    };
+    std::vector<Value> outer;
+    for (const Value& batch : parts(l.read(x), 3)) {
+        std::vector<Value> inner;
+        for (const Value& rows : parts(batch, 2)) {
+            inner.push_back(
+                l.by_value().constants().matrix(weights, std::ssize(inner), std::ssize(outer)).times(rows));
+        }
+        outer.push_back(joined(inner, 2));
+    }
+    return joined(outer, 3);
 }
 
+void mul_mat(Lowering& l, const Node& node) {
+    const auto [weights, x] = unpack<2>(node.sources);
+    if (l.has_kernels()) {
+        launch_with_siblings(l, node, "multiply", {l.as_f32(x)});
+    } else if (l.by_value().constants().has(weights)) {
+        l.write(node.result, times_constants(l, weights, x));
+    } else {
+        const auto operand = [&](TensorId id) {
+            return Batch{l.sizes().masked(l.read(id), 0, size(id, 0)), id};
+        };
+        l.write(node.result, multiply_batches(l, operand(x), operand(weights), /*transpose_w=*/true));
+    }
+}
+
+std::vector<Matrix> experts_of(Lowering& l, TensorId weights) {
+    Constants& constants = l.by_value().constants();
+    const std::int64_t count = l.assumptions().fix(size(weights, 2));
+    std::vector<Matrix> experts;
+    if (constants.has(weights)) {
+        while (std::ssize(experts) < count) {
+            experts.push_back(constants.matrix(weights, std::ssize(experts)));
+        }
+        return experts;
+    }
+    const Value all = l.sizes().exact(l.sizes().exact(l.read(weights), weights, 0), weights, 2);
+    for (const Value& matrix : split(all, 1, static_cast<std::size_t>(count))) {
+        experts.push_back({squeeze(matrix, {0, 1})});
+    }
+    return experts;
+}
+
+/// A counting sort of the ids: where each goes, and how many there are of each expert.
+std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
+    const auto before = [](const Value& x, int axis) {
+        return make<v0::CumSum>(x, integer(axis), /*exclusive=*/true);
+    };
+    const Value chosen = make<v0::Convert>(
+        make<v1::Equal>(reshape(ids, integers({-1, 1})), count_to(integers({experts}))), ov::element::i32);
+    const Value counts = sum(chosen, 0);
+    return {flat(sum(chosen * (before(chosen, 0) + before(counts, 1)), 1)), flat(counts)};
+}
+
+/// Each expert gets the rows that chose it. `x` is [rows, columns].
+Value route_rows(Lowering& l, const std::vector<Matrix>& experts, const Value& x, const Value& ids) {
+    const auto count = static_cast<std::int32_t>(experts.size());
+    const auto [places, counts] = unpack<2>(
+        l.shared({{graph::Name("MUL_MAT_ID")}, count, {ids}}, [&] { return sort_by_expert(ids, count); }));
+    const Value sorted = make<v3::ScatterUpdate>(x, places, x, integer(0));
+    const Value shape = integers({-1, static_cast<std::int32_t>(x.get_partial_shape()[1].get_length())});
+    std::vector<Value> parts = std::make_shared<v1::VariadicSplit>(sorted, integer(0), counts)->outputs();
+    for (std::size_t expert = 0; expert < parts.size(); ++expert) {
+        parts[expert] = experts[expert].times(reshape(parts[expert], shape));
+    }
+    return gather(concat(parts, 0), places, 0);
+}
+
+/// A product for each expert, since a blob with OpenVINO's grouped product does not import.
 void mul_mat_id(Lowering& l, const Node& node) {
-    launch_with_siblings(l, node, "multiply_experts", {l.as_f32(node.sources[1]), node.sources[2]});
+    const auto [weights, input, ids] = unpack<3>(node.sources);
+    if (l.has_kernels()) {
+        launch_with_siblings(l, node, "multiply_experts", {l.as_f32(input), ids});
+        return;
+    }
+    const std::vector<Matrix> experts = experts_of(l, weights);
+    const Value x =
+        l.sizes().broadcastable(l.sizes().exact(l.read(input), input, 0), input, node.result, {1});
+    const Value choices = transpose(l.read(ids), {0, 2, 3, 1});
+    if (!l.sizes().is_static()) {
+        const Value rows = make<v3::Broadcast>(x, make<v3::ShapeOf>(choices, ov::element::i32),
+                                               BroadcastType::BIDIRECTIONAL);
+        const auto columns = static_cast<std::int32_t>(l.assumptions().fix(size(input, 0)));
+        const Value routed = route_rows(l, experts, reshape(rows, integers({-1, columns})), l.read(ids));
+        l.write(node.result, l.sizes().shaped(routed, node.result));
+        return;
+    }
+    // With static shapes, every expert must be ready for all rows.
+    Value result = real(0);
+    for (std::int32_t expert = 0; std::cmp_less(expert, experts.size()); ++expert) {
+        result = select(make<v1::Equal>(choices, integer(expert)),
+                        experts[static_cast<std::size_t>(expert)].times(x), result);
+    }
+    l.write(node.result, result);
 }
 
 using namespace types;
@@ -56,12 +168,18 @@ using namespace types;
 // The parameters are hints: the precision of sums, a faster way for special weights, and how far each
 // source may be rounded. We sum in f32 and round as ggml's CPU backend does.
 constexpr std::array table{
-    Rule{.op = "MUL_MAT", .lower = mul_mat, .sources = {decodable, floating}, .result = f32, .params = 4},
+    Rule{.op = "MUL_MAT",
+         .lower = mul_mat,
+         .sources = {decodable, floating},
+         .result = f32,
+         .params = 4,
+         .padded = Padded::all},
     Rule{.op = "MUL_MAT_ID",
          .lower = mul_mat_id,
          .sources = {decodable, floating, i32},
          .result = f32,
-         .params = 4},
+         .params = 4,
+         .padded = Padded::all},
 };
 
 }  // namespace

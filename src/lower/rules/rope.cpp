@@ -3,6 +3,10 @@
 #include <openvino/op/cos.hpp>
 #include <openvino/op/sin.hpp>
 
+#include <algorithm>
+#include <limits>
+
+#include "lower/axes.h"
 #include "lower/lowering.h"
 #include "lower/rotation.h"
 #include "lower/rule.h"
@@ -12,38 +16,71 @@ namespace {
 
 using graph::Node;
 
-/// For each token and channel: the scaled cosine, the sine, and both in one row. `inputs` are the positions
-/// and any factors.
-std::vector<Value> waves(const Rotation& rotation, const std::vector<Value>& inputs) {
-    const Value by_section = to_real(reshape(inputs[0], integers({1, rotation.sections, 1, -1})));
+/// The positions of one section follow those of the one before, with no padding between them.
+Value positions_by_section(Lowering& l, const Node& node, const Value& positions, std::int32_t sections) {
+    if (!l.sizes().is_static()) {
+        return reshape(positions, integers({1, sections, 1, -1}));
+    }
+    const Value starts = reshape(count_to(integers({sections})), integers({1, -1, 1, 1})) *
+                         l.sizes().count(graph::size(node.result, 2));
+    return gather(flat(positions), starts + count_to(l.sizes().size(node.result, 2)), 0);
+}
+
+/// For each token and channel: the scaled cosine and sine, in one row for the kernel, and then apart and
+/// in the order of `halves`. `inputs` are the positions and any factors.
+std::vector<Value> waves(Lowering& l, const Node& node, const Rotation& rotation,
+                         const std::vector<Value>& inputs) {
+    const Value by_section = to_real(positions_by_section(l, node, inputs[0], rotation.sections));
     const Value positions = gather(transpose(by_section, {0, 3, 2, 1}), integers(rotation.section), 3);
     Value frequencies = reals(rotation.frequency);
     if (inputs.size() > 1) {
-        frequencies = frequencies / gather(reshape(inputs[1], integers({-1})), integers(rotation.pair), 0);
+        frequencies = frequencies / gather(flat(inputs[1]), integers(rotation.pair), 0);
     }
     const Value angles = positions * frequencies;
     const Value cosines = make<ov::op::v0::Cos>(angles) * reals(rotation.cos_gain);
     const Value sines = make<ov::op::v0::Sin>(angles) * reals(rotation.sin_gain);
-    return {cosines, sines, concat({cosines, sines}, 3)};
+
+    const std::vector<std::int32_t> halves = rotation.halves();
+    std::vector<float> signs(halves.size(), 1);
+    std::fill_n(signs.begin(), signs.size() / 2, -1.0F);
+    return {concat({cosines, sines}, 3), gather(cosines, integers(halves), 3),
+            gather(sines, integers(halves), 3) * reals(signs)};
+}
+
+/// OpenVINO fuses the rotation of a head's two halves against each other. So every mode is that, on
+/// channels that are put in its order and back.
+Value rotate_halves(const Value& x, const Rotation& rotation, const Value& cosines, const Value& sines) {
+    const std::vector<std::int32_t> halves = rotation.halves();
+    std::vector<std::int32_t> back(rotation.partner.size());
+    for (std::size_t place = 0; place < halves.size(); ++place) {
+        back[static_cast<std::size_t>(halves[place])] = static_cast<std::int32_t>(place);
+    }
+    const bool in_order = halves.size() == back.size() && std::ranges::is_sorted(halves);
+    const Value sorted = in_order ? x : gather(x, integers(halves), 3);
+    const Value middle = integers({static_cast<std::int32_t>(halves.size() / 2)});
+    const Value second = slice(sorted, 3, middle, integers({std::numeric_limits<std::int32_t>::max()}));
+    const Value turned =
+        sorted * cosines + concat({second * real(-1), slice(sorted, 3, integers({0}), middle)}, -1) * sines;
+    return in_order ? turned : gather(turned, integers(back), 3);
 }
 
 void rope(Lowering& l, const Node& node) {
+    const auto [x, positions, factors] = unpack<3>(node.sources);
     const std::int64_t head_size = l.assumptions().fix(graph::size(node.result, 0));
     const Rotation rotation(node.op, head_size);
-    std::vector<Value> inputs{l.read(node.sources[1])};
-    if (node.sources[2] != graph::absent) {
-        inputs.push_back(l.read(node.sources[2]));
+    std::vector<Value> inputs{l.read(positions)};
+    if (factors != graph::absent) {
+        inputs.push_back(l.read(factors));
     }
-    const std::vector<Value> wave =
-        l.shared({node.op, head_size, inputs}, [&] { return waves(rotation, inputs); });
+    const auto [both, cosines, sines] =
+        unpack<3>(l.shared({node.op, head_size, inputs}, [&] { return waves(l, node, rotation, inputs); }));
     if (l.adjoins_kernel(node)) {
         const auto [first_channel, count, adjacent] = rotation.pairs;
-        l.launch("rotate", {node.sources[0], {graph::absent, wave[2]}}, {node.result},
+        l.launch("rotate", {x, {graph::absent, both}}, {node.result},
                  {static_cast<float>(first_channel), static_cast<float>(count), adjacent ? 1.0F : 0.0F});
         return;
     }
-    const Value x = l.read(node.sources[0]);
-    l.write(node.result, x * wave[0] + gather(x, integers(rotation.partner), 3) * wave[1]);
+    l.write(node.result, rotate_halves(l.sizes().exact(l.read(x), x, 0), rotation, cosines, sines));
 }
 
 bool has_known_mode(const graph::Signature& signature) {
@@ -52,13 +89,17 @@ bool has_known_mode(const graph::Signature& signature) {
 
 using namespace types;
 
-constexpr std::array table{
-    Rule{.op = "ROPE",
-         .lower = rope,
-         .sources = {floating, i32, f32 | optional},
-         .params = 16,
-         .accepts = has_known_mode},
-};
+constexpr Rule rope_rule(std::string_view op) {
+    return {.op = op,
+            .lower = rope,
+            .sources = {floating, i32, f32 | optional},
+            .params = 16,
+            .accepts = has_known_mode,
+            .padded = Padded::all};
+}
+
+// Turning back is not only for training: some models undo the rotation of their values.
+constexpr std::array table{rope_rule("ROPE"), rope_rule("ROPE_BACK")};
 
 }  // namespace
 

@@ -178,6 +178,11 @@ void add_rope(std::vector<Case>& all) {
     add("sections", {.mode = GGML_ROPE_TYPE_MROPE, .dims = 20});
     add("interleaved_sections", {.mode = GGML_ROPE_TYPE_IMROPE, .dims = 20, .yarn = true});
     add("vision", {.mode = GGML_ROPE_TYPE_VISION, .dims = 12});
+    all.push_back({"ROPE_BACK", "partial", [](Builder& b, Size n) {
+                       auto* x = columns(b, n, 24);
+                       return ggml_rope_ext_back(b, x, b.ids({n}, 60), nullptr, 16, GGML_ROPE_TYPE_NEOX, 256,
+                                                 1000, 1, 0, 1, 32, 1);
+                   }});
     all.push_back({"ROPE", "shifts_a_cache",
                    [](Builder& b, Size n) {
                        auto* cache = b.state({32, 12}, GGML_TYPE_F16);

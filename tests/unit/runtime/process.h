@@ -17,8 +17,15 @@
 
 namespace ggml_openvino::runtime {
 
+/// The suite runs once for each target, which the environment names.
+inline Target target() {
+    return settings().target.value_or(Target::cpu);
+}
+
 inline Settings with_cache(std::optional<std::filesystem::path> folder) {
     Settings chosen = parse_settings({});
+    chosen.devices = settings().devices;
+    chosen.target = target();
     chosen.cache_dir = std::move(folder);
     return chosen;
 }

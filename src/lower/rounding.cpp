@@ -1,0 +1,51 @@
+#include "lower/rounding.h"
+
+#include <openvino/op/floor.hpp>
+#include <openvino/op/reduce_max.hpp>
+#include <openvino/op/reduce_min.hpp>
+#include <openvino/op/shape_of.hpp>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "kernels/affine.h"
+#include "lower/axes.h"
+
+namespace ggml_openvino::lower {
+namespace {
+
+using namespace ov::op;
+
+/// The nearest of `last + 1` levels that are `step` apart, level `zero` being 0.
+Value nearest(const Value& x, const Value& step, float zero, float last) {
+    const Value divisor = select(less(real(0), step * step), step, real(1));
+    return (minimum(make<v0::Floor>(x / divisor + real(zero + 0.5F)), real(last)) - real(zero)) * step;
+}
+
+Value round_blocks(const Value& blocks, const kernels::Affine& affine) {
+    const auto zero = static_cast<float>(affine.zero);
+    const auto last = static_cast<float>((1 << affine.bits) - 1);
+    const Value high = make<v1::ReduceMax>(blocks, integers({1}), /*keep_dims=*/true);
+    const Value low = make<v1::ReduceMin>(blocks, integers({1}), /*keep_dims=*/true);
+    if (affine.has_minimum) {
+        return nearest(blocks - low, (high - low) / real(last), 0, last) + low;
+    }
+    // The element of the greatest magnitude gets level 0, or with 8 bits the one above.
+    const Value extreme = select(less(high + low, real(0)), low, high);
+    return nearest(blocks, extreme / real(affine.bits == 8 ? 1 - zero : -zero), zero, last);
+}
+
+}  // namespace
+
+Value rounded(const Value& x, kernels::Format format) {
+    constexpr std::array<std::string_view, 5> evenly_spaced{"q8_0", "q4_0", "q4_1", "q5_0", "q5_1"};
+    if (std::ranges::count(evenly_spaced, kernels::info(format).name) == 0) {
+        return x;
+    }
+    const kernels::Affine& affine = kernels::affine(format);
+    const Value blocks = reshape(x, integers({-1, affine.group}));
+    return reshape(round_blocks(blocks, affine), make<v3::ShapeOf>(x, ov::element::i32));
+}
+
+}  // namespace ggml_openvino::lower

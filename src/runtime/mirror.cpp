@@ -1,0 +1,100 @@
+#include "runtime/mirror.h"
+
+#include <openvino/runtime/remote_tensor.hpp>
+
+#include <algorithm>
+#include <tuple>
+
+#include "runtime/arrays.h"
+#include "runtime/counters.h"
+#include "runtime/device.h"
+
+namespace ggml_openvino::runtime {
+
+using graph::Index;
+
+bool Mirror::Subject::operator==(const Subject& other) const {
+    const auto fields = [](const Subject& s) {
+        return std::tie(s.source.data, s.source.format, s.source.ne, s.source.nb, s.sizes, s.carrier);
+    };
+    return fields(*this) == fields(other);
+}
+
+Mirror::Mirror(const Device& device, const Subject& subject, const std::byte* root,
+               const graph::Lattice& lattice)
+    : subject_(subject),
+      root_(root),
+      lattice_(lattice),
+      copy_(device.allocate(element_type(subject.carrier), shape_of(subject.sizes))) {}
+
+void Mirror::changed(Region bytes) {
+    const kernels::FormatInfo& format = kernels::info(subject_.source.format);
+    const std::int64_t begin =
+        std::max<std::int64_t>(bytes.data() - root_, 0) / format.block_bytes * format.block_elements;
+    const std::int64_t end = (bytes.data() + bytes.size() - root_ + format.block_bytes - 1) /
+                             format.block_bytes * format.block_elements;
+    if (all_stale_ || bytes.empty() || end <= lattice_.start) {
+        return;
+    }
+    if (!lattice_.nested()) {
+        all_stale_ = true;
+        return;
+    }
+    Box box{lattice_.at_or_before(begin), lattice_.at_or_before(end - 1)};
+    if (lattice_.address(box.last) < begin) {
+        return;  // All of it lies in a gap.
+    }
+    // Between two addresses, every axis inside the outermost that differs goes full circle.
+    bool circles = false;
+    for (std::size_t axis = 4; axis-- > 0;) {
+        const bool differs = box.first[axis] != box.last[axis];
+        if (circles || (axis == 0 && format.block_elements > 1)) {
+            box.first[axis] = 0;
+            box.last[axis] = lattice_.sizes[axis] - 1;
+        }
+        circles = circles || differs;
+    }
+    for (std::int64_t outermost = box.first[3]; outermost <= box.last[3]; ++outermost) {
+        Box& stale = stale_.try_emplace(outermost, box).first->second;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            stale.first[axis] = std::min(stale.first[axis], box.first[axis]);
+            stale.last[axis] = std::max(stale.last[axis], box.last[axis]);
+        }
+        stale.first[3] = stale.last[3] = outermost;
+    }
+}
+
+void Mirror::send(const Box& box) {
+    const kernels::View from = part(subject_.source, box.first, box.last);
+    counters().bytes_staged += from.rows() * from.ne[0] * kernels::info(subject_.carrier).block_bytes;
+    if (!copy_.is<ov::RemoteTensor>()) {
+        copy(from, part(view_of(copy_, subject_.source.ne), box.first, box.last));
+        return;
+    }
+    const ov::Tensor staged(copy_.get_element_type(), shape_of(from.ne));
+    copy(from, view_of(staged, from.ne));
+    Index end = box.last;
+    std::ranges::for_each(end, [](std::int64_t& index) { ++index; });
+    ov::RemoteTensor(copy_.as<ov::RemoteTensor>(), shape_of(box.first), shape_of(end)).copy_from(staged);
+}
+
+const ov::Tensor& Mirror::refreshed() {
+    if (all_stale_) {
+        ov::Tensor staged =
+            copy_.is<ov::RemoteTensor>() ? ov::Tensor(copy_.get_element_type(), copy_.get_shape()) : copy_;
+        stage(subject_.source, staged);
+        if (copy_.is<ov::RemoteTensor>()) {
+            ov::RemoteTensor remote = copy_.as<ov::RemoteTensor>();
+            remote.copy_from(staged);
+        }
+    } else {
+        for (const auto& [outermost, box] : stale_) {
+            send(box);
+        }
+    }
+    all_stale_ = false;
+    stale_.clear();
+    return copy_;
+}
+
+}  // namespace ggml_openvino::runtime
