@@ -19,14 +19,19 @@ class ModelParameters(ctypes.Structure):
     _fields_ = (("devices", ctypes.POINTER(c_void_p)), TAIL)
 
 
-class ContextParameters(ctypes.Structure):
-    _fields_ = (
-        *((name, c_int32) for name in ("context", "batch", "ubatch", "sequences", "snapshots")),
-        ("threads", c_int32 * 2),
-        ("enums", c_int32 * 5),
-        ("rope_base", c_float),
-        TAIL,
-    )
+def context_parameters(newer):
+    class ContextParameters(ctypes.Structure):
+        _fields_ = (
+            *((name, c_int32) for name in ("context", "batch", "ubatch", "sequences", "snapshots")),
+            ("output_limits", c_int32 * (2 if newer else 0)),
+            ("threads", c_int32 * 2),
+            ("enums", c_int32 * 4),
+            ("flash", c_int32),
+            ("rope_base", c_float),
+            TAIL,
+        )
+
+    return ContextParameters
 
 
 class Batch(ctypes.Structure):
@@ -46,17 +51,22 @@ SIGNATURES = {
     "llama_model_get_vocab": (c_void_p, c_void_p),
     "llama_vocab_n_tokens": (c_int32, c_void_p),
     "llama_model_free": (None, c_void_p),
-    "llama_context_default_params": (ContextParameters,),
-    "llama_init_from_model": (c_void_p, c_void_p, ContextParameters),
+    "llama_model_has_encoder": (ctypes.c_bool, c_void_p),
+    "llama_encode": (c_int32, c_void_p, Batch),
     "llama_decode": (c_int32, c_void_p, Batch),
     "llama_get_logits": (c_void_p, c_void_p),
     "llama_free": (None, c_void_p),
 }
 
 
-def open_library(folder):
+def open_library(folder, newer):
     library = ctypes.CDLL(f"{folder}/libllama.so.0")
-    for name, (result, *arguments) in SIGNATURES.items():
+    parameters = context_parameters(newer)
+    signatures = SIGNATURES | {
+        "llama_context_default_params": (parameters,),
+        "llama_init_from_model": (c_void_p, c_void_p, parameters),
+    }
+    for name, (result, *arguments) in signatures.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
     library.llama_backend_init()
@@ -74,22 +84,30 @@ def load_model(api, path, device):
 def steps(api, model, job, output):
     """Yields after each batch."""
     parameters = api.llama_context_default_params()
-    parameters.context, parameters.threads, parameters.rope_base = 1024, (2, 2), job["rope_base"]
+    parameters.context = max(1024, sum(job["sizes"]))
+    parameters.threads, parameters.rope_base = (2, 2), job["rope_base"]
+    if job["flash"] is not None:
+        parameters.flash = job["flash"]
     context = api.llama_init_from_model(model, parameters)
     assert context
     vocabulary = api.llama_vocab_n_tokens(api.llama_model_get_vocab(model))
     tokens = (number % vocabulary for number in itertools.count(len(job["sizes"]), 7919))
+
+    def batch(size):
+        return Batch(size, (c_int32 * size)(*itertools.islice(tokens, size)), outputs=b"\1" * size)
+
+    if api.llama_model_has_encoder(model):
+        assert api.llama_encode(context, batch(job["sizes"][0])) == 0
     with output.open("wb") as file:
         for size in job["sizes"]:
-            batch = Batch(size, (c_int32 * size)(*itertools.islice(tokens, size)), outputs=b"\1" * size)
-            assert api.llama_decode(context, batch) == 0
+            assert api.llama_decode(context, batch(size)) == 0
             file.write(ctypes.string_at(api.llama_get_logits(context), 4 * size * vocabulary))
             yield
     api.llama_free(context)
 
 
-def main(libraries, plugin, device, stages, threads):
-    api = open_library(libraries)
+def main(libraries, newer, plugin, device, stages, threads):
+    api = open_library(libraries, newer)
     if plugin:
         assert api.ggml_backend_load(plugin.encode())
     for number, stage in enumerate(stages):

@@ -1,6 +1,6 @@
-"""GGUF models for the demo, the tests and the benchmark, made on demand into `.deps/models/`."""
+"""Models for the demo, the tests and the benchmark, made on demand into `.deps/models/`."""
 
 from tools.models.catalog import FORMATS, NAMES, get
-from tools.models.designs import SMALL
+from tools.models.designs import ARCHITECTURES, SMALL
 
-__all__ = ["FORMATS", "NAMES", "SMALL", "get"]
+__all__ = ["ARCHITECTURES", "FORMATS", "NAMES", "SMALL", "get"]

@@ -5,7 +5,7 @@ import hashlib
 import inspect
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -13,8 +13,9 @@ from types import ModuleType
 from tools import llama
 from tools.deps.catalog import CATALOG
 from tools.errors import ToolError
-from tools.models import blocks, seeded, smollm2, vocabulary, writer
-from tools.models.designs import LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL, Design
+from tools.models import blocks, checkpoint, gpt2, minilm, seeded, smollm2, vocabulary, whisper, writer
+from tools.models.design import Design
+from tools.models.designs import ARCHITECTURES, LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL
 from tools.paths import DEPS
 from tools.stamps import once
 
@@ -26,6 +27,7 @@ class Recipe:
     make: Callable[[Path], None]
     # All that decides the model's bytes: modules, other recipes and plain values.
     ingredients: tuple[object, ...]
+    suffix: str = ".gguf"
 
     def digest(self) -> str:
         return hashlib.sha256("\0".join(map(_spell, self.ingredients)).encode()).hexdigest()[:12]
@@ -41,7 +43,7 @@ def get(name: str) -> Path:
         raise ToolError(f"there is no model named '{name}'; the nearest are {nearest}")
     recipe = _RECIPES[name]
     digest = recipe.digest()
-    path = DEPS / "models" / digest / f"{name}.gguf"
+    path = DEPS / "models" / digest / f"{name}{recipe.suffix}"
 
     def make() -> None:
         unfinished = path.with_suffix(".partial")
@@ -59,7 +61,7 @@ def _spell(ingredient: object) -> str:
         return ingredient.digest()
     if isinstance(ingredient, Design):
         # Not the table's source: a new row leaves the other rows' models alone.
-        return repr((ingredient.architecture, ingredient.metadata(), ingredient.shapes()))
+        return repr((ingredient.architecture, ingredient.metadata(), ingredient.shapes(), ingredient.gains))
     return repr(ingredient)
 
 
@@ -76,6 +78,10 @@ def _seeded(write: Callable[[Design, Path], None], design: Design, *modules: Mod
     return Recipe(partial(write, design), (write.__name__, design, seeded, vocabulary, writer, *modules))
 
 
+def _converted(converter: ModuleType, published: checkpoint.Checkpoint) -> Recipe:
+    return Recipe(partial(converter.convert, published), (published, converter, checkpoint, writer))
+
+
 def _recipes() -> dict[str, Recipe]:
     recipes: dict[str, Recipe] = {}
 
@@ -83,16 +89,25 @@ def _recipes() -> dict[str, Recipe]:
         ingredients = (recipes[source], form, options, CATALOG["llama.cpp"])
         return Recipe(partial(_quantize, source, form, options), ingredients)
 
-    recipes["smollm2-f16"] = Recipe(smollm2.convert, (smollm2, writer))
-    for form in FORMATS:
-        recipes.setdefault(f"smollm2-{form}", quantized("smollm2-f16", form))
-    for family, design in SMALL.items():
+    for family, converter, published in (
+        ("smollm2", smollm2, smollm2.SMALLEST),
+        ("smollm2-360m", smollm2, smollm2.MIDDLE),
+        ("gpt2-124m", gpt2, gpt2.SMALLEST),
+        ("minilm", minilm, minilm.SIX_LAYERS),
+    ):
+        recipes[f"{family}-f16"] = _converted(converter, published)
+        for form in FORMATS:
+            recipes.setdefault(f"{family}-{form}", quantized(f"{family}-f16", form))
+    recipes["whisper-tiny-f16"] = replace(_converted(whisper, whisper.TINY), suffix=".bin")
+    for family, design in ARCHITECTURES.items():
         source = f"{family}-f32"
         recipes[source] = _seeded(seeded.write_f32, design)
-        recipes[f"{family}-lora"] = _seeded(seeded.write_lora, design)
+        if family in SMALL:
+            recipes[f"{family}-lora"] = _seeded(seeded.write_lora, design)
         for form in FORMATS:
             recipes[f"{family}-{form}"] = quantized(source, form)
         if design.experts:
+            recipes[f"{family}-mxfp4_moe"] = quantized(source, "mxfp4_moe")
             for form in ("f32", "f16", "bf16"):
                 recipes[f"{family}-q4_k_m-{form}-experts"] = quantized(
                     source, "q4_k_m", "--tensor-type", f"_exps={form}"

@@ -1,165 +1,370 @@
-"""The seeded models' sizes, metadata and tensors, a row each."""
+"""The seeded models, a row each. The tests run every row of `ARCHITECTURES`, and the manual lists them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
 
+from tools.models import parts as p
+from tools.models.design import Design, Layer
 from tools.models.writer import Metadata
 
-# Tensor names to shapes, in NumPy's order: the last axis is the one that a product sums over.
-Shapes = dict[str, tuple[int, ...]]
+_ENDS = (p.embedding, p.norms("output"), p.output)
+_TIED = (p.embedding, p.norms("output"))
+_BIASED_ENDS = (p.embedding, p.biased(p.norms("output")), p.output)
+_EMBEDDING_NORM = p.biased(p.norms("token_embd"))
 
-_DELTA_KEY_HEADS = 2
-_DELTA_VALUE_HEADS = 4
-_DELTA_HEAD = 64
-_DELTA_KERNEL = 4
-_ATTENTION_INTERVAL = 2
-
-
-@dataclass(frozen=True)
-class Design:
-    architecture: str
-    # Each gives some of the tensors of the layer with the given index.
-    parts: tuple[Callable[["Design", int], Shapes], ...]
-    extra: Metadata = field(default_factory=dict)
-    layers: int = 4
-    width: int = 256
-    hidden: int = 512
-    heads: int = 4
-    kv_heads: int = 2
-    head: int = 64
-    vocabulary: int = 512
-    tied: bool = False
-
-    @property
-    def experts(self) -> bool:
-        return "expert_count" in self.extra
-
-    def metadata(self) -> Metadata:
-        return {
-            "block_count": self.layers,
-            "context_length": 32768,
-            "embedding_length": self.width,
-            "feed_forward_length": self.hidden,
-            "attention.head_count": self.heads,
-            "attention.head_count_kv": self.kv_heads,
-            "attention.key_length": self.head,
-            "attention.value_length": self.head,
-            "attention.layer_norm_rms_epsilon": 1e-6,
-            "rope.freq_base": 100000.0,
-            **self.extra,
-        }
-
-    def shapes(self) -> Shapes:
-        shapes: Shapes = {
-            "token_embd.weight": (self.vocabulary, self.width),
-            "output_norm.weight": (self.width,),
-        }
-        if not self.tied:
-            shapes["output.weight"] = (self.vocabulary, self.width)
-        for layer in range(self.layers):
-            for part in self.parts:
-                shapes |= {f"blk.{layer}.{name}": shape for name, shape in part(self, layer).items()}
-        return shapes
-
-
-def _norms(*names: str) -> Callable[[Design, int], Shapes]:
-    return lambda d, _: {f"{name}_norm.weight": (d.width,) for name in names}
-
-
-def _attention(d: Design, _: int) -> Shapes:
-    return {
-        "attn_q.weight": (d.heads * d.head, d.width),
-        "attn_k.weight": (d.kv_heads * d.head, d.width),
-        "attn_v.weight": (d.kv_heads * d.head, d.width),
-        "attn_output.weight": (d.width, d.heads * d.head),
-    }
-
-
-def _normed_attention(d: Design, layer: int) -> Shapes:
-    return _attention(d, layer) | {"attn_q_norm.weight": (d.head,), "attn_k_norm.weight": (d.head,)}
-
-
-def _delta_net_or_gated_attention(d: Design, layer: int) -> Shapes:
-    if (layer + 1) % _ATTENTION_INTERVAL == 0:
-        return _normed_attention(d, layer) | {"attn_q.weight": (2 * d.heads * d.head, d.width)}
-    values = _DELTA_VALUE_HEADS * _DELTA_HEAD
-    channels = 2 * _DELTA_KEY_HEADS * _DELTA_HEAD + values
-    return {
-        "attn_qkv.weight": (channels, d.width),
-        "attn_gate.weight": (values, d.width),
-        "ssm_conv1d.weight": (channels, _DELTA_KERNEL),
-        "ssm_dt.bias": (_DELTA_VALUE_HEADS,),
-        "ssm_a": (_DELTA_VALUE_HEADS,),
-        "ssm_alpha.weight": (_DELTA_VALUE_HEADS, d.width),
-        "ssm_beta.weight": (_DELTA_VALUE_HEADS, d.width),
-        "ssm_norm.weight": (_DELTA_HEAD,),
-        "ssm_out.weight": (d.width, values),
-    }
-
-
-def _gated_unit(suffix: str, width: int, hidden: int, *count: int) -> Shapes:
-    return {
-        f"ffn_gate{suffix}.weight": (*count, hidden, width),
-        f"ffn_up{suffix}.weight": (*count, hidden, width),
-        f"ffn_down{suffix}.weight": (*count, width, hidden),
-    }
-
-
-def _dense(d: Design, _: int) -> Shapes:
-    return _gated_unit("", d.width, d.hidden)
-
-
-def _experts(d: Design, _: int) -> Shapes:
-    count, hidden = d.extra["expert_count"], d.extra["expert_feed_forward_length"]
-    assert isinstance(count, int)
-    assert isinstance(hidden, int)
-    return {"ffn_gate_inp.weight": (count, d.width)} | _gated_unit("_exps", d.width, hidden, count)
-
-
-def _shared_expert(d: Design, _: int) -> Shapes:
-    return {"ffn_gate_inp_shexp.weight": (d.width,)} | _gated_unit("_shexp", d.width, d.hidden)
-
-
-_WINDOW: Metadata = {"attention.sliding_window": 32, "attention.sliding_window_pattern": 2}
-_MOE: Metadata = {"expert_count": 8, "expert_used_count": 2, "expert_feed_forward_length": 256}
-_HYBRID: Metadata = {
-    "full_attention_interval": _ATTENTION_INTERVAL,
-    "rope.dimension_count": 32,
-    "rope.dimension_sections": [6, 5, 5, 0],
-    "ssm.conv_kernel": _DELTA_KERNEL,
-    "ssm.inner_size": _DELTA_VALUE_HEADS * _DELTA_HEAD,
-    "ssm.state_size": _DELTA_HEAD,
-    "ssm.time_step_rank": _DELTA_VALUE_HEADS,
-    "ssm.group_count": _DELTA_KEY_HEADS,
-}
-_LLAMA = (_norms("attn", "ffn"), _attention, _dense)
-_QWEN3 = (_norms("attn", "ffn"), _normed_attention)
-_QWEN35 = (_norms("attn", "post_attention"), _delta_net_or_gated_attention)
-
-SMALL = {
-    "llama": Design("llama", _LLAMA),
-    "gemma3": Design("gemma3", (*_QWEN3, _norms("post_attention", "post_ffw"), _dense), _WINDOW),
-    "qwen3": Design("qwen3", (*_QWEN3, _dense)),
-    "qwen3moe": Design("qwen3moe", (*_QWEN3, _experts), _MOE),
-    "qwen35": Design("qwen35", (*_QWEN35, _dense), _HYBRID),
-    "qwen35moe": Design("qwen35moe", (*_QWEN35, _experts, _shared_expert), {**_HYBRID, **_MOE}),
-}
-
-LLAMA_1B = Design(
-    "llama", _LLAMA, layers=16, width=2048, hidden=8192, heads=32, kv_heads=8, vocabulary=49152, tied=True
+_NORMS = p.norms("attn", "ffn")
+_POST_NORMS = p.norms("post_attention", "post_ffw")
+_NORMS_AROUND_ATTENTION = p.norms("attn", "post_attention")
+_BIASED_QKV = p.biased(p.attention, but="attn_output")
+_LLAMA = Layer(_NORMS, p.attention, p.gated)
+_MIXTRAL = Layer(_NORMS, p.attention, p.experts)
+_QWEN2 = Layer(_NORMS, _BIASED_QKV, p.gated)
+_QWEN3 = Layer(_NORMS, p.attention, p.head_norms, p.gated)
+_QWEN3MOE = Layer(_NORMS, p.attention, p.head_norms, p.experts)
+_QWEN_EXPERTS = p.joined(p.experts, p.gated_shared_expert)
+_GPT = Layer(p.biased(_NORMS, p.fused_attention, p.ungated))
+_GEMMA = p.joined(_NORMS, p.head_norms, _POST_NORMS, p.gated)
+_GEMMA4_EXPERTS = p.joined(
+    p.fused_scaled_experts, p.vectors("pre_ffw_norm_2", "post_ffw_norm_1", "post_ffw_norm_2")
 )
-LLAMA_8B = Design(
-    "llama", _LLAMA, layers=32, width=4096, hidden=14336, heads=32, kv_heads=8, head=128, vocabulary=128256
+_LATENT_DENSE = Layer(_NORMS, p.latent_attention, p.gated)
+_BIASED_ROUTING = p.joined(p.experts, p.routing_bias, p.shared_expert)
+_BERT_NORMS = p.biased(p.norms("attn_output", "layer_output"))
+
+_LAYER_NORM: Metadata = {"attention.layer_norm_epsilon": 1e-5}
+_WINDOW: Metadata = {"attention.sliding_window": 32, "attention.sliding_window_pattern": 2}
+_HALF_ROTATED: Metadata = {"rope.dimension_count": 32}
+_YARN: Metadata = {
+    "rope.scaling.type": "yarn",
+    "rope.scaling.factor": 4.0,
+    "rope.scaling.original_context_length": 64,
+}
+_MOE: Metadata = {"expert_count": 8, "expert_used_count": 2, "expert_feed_forward_length": 256}
+_SIGMOID_MOE: Metadata = {
+    **_MOE,
+    "expert_gating_func": 2,
+    "expert_weights_norm": True,
+    "expert_weights_scale": 1.25,
+    "expert_shared_count": 1,
+    "leading_dense_block_count": 1,
+}
+_DELTA_NET: Metadata = {
+    "full_attention_interval": 2,
+    **_HALF_ROTATED,
+    "rope.dimension_sections": [6, 5, 5, 0],
+    "ssm.conv_kernel": 4,
+    "ssm.inner_size": 256,
+    "ssm.state_size": 64,
+    "ssm.time_step_rank": 4,
+    "ssm.group_count": 2,
+}
+_MAMBA: Metadata = {
+    "ssm.conv_kernel": 4,
+    "ssm.inner_size": 512,
+    "ssm.state_size": 16,
+    "ssm.time_step_rank": 32,
+}
+_MAMBA2: Metadata = {**_MAMBA, "ssm.state_size": 64, "ssm.time_step_rank": 16, "ssm.group_count": 2}
+_RWKV: Metadata = {**_LAYER_NORM, "wkv.head_size": 64}
+_LATENT: Metadata = {
+    **_HALF_ROTATED,
+    "attention.q_lora_rank": 128,
+    "attention.kv_lora_rank": 128,
+    "attention.key_length": 96,
+    "attention.value_length": 64,
+}
+_ABSORBED: Metadata = {
+    **_LATENT,
+    "attention.key_length": 160,
+    "attention.value_length": 128,
+    "attention.key_length_mla": 96,
+    "attention.value_length_mla": 64,
+}
+_GRANITE: Metadata = {
+    "embedding_scale": 1.5,
+    "residual_scale": 0.75,
+    "attention.scale": 0.1,
+    "logit_scale": 1.25,
+}
+_GEMMA4: Metadata = {
+    "attention.sliding_window": 32,
+    "attention.sliding_window_pattern": [True, False, True, False],
+    "attention.key_length_swa": 64,
+    "attention.value_length_swa": 64,
+    "rope.dimension_count_swa": 64,
+    "rope.freq_base_swa": 10000.0,
+    "final_logit_softcapping": 10.0,
+    "embedding_length_per_layer_input": 0,
+}
+_ENCODER: Metadata = {**_LAYER_NORM, "attention.causal": False, "tokenizer.ggml.token_type_count": 2}
+
+# Gemma multiplies embeddings by the root of their width.
+_SCALED_EMBEDDING = {"token_embd.weight": 1 / 16}
+# Tied to the output as well, they would make the model repeat its input.
+_SCALED_TIED_EMBEDDING = {"token_embd.weight": 1 / 4, "output_norm.weight": 4}
+_UNSCALED_SCORES = {**_SCALED_EMBEDDING, "attn_q_norm.weight": 1 / 4}
+# A sigmoid weighs the chosen experts about equally, so a flip of one must count for little in another way.
+_SIGMOID_ROUTER = {"ffn_gate_inp.weight": 1 / 2, "ffn_down_exps.weight": 1 / 3}
+
+# fmt: off
+ARCHITECTURES = {
+    "llama": Design(
+        "Llama 2", "llama", "Grouped heads, RoPE, SwiGLU",
+        _ENDS, (_LLAMA,)),
+    "llama3": Design(
+        "Llama 3", "llama", "RoPE frequency factors",
+        (*_ENDS, p.rope_factors("freqs")), (_LLAMA,), heads=8, head=32),
+    "llama4": Design(
+        "Llama 4", "llama4", "Experts weighted at their input, layers without RoPE",
+        _ENDS, (_LLAMA, Layer(_NORMS, p.attention, p.experts, p.shared_expert)),
+        {**_MOE, "expert_used_count": 1, "interleave_moe_layer_step": 2}, _SIGMOID_ROUTER),
+    "mistral": Design(
+        "Mistral 3", "mistral3", "YaRN, attention temperature",
+        _ENDS, (_LLAMA,), {**_YARN, "attention.temperature_scale": 0.3}),
+    "mixtral": Design(
+        "Mixtral", "llama", "Experts",
+        _ENDS, (_MIXTRAL,), _MOE, hidden=256),
+    "smollm3": Design(
+        "SmolLM3", "smollm3", "Layers without RoPE, tied embeddings",
+        _TIED, (_LLAMA,)),
+    "qwen2": Design(
+        "Qwen2", "qwen2", "Biased queries, keys and values; NeoX RoPE",
+        _ENDS, (_QWEN2,)),
+    "qwen2moe": Design(
+        "Qwen2 MoE", "qwen2moe", "Experts, a gated shared expert",
+        _ENDS, (Layer(_NORMS, _BIASED_QKV, _QWEN_EXPERTS),), _MOE),
+    "qwen2vl": Design(
+        "Qwen2-VL, text", "qwen2vl", "Multi-section RoPE",
+        _ENDS, (_QWEN2,), {"rope.dimension_sections": [8, 12, 12, 0]}),
+    "qwen3": Design(
+        "Qwen3", "qwen3", "Normed heads",
+        _ENDS, (_QWEN3,)),
+    "qwen3moe": Design(
+        "Qwen3 MoE", "qwen3moe", "Experts",
+        _ENDS, (_QWEN3MOE,), _MOE),
+    "qwen3vl": Design(
+        "Qwen3-VL, text", "qwen3vl", "Interleaved multi-section RoPE, inputs to several layers",
+        _ENDS, (_QWEN3,), {"rope.dimension_sections": [12, 10, 10, 0], "n_deepstack_layers": 2}),
+    "qwen3next": Design(
+        "Qwen3-Next", "qwen3next", "Gated delta net with fused gates, experts",
+        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net_with_fused_gates, _QWEN_EXPERTS),
+                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)), {**_DELTA_NET, **_MOE}),
+    "qwen35": Design(
+        "Qwen3.5", "qwen35", "Gated delta net, gated attention",
+        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, p.gated),
+                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, p.gated)), _DELTA_NET),
+    "qwen35moe": Design(
+        "Qwen3.5 MoE", "qwen35moe", "Gated delta net, gated attention, experts",
+        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, _QWEN_EXPERTS),
+                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)), {**_DELTA_NET, **_MOE}),
+    "gemma": Design(
+        "Gemma", "gemma", "One key head, GEGLU",
+        _TIED, (_LLAMA,), gains=_SCALED_TIED_EMBEDDING, kv_heads=1, head=128),
+    "gemma2": Design(
+        "Gemma 2", "gemma2", "Soft-capped scores and logits, a sliding window",
+        _TIED, (Layer(_NORMS, p.attention, _POST_NORMS, p.gated),),
+        {**_WINDOW, "attn_logit_softcapping": 4.0, "final_logit_softcapping": 5.0}, _SCALED_TIED_EMBEDDING),
+    "gemma3": Design(
+        "Gemma 3", "gemma3", "A sliding window with its own RoPE base",
+        _ENDS, (Layer(_NORMS, p.attention, _GEMMA),), _WINDOW, _SCALED_EMBEDDING),
+    # Its layers share their caches from the twenty-first on, so it needs more than that.
+    "gemma3n": Design(
+        "Gemma 3n", "gemma3n", "Four residual streams, embeddings per layer, shared caches, sparsity",
+        (*_ENDS, p.layer_embeddings, p.stream_projections),
+        (Layer(_GEMMA, p.attention, p.layer_input, p.streams),),
+        {"attention.sliding_window": 32, "embedding_length_per_layer_input": 256},
+        {**_UNSCALED_SCORES, "altup_correct_coef.weight": 1 / 4, "altup_predict_coef.weight": 1 / 8},
+        layers=22, width=64, hidden=128, heads=2, kv_heads=1, head=32),
+    "gemma4": Design(
+        "Gemma 4", "gemma4", "Head sizes and windows by layer, embeddings per layer, shared caches",
+        (*_ENDS, p.layer_embeddings, p.rope_factors("freqs")),
+        (Layer(_GEMMA, p.attention, p.layer_input, p.output_scale, head=64),
+         Layer(_GEMMA, p.attention, p.layer_input, p.output_scale, hidden=768)),
+        {**_GEMMA4, "embedding_length_per_layer_input": 32, "attention.shared_kv_layers": 2},
+        _UNSCALED_SCORES, head=128),
+    "gemma4moe": Design(
+        "Gemma 4 MoE", "gemma4", "Head sizes and counts by layer, keys as values, fused and scaled experts",
+        (*_ENDS, p.rope_factors("freqs")),
+        (Layer(_GEMMA, p.attention, _GEMMA4_EXPERTS, head=64),
+         Layer(_GEMMA, p.attention_with_keys_as_values, _GEMMA4_EXPERTS, kv_heads=1)),
+        {**_GEMMA4, **_MOE}, {**_UNSCALED_SCORES, "ffn_gate_inp.scale": 16}, head=128),
+    "phi2": Design(
+        "Phi-2", "phi2", "Parallel residuals, partial RoPE",
+        (p.embedding, p.biased(p.norms("output"), p.output)),
+        (Layer(p.biased(p.norms("attn"), p.attention, p.ungated)),), {**_LAYER_NORM, **_HALF_ROTATED}),
+    "phi3": Design(
+        "Phi-3", "phi3", "Fused projections, LongRoPE",
+        (*_ENDS, p.rope_factors("factors_long", "factors_short")),
+        (Layer(_NORMS, p.fused_attention, p.fused_gated),),
+        {"rope.scaling.original_context_length": 64, "rope.scaling.attn_factor": 1.2},
+        width=192, heads=2, head=96),
+    "granite": Design(
+        "Granite 3", "granite", "Scaled embeddings, residuals, scores and logits",
+        _ENDS, (_LLAMA,), _GRANITE),
+    "granitemoe": Design(
+        "Granite 3 MoE", "granitemoe", "Experts",
+        _ENDS, (_MIXTRAL,), {**_GRANITE, **_MOE}, hidden=256),
+    "granitehybrid": Design(
+        "Granite 4 hybrid", "granitehybrid", "Mamba 2, attention without RoPE, experts",
+        _ENDS, (Layer(_NORMS, p.mamba2, p.experts, p.shared_expert, kv_heads=0),
+                Layer(_NORMS, p.attention, p.experts, p.shared_expert)),
+        {**_GRANITE, **_MAMBA2, **_MOE, "expert_shared_feed_forward_length": 256,
+         "rope.scaling.finetuned": False},
+        hidden=256),
+    "deepseek2": Design(
+        "DeepSeek-V2", "deepseek2", "MLA over a latent cache, YaRN, a shared expert",
+        _ENDS, (_LATENT_DENSE, *3 * [Layer(_NORMS, p.latent_attention, p.experts, p.shared_expert)]),
+        {**_ABSORBED, **_YARN, **_MOE, "expert_shared_count": 1, "leading_dense_block_count": 1,
+         "rope.scaling.yarn_log_multiplier": 0.0707}, kv_heads=1),
+    "deepseek3": Design(
+        "DeepSeek-V3", "deepseek2", "Unequal key and value heads, biased routing by groups",
+        _ENDS, (_LATENT_DENSE, *3 * [Layer(_NORMS, p.latent_attention, _BIASED_ROUTING)]),
+        {**_LATENT, **_SIGMOID_MOE, "expert_group_count": 2, "expert_group_used_count": 1},
+        _SIGMOID_ROUTER, kv_heads=4),
+    "kimilinear": Design(
+        "Kimi Linear", "kimi-linear", "Delta net with a gate per channel, MLA, experts",
+        _ENDS, (Layer(_NORMS, p.delta_net_with_channel_gates, p.gated, kv_heads=0),
+                Layer(_NORMS, p.latent_attention, _BIASED_ROUTING),
+                Layer(_NORMS, p.delta_net_with_channel_gates, _BIASED_ROUTING, kv_heads=0),
+                Layer(_NORMS, p.latent_attention, _BIASED_ROUTING)),
+        {**_ABSORBED, **_SIGMOID_MOE, "attention.q_lora_rank": 0, "ssm.conv_kernel": 4, "kda.head_dim": 64},
+        _SIGMOID_ROUTER, kv_heads=1),
+    "gptoss": Design(
+        "gpt-oss", "gpt-oss", "Attention sinks, a sliding window, biased experts, YaRN",
+        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.sinks, p.biased(p.attention, p.experts)),),
+        {**_WINDOW, **_YARN, **_MOE}, heads=8),
+    "glm4": Design(
+        "GLM-4", "glm4", "Partial RoPE, norms after each half",
+        _ENDS, (Layer(_NORMS, _BIASED_QKV, _POST_NORMS, p.fused_gated),), _HALF_ROTATED),
+    "glm4moe": Design(
+        "GLM-4.5", "glm4moe", "Biased sigmoid routing",
+        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, _BIASED_QKV, p.head_norms, p.gated),
+                *3 * [Layer(_NORMS_AROUND_ATTENTION, _BIASED_QKV, p.head_norms, _BIASED_ROUTING)]),
+        {**_HALF_ROTATED, **_SIGMOID_MOE}, _SIGMOID_ROUTER),
+    "mamba": Design(
+        "Mamba", "mamba", "Selective scan with a decay per channel",
+        _ENDS, (Layer(p.norms("attn"), p.mamba),), _MAMBA, hidden=0, heads=0, kv_heads=0),
+    "mamba2": Design(
+        "Mamba 2", "mamba2", "Selective scan with heads and groups",
+        _ENDS, (Layer(p.norms("attn"), p.mamba2),), _MAMBA2, hidden=0, heads=16, kv_heads=0),
+    "jamba": Design(
+        "Jamba", "jamba", "Mamba, attention and experts in turn",
+        _ENDS, (Layer(_NORMS, p.mamba, p.selection_norms, p.gated, kv_heads=0), _MIXTRAL),
+        {**_MAMBA, **_MOE}, {"ssm_out.weight": 1 / 4}, hidden=256),
+    "falconh1": Design(
+        "Falcon-H1", "falcon-h1", "Mamba 2 and attention side by side",
+        _ENDS, (Layer(p.norms("attn"), p.mamba2, p.attention, p.gated, p.bare_norm),), _MAMBA2),
+    "nemotronh": Design(
+        "Nemotron-H", "nemotron_h", "Layers that are Mamba 2, attention or squared ReLU alone",
+        _ENDS,
+        (Layer(p.norms("attn"), p.mamba2, kv_heads=0, hidden=0),
+         Layer(p.norms("attn"), p.attention, hidden=0),
+         Layer(p.norms("attn"), p.ungated, kv_heads=0)),
+        {**_MAMBA2, **_LAYER_NORM}),
+    "lfm2": Design(
+        "LFM2", "lfm2", "Gated short convolutions",
+        (p.embedding, p.norms("token_embd"), p.output),
+        (Layer(_NORMS, p.short_convolution, p.gated, kv_heads=0), _QWEN3), {"shortconv.l_cache": 3}),
+    "lfm2moe": Design(
+        "LFM2 MoE", "lfm2moe", "Gated short convolutions, biased sigmoid routing",
+        (p.embedding, p.norms("token_embd"), p.output),
+        (Layer(_NORMS, p.short_convolution, p.experts, p.routing_bias, kv_heads=0),
+         Layer(*_QWEN3MOE.parts, p.routing_bias)),
+        {**_MOE, "expert_gating_func": 2, "shortconv.l_cache": 3}, _SIGMOID_ROUTER),
+    "rwkv6": Design(
+        "RWKV-6", "rwkv6", "WKV scan, token shifts",
+        (*_BIASED_ENDS, _EMBEDDING_NORM), (Layer(p.rwkv6),),
+        {**_RWKV, "time_mix_extra_dim": 32, "time_decay_extra_dim": 64, "rescale_every_n_layers": 2},
+        heads=0, kv_heads=0),
+    "rwkv7": Design(
+        "RWKV-7", "rwkv7", "WKV scan with a delta rule, token shifts",
+        (*_BIASED_ENDS, _EMBEDDING_NORM), (Layer(p.rwkv7),),
+        {**_RWKV,
+         **{f"attention.{name}_lora_rank": 32 for name in ("decay", "iclr", "value_residual_mix", "gate")}},
+        heads=0, kv_heads=0),
+    "gpt2": Design(
+        "GPT-2", "gpt2", "Learned positions, layer norms, biases, GELU",
+        (*_BIASED_ENDS, p.positions), (_GPT,), _LAYER_NORM, kv_heads=4, context=2048),
+    "gptneox": Design(
+        "GPT-NeoX", "gptneox", "Parallel residuals, partial RoPE",
+        _BIASED_ENDS, (_GPT,), {**_LAYER_NORM, "use_parallel_residual": True, "rope.dimension_count": 16},
+        kv_heads=4),
+    "bloom": Design(
+        "BLOOM", "bloom", "ALiBi over six heads",
+        (*_BIASED_ENDS, _EMBEDDING_NORM), (_GPT,), _LAYER_NORM, width=192, heads=6, kv_heads=6, head=32),
+    "mpt": Design(
+        "MPT", "mpt", "ALiBi, clamped projections",
+        _ENDS, (Layer(_NORMS, p.fused_attention, p.ungated),),
+        {**_LAYER_NORM, "attention.max_alibi_bias": 8.0, "attention.clamp_kqv": 1.5}, kv_heads=4),
+    "falcon": Design(
+        "Falcon", "falcon", "One key head, parallel residuals",
+        _BIASED_ENDS, (Layer(p.biased(p.norms("attn")), p.fused_attention, p.ungated),), _LAYER_NORM,
+        kv_heads=1),
+    "starcoder2": Design(
+        "StarCoder2", "starcoder2", "Heads of 80, layer norms, biases",
+        _BIASED_ENDS, (Layer(p.biased(_NORMS, p.attention, p.ungated)),), _LAYER_NORM, width=320, head=80),
+    "cohere2": Design(
+        "Command R7B", "cohere2", "A sliding window, parallel residuals, scaled logits",
+        _TIED, (Layer(p.norms("attn"), p.attention, p.gated),),
+        {**_LAYER_NORM, **_WINDOW, "logit_scale": 0.9}),
+    "olmo2": Design(
+        "OLMo 2 and 3", "olmo2", "Norms across heads and after each half, a sliding window",
+        _ENDS, (Layer(p.attention, p.norms_across_heads, _POST_NORMS, p.gated),), _WINDOW),
+    "olmoe": Design(
+        "OLMoE", "olmoe", "Experts without renormalized weights",
+        _ENDS, (Layer(*_MIXTRAL.parts, p.norms_across_heads),), _MOE, hidden=256, kv_heads=4),
+    "openelm": Design(
+        "OpenELM", "openelm", "Head counts and widths by layer",
+        _TIED,
+        tuple(Layer(_NORMS, p.fused_attention, p.head_norms, p.gated, heads=2 * n, kv_heads=n, hidden=256 * n)
+              for n in (1, 2, 3))),
+    "bitnet": Design(
+        "BitNet", "bitnet", "Scaled products, inner norms",
+        _TIED, (Layer(*_LLAMA.parts, p.inner_norms_and_scales),)),
+    "apertus": Design(
+        "Apertus", "apertus", "xIELU",
+        _ENDS, (Layer(_NORMS, p.attention, p.head_norms, p.ungated),),
+        {"xielu.alpha_n": [0.2, 0.5, 0.8, 0.3], "xielu.alpha_p": [0.1, -0.5, 0.4, 0.0], "xielu.beta": 0.5,
+         "xielu.eps": -1e-6}, {"ffn_down.weight": 1 / 2}),
+    "t5": Design(
+        "T5", "t5", "An encoder and a decoder, relative position biases, cross-attention",
+        (p.embedding, p.vectors("enc.output_norm", "dec.output_norm"), p.output),
+        (Layer(p.encoder_and_decoder),),
+        {"attention.relative_buckets_count": 32}, {"attn_q.weight": 1 / 8, "cross_attn_q.weight": 1 / 8},
+        "encoder-decoder", layers=2, kv_heads=4),
+    "bert": Design(
+        "BERT", "bert", "An encoder without a cache",
+        (p.embedding, p.positions, p.token_types, _EMBEDDING_NORM),
+        (Layer(p.biased(p.attention, p.ungated), _BERT_NORMS),), _ENCODER, role="encoder", kv_heads=4,
+        context=2048),
+    "nomicbert": Design(
+        "Nomic BERT", "nomic-bert", "An encoder with RoPE and SwiGLU",
+        (p.embedding, p.token_types, _EMBEDDING_NORM), (Layer(p.fused_attention, p.gated, _BERT_NORMS),),
+        _ENCODER, role="encoder", kv_heads=4),
+    "modernbert": Design(
+        "ModernBERT", "modern-bert", "An encoder with a window to both sides",
+        (p.embedding, p.norms("token_embd", "output")), (Layer(_NORMS, p.fused_attention, p.fused_gated),),
+        {**_ENCODER, **_WINDOW}, role="encoder", kv_heads=4),
+}
+# fmt: on
+
+# These also have adapters, and stand in for the rest in tests of other things than architectures.
+SMALL = {
+    name: ARCHITECTURES[name] for name in ("llama", "gemma3", "qwen3", "qwen3moe", "qwen35", "qwen35moe")
+}
+
+LLAMA_1B = replace(
+    SMALL["llama"], ends=_TIED, layers=16, width=2048, hidden=8192, heads=32, kv_heads=8, vocabulary=49152
+)
+LLAMA_8B = replace(
+    SMALL["llama"], layers=32, width=4096, hidden=14336, heads=32, kv_heads=8, head=128, vocabulary=128256
 )
 # Qwen3-30B-A3B at half its width, with half its experts and a sixth of its layers.
-QWEN3MOE_900M = Design(
-    "qwen3moe",
-    (*_QWEN3, _experts),
-    {"expert_count": 64, "expert_used_count": 8, "expert_feed_forward_length": 512},
+QWEN3MOE_900M = replace(
+    SMALL["qwen3moe"],
+    extra={"expert_count": 64, "expert_used_count": 8, "expert_feed_forward_length": 512},
     layers=8,
     width=1024,
     heads=16,
-    kv_heads=2,
     head=128,
     vocabulary=32768,
 )

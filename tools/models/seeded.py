@@ -4,6 +4,7 @@ Every product keeps its input's magnitude, so each layer adds about as much to t
 embedding does, and an error in any of them reaches the logits.
 """
 
+import math
 import re
 import zlib
 from pathlib import Path
@@ -13,11 +14,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tools.models.blocks import random_q4_k, random_q6_k
-from tools.models.designs import Design
+from tools.models.design import Design
 from tools.models.vocabulary import add_vocabulary
 from tools.models.writer import write_gguf
 
 _LOGIT_DEVIATION = 1.5
+# Tensors that are not drawn around 0, and the range of their values.
+_RANGES = {
+    re.compile(r"(norm(_\d)?|_ln|_scale|_k_[ka])\.weight$|\.scale$|ssm_d$|norm$"): (0.8, 1.2),
+    re.compile(r"_lerp_"): (0, 1),
+    # RWKV's decays, before their exponentials: memories from a few tokens to a few hundred.
+    re.compile(r"time_mix_(w0|decay)\.weight"): (-6, -1),
+    re.compile(r"attn_sinks"): (2, 6),
+    re.compile(r"^rope_"): (1, 4),
+}
 _LORA_RANK = 8
 _LORA_TARGETS = re.compile(r"\.(attn_q|attn_v|attn_qkv|attn_output|ffn_up|ffn_down)\.weight")
 
@@ -64,24 +74,28 @@ def _generator(name: str) -> np.random.Generator:
 
 def _values(design: Design, name: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
     rng = _generator(name)
-    if name.endswith("norm.weight"):
-        values = rng.uniform(0.8, 1.2, shape)
+    if bounds := next((bounds for pattern, bounds in _RANGES.items() if pattern.search(name)), None):
+        values = rng.uniform(*bounds, shape)
     elif name.endswith("ssm_a"):
         # Decay rates that make the heads remember from a few tokens to a few hundred.
-        values = -np.geomspace(0.3, 0.005, shape[0])
+        values = -np.geomspace(0.3, 0.005, math.prod(shape)).reshape(shape)
     else:
         values = rng.normal(0, _deviation(design, name, shape), shape)
-    return values.astype(np.float32)
+    gain = math.prod(
+        factor for end, factor in design.gains.items() if name == end or name.endswith(f".{end}")
+    )
+    return (gain * values).astype(np.float32)
 
 
 def _deviation(design: Design, name: str, shape: tuple[int, ...]) -> float:
     neutral = float(shape[-1] ** -0.5)
-    if name == _output_name(design):
+    if _is_output(design, name):
         return _LOGIT_DEVIATION * neutral
-    if name == "token_embd.weight":
-        # Gemma multiplies embeddings by the root of their width.
-        return neutral if design.architecture == "gemma3" else 1.0
-    if name.endswith("attn_q.weight"):
+    if name in ("token_embd.weight", "position_embd.weight") or name.endswith("attn_rel_b.weight"):
+        return 1.0
+    if name.endswith(".bias"):
+        return 0.5 if name.endswith("ssm_dt.bias") else 0.2
+    if name.endswith(("attn_q.weight", "attn_q_b.weight")):
         # Attention should prefer some positions to others, not average them all.
         return 2 * neutral
     if name.endswith("attn_output.weight"):
@@ -93,12 +107,13 @@ def _deviation(design: Design, name: str, shape: tuple[int, ...]) -> float:
     return neutral
 
 
-def _output_name(design: Design) -> str:
-    return "token_embd.weight" if design.tied else "output.weight"
+def _is_output(design: Design, name: str) -> bool:
+    tied = name == "token_embd.weight" and design.role != "encoder" and "output.weight" not in design.shapes()
+    return tied or name == "output.weight"
 
 
 def _gets_six_bits(design: Design, name: str) -> bool:
     if not name.endswith(("attn_v.weight", "ffn_down.weight", "ffn_down_exps.weight")):
-        return name == _output_name(design)
+        return _is_output(design, name)
     layer, eighth = int(name.split(".")[1]), design.layers // 8
     return layer < eighth or layer >= design.layers - eighth or (layer - eighth + 1) % 3 == 0

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from gguf import GGUFValueType, GGUFWriter
 
-Metadata = Mapping[str, int | float | list[int]]
+Metadata = Mapping[str, int | float | str | list[int] | list[bool] | list[float]]
+
+# Keys that lack an architecture in the file too.
+_GENERAL = ("tokenizer.", "xielu.")
 
 
 @contextmanager
@@ -15,8 +18,8 @@ def write_gguf(path: Path, architecture: str, metadata: Metadata) -> Iterator[GG
     writer = GGUFWriter(path, architecture)
     for key, value in metadata.items():
         # llama.cpp wants sizes unsigned, where the library would guess signed.
-        kind = GGUFValueType.UINT32 if isinstance(value, int) else GGUFValueType.get_type(value)
-        writer.add_key_value(f"{architecture}.{key}", value, kind)
+        kind = GGUFValueType.UINT32 if type(value) is int else GGUFValueType.get_type(value)
+        writer.add_key_value(key if key.startswith(_GENERAL) else f"{architecture}.{key}", value, kind)
     yield writer
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
