@@ -11,7 +11,7 @@ struct Verdict {
     std::string_view text;
 };
 
-constexpr std::string_view lean = "not needed: weights are read from the mapped GGUF";
+constexpr std::string_view lean = "not needed: ggml's weights are the mapped GGUF, which can be paged out";
 
 constexpr auto verdicts = std::to_array<Verdict>({
     {"STATEFUL_EXECUTION", "not needed: the KV cache always stays in place, for any number of slots"},
