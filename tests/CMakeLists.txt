@@ -9,6 +9,14 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
 endfunction()
 
+# add_targets(NAME FILTER) runs those tests of a suite again on the targets without kernels.
+function(add_targets name filter)
+    foreach(target portable static)
+        add_test(NAME ${name}-${target} COMMAND test-${name} --gtest_brief=1 --gtest_filter=${filter})
+        set_tests_properties(${name}-${target} PROPERTIES ENVIRONMENT GGML_OPENVINO_TARGET=${target})
+    endforeach()
+endfunction()
+
 add_subdirectory(rig)
 foreach(folder base host graph kernels store lower runtime backend cli)
     add_subdirectory(unit/${folder})

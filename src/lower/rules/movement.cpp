@@ -2,7 +2,6 @@
 
 #include <openvino/op/broadcast.hpp>
 #include <openvino/op/floor_mod.hpp>
-#include <openvino/op/gather.hpp>
 #include <openvino/op/scatter_elements_update.hpp>
 
 #include "kernels/rows.h"
@@ -38,10 +37,17 @@ void get_rows(Lowering& l, const Node& node) {
     }
     const auto single = [&](int axis) { return l.assumptions().assume(Guard::equals(size(table, axis), 1)); };
     const Value chosen = squeeze(l.read(ids), {0});
-    Constants& constants = l.by_value().constants();
-    l.write(node.result, constants.has(table) && single(2) && single(3)
-                             ? constants.matrix(table).rows(chosen)
-                             : make<v8::Gather>(l.read(table), chosen, integer(2), /*batch_dims=*/2));
+    if (single(2) && single(3)) {
+        Constants& constants = l.by_value().constants();
+        const Matrix matrix = constants.has(table) ? constants.matrix(table) : Matrix{squeeze(l.read(table), {0, 1})};
+        l.write(node.result, matrix.rows(chosen));
+        return;
+    }
+    // All tables become one, since the CPU plugin's Gather reads out of bounds with small batches.
+    const auto length = [&](int axis) { return l.sizes().size(table, axis); };
+    const Value tables = length(3) * length(2);
+    const Value starts = arranged(count_to(tables) * length(1), {length(3), length(2), integers({1})});
+    l.write(node.result, gather(arranged(l.read(table), {tables * length(1), length(0)}), chosen + starts, 0));
 }
 
 /// SET_ROWS with ids that the graph computes. Those of padding may be anything, so all are clamped.

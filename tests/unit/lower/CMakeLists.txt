@@ -13,3 +13,4 @@ add_suite(lower
     LIBRARIES rig lower openvino::runtime
 )
 add_dependencies(test-lower ggml-openvino-plugin)
+add_targets(lower Rules.*)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/settings.h"
 #include "lower/rule.h"
 #include "rig/plugin.h"
 #include "unit/lower/cases.h"
@@ -34,7 +35,8 @@ TEST_P(Rules, AgreeWithGgml) {
         ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS) << log;
         EXPECT_EQ(outcome.ops_in_plugin, outcome.ops) << log;
         EXPECT_LE(rig::error(rig::expected(recipe), outcome.results), example.tolerance);
-        if (n == 3) {
+        // On the static target, what is reused depends on the buckets.
+        if (n == 3 && settings().target != Target::static_shapes) {
             EXPECT_THAT(log, testing::Not(testing::HasSubstr("compiled")));
         }
     }
