@@ -3,6 +3,7 @@
 #   make             the plug-in and the command, in build/
 #   make demo        one answer from SmolLM2; MODEL=x.gguf and PROMPT="..." choose your own
 #   make test        the C++ tests, then the everyday Python tests; PYTEST_ARGS go to pytest
+#                    With DEVICE=GPU, GPU.N or NPU: only the tests of that device, on it
 #   make test-full   the same with the tests marked `full`
 #   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
@@ -57,11 +58,11 @@ demo: all
 	@$(INSTALL) llama.cpp $(if $(value MODEL),,gguf)
 	@$(BIN)/python -m tools.demo --model="$$DEMO_MODEL" --prompt="$$DEMO_PROMPT"
 
-test: SELECTION = -m "not full and not wheel"
+test: SELECTION = $(if $(DEVICE),tests/e2e/test_device.py --device=$(DEVICE),-m "not full and not wheel")
 test-full: SELECTION = -m "not wheel"
 test test-full:
 	@$(INSTALL) $(TEST_DEPS) gguf pytest
-	$(call build_and_test,test)
+	$(if $(DEVICE),$(call build,test),$(call build_and_test,test))
 	@$(BIN)/python -m pytest $(SELECTION) $(PYTEST_ARGS)
 
 test-wheel:

@@ -15,10 +15,26 @@ class Comparison:
     run: Run
 
 
+@pytest.fixture(scope="session")
+def target(request):
+    """That of `--target`, or each in turn for a test that is marked `targets`."""
+    return getattr(request, "param", request.config.getoption("--target"))
+
+
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker("targets")
+    if marker and not metafunc.config.getoption("--target"):
+        everyday = marker.kwargs.get("everyday", marker.args)
+        cases = [
+            pytest.param(name, marks=() if name in everyday else pytest.mark.full) for name in marker.args
+        ]
+        metafunc.parametrize("target", cases, indirect=True, scope="session")
+
+
 @pytest.fixture
-def openvino(tmp_path):
+def openvino(tmp_path, target):
     """llama.cpp with the plug-in, and a model cache of the test's own."""
-    return Host(tmp_path / "openvino", plugin=True)
+    return Host(tmp_path / "openvino", plugin=True, target=target)
 
 
 @pytest.fixture

@@ -15,8 +15,11 @@ import pytest
 
 from tests.e2e.harness import Host, serve
 from tests.e2e.harness.answers import ask, prompt
+from tests.e2e.harness.matrix import every_target, every_target_in_full
 from tools import llama, models
 from tools.paths import BUILD, PLUGIN
+
+pytestmark = every_target_in_full
 
 MODEL = "llama-f32"
 # Root ignores permissions unless it gives that up.
@@ -36,8 +39,8 @@ def finish(process):
 
 
 @pytest.fixture(scope="module")
-def uncached(tmp_path_factory):
-    host = Host(tmp_path_factory.mktemp("uncached"), plugin=True)
+def uncached(tmp_path_factory, target):
+    host = Host(tmp_path_factory.mktemp("uncached"), plugin=True, target=target)
     _, logits = finish(start(host, COMPILED_MODEL_CACHE_DIR="off"))
     assert not host.cache.exists()
     return logits
@@ -78,6 +81,7 @@ def warning(run):
     return text
 
 
+@every_target
 def test_it_is_on_by_default_and_private(openvino, answer):
     cold, warm = answer(compiles=1), answer(compiles=0)
     [path] = entries(openvino)
@@ -97,13 +101,14 @@ def test_ten_equal_runs_add_and_rewrite_nothing(openvino, answer, entry):
     assert files() == before
 
 
+@every_target
 def test_a_copied_and_renamed_model_hits(answer, entry, tmp_path):
     answer(compiles=0, model=shutil.copy(models.get(MODEL), tmp_path / "another name.gguf"))
 
 
 def test_another_graph_misses_and_says_so(openvino, entry):
     run, _ = finish(start(openvino, "llama-f16"))
-    assert miss(run).startswith("the graph differs")
+    assert re.match("the graph (differs|and the weights differ)", miss(run))
 
 
 def test_another_build_misses_and_says_so(answer, entry, tmp_path):
@@ -122,6 +127,7 @@ SPOILERS = {
 }
 
 
+@every_target
 @pytest.mark.parametrize("fault", SPOILERS)
 def test_a_bad_entry_is_a_miss_with_a_reason_and_is_replaced(openvino, answer, entry, fault):
     entry.write_bytes(SPOILERS[fault](entry.read_bytes()))
@@ -161,6 +167,7 @@ def test_a_killed_writer_blocks_nobody_and_leaves_nothing_behind(openvino, answe
     assert sorted(file.suffix for file in openvino.cache.iterdir()) == [".lock", ".ovcache"]
 
 
+@every_target
 def test_a_write_that_finds_no_room_costs_a_warning(openvino, answer):
     # A full disk takes privileges to make. This limit is less than an entry, and more than a log.
     assert "File too large" in warning(answer(compiles=1, wrapper=["prlimit", "--fsize=65536"]))
@@ -225,6 +232,7 @@ def test_the_cap_evicts_the_least_recently_used(openvino, answer, entry):
     assert (entry.exists(), unused.exists(), len(entries(openvino))) == (True, False, 2)
 
 
+@every_target
 def test_with_cache_only_a_miss_is_a_clear_error(openvino, answer):
     run = openvino.complete(MODEL, settings={"COMPILED_MODEL_CACHE_ONLY": 1}, check=False)
     assert run.status > 0
@@ -257,7 +265,7 @@ def test_the_command_describes_real_entries(openvino, answer):
     assert listed["size_bytes"] == Path(listed["path"]).stat().st_size
     assert listed["last_used"] >= listed["written"]
     parts = {"plug-in build", "OpenVINO version", "device", "target", "compile properties", "graph"}
-    assert set(listed["key"]) == parts
+    assert set(listed["key"]) == parts | (set() if openvino.target == "cpu" else {"weights"})
     assert compiled[1] in command(openvino, "list")
     stats = command(openvino, "stats", "--json")
     assert (stats["entry_count"], stats["size_bytes"]) == (1, listed["size_bytes"])

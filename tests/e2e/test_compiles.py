@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from tests.e2e.harness import kl_divergence, kl_limit, serve
-from tests.e2e.harness.answers import KINDS, ask, ask_together, converse, prompt, prompts_of
+from tests.e2e.harness.answers import KINDS, ask_together, converse, prompt, prompts_of
 from tests.e2e.harness.library import decode, job
-from tests.e2e.harness.matrix import matrix
+from tests.e2e.harness.matrix import every_target_in_full, matrix
+
+pytestmark = every_target_in_full
 
 LENGTHS = [1, 2, 3, 5, 64, 255, 256, 257, 513, 2000]
 ORDERS = {"rising": LENGTHS, "falling": LENGTHS[::-1], "mixed": [256, 1, 2000, 2, 257, 5, 513, 1, 255, 64, 3]}
@@ -28,10 +30,10 @@ ORDERS = {"rising": LENGTHS, "falling": LENGTHS[::-1], "mixed": [256, 1, 2000, 2
         ("qwen35-f32", "rising", "--warmup"),
     ],
 )
-def test_one_compile_serves_one_slot(agree, model, order, warmup):
+def test_one_compile_serves_one_slot(agree, openvino, model, order, warmup):
     run = agree(model, prompts_of(*ORDERS[order]), warmup)
     run.assert_whole()
-    assert run.counters["compiles"] == 1
+    assert 1 <= run.counters["compiles"] <= openvino.programs_for(1)
 
 
 def mixed_requests(server):
@@ -57,7 +59,7 @@ def mixed_requests(server):
 )
 def test_a_few_compiles_serve_four_slots_and_a_restart_needs_none(openvino, ggml, model, kv):
     expected, _ = converse(ggml, model, mixed_requests, "-np", 4, kv)
-    for most_compiles in (4, 0):
+    for most_compiles in (openvino.programs_for(4), 0):
         actual, run = converse(openvino, model, mixed_requests, "-np", 4, kv)
         run.assert_whole()
         assert kl_divergence(expected, actual) <= kl_limit(model)
@@ -74,7 +76,8 @@ def resident_mib(server):
 def test_memory_is_flat_over_ten_thousand_tokens(openvino, model):
     # Without these flags, the server itself hoards copies of its state.
     with serve(openvino, model, "--cache-ram", 0, "--ctx-checkpoints", 0) as server:
-        ask(server, prompt(1024))
+        # This meets every bucket that the rest will.
+        prompts_of(1024, 2, 17, 65, 257, 514, 529, 577)(server)
         sizes = []
         for length in random.Random(0).sample(range(1, 512), 50):
             server.complete(prompt(length), 200)
@@ -82,7 +85,7 @@ def test_memory_is_flat_over_ten_thousand_tokens(openvino, model):
     print(f"resident MiB: {sizes[0]:.1f} at first, {max(sizes):.1f} at most, {sizes[-1]:.1f} at last")
     server.run.assert_whole()
     assert server.run.counters["graphs_run"] >= 10_000
-    assert server.run.counters["live_programs"] == 1
+    assert server.run.counters["live_programs"] <= openvino.programs_for(1)
     assert max(sizes) <= 1.05 * sizes[0]
 
 

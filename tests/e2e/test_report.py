@@ -5,8 +5,10 @@ import pytest
 
 from tests.e2e.harness import MODES, kl_limit, serve
 from tests.e2e.harness.library import decode, job
-from tests.e2e.harness.matrix import matrix
+from tests.e2e.harness.matrix import every_target_in_full, matrix
 from tests.e2e.harness.ports import ports
+
+pytestmark = every_target_in_full
 
 MODELS = [
     *(
@@ -61,14 +63,15 @@ def cache_events(run):
 )
 def test_later_starts_hit_and_give_the_same_bits(openvino, model):
     expected, cold = add_one_and_one(openvino, model)
-    assert cache_events(cold) == ["MISS", "WROTE"]
-    assert len(list((openvino.folder / "chosen").glob("*.ovcache"))) == 1
+    programs = 2 if openvino.target == "static" else 1  # The prompt and a single token.
+    assert cache_events(cold) == ["MISS", "WROTE"] * programs
+    assert len(list((openvino.folder / "chosen").glob("*.ovcache"))) == programs
     assert not openvino.cache.exists()
 
     addresses = set()
     for debug in (0, 1, 1):
         actual, warm = add_one_and_one(openvino, model, DEBUG_INPUT=debug, DEBUG_OUTPUT=debug)
-        assert cache_events(warm) == ["HIT"]
+        assert cache_events(warm) == ["HIT"] * programs
         assert warm.counters["compiles"] == 0
         assert actual == expected
         addresses.update(port.address for port in ports(warm)[:1])
@@ -82,6 +85,7 @@ def test_later_starts_hit_and_give_the_same_bits(openvino, model):
     assert "result_output" in {port.name for port in ports(warm, "output")}
 
 
+@pytest.mark.targets("cpu", "portable", everyday=["cpu"])
 def test_warm_equals_cold_in_batch_sizes_that_the_writer_never_saw(openvino):
     model = "smollm2-q4_0"
     unseen = [job(model, [3, 250, 5, 7, 300, 33, 129, 2, 271])]

@@ -18,7 +18,9 @@ from tests.e2e.harness.answers import (
     prompt,
     worst_kl,
 )
-from tests.e2e.harness.matrix import matrix
+from tests.e2e.harness.matrix import every_target_in_full, matrix
+
+pytestmark = every_target_in_full
 
 
 @each_kind

@@ -83,11 +83,18 @@ class Host:
     A `model` is a path, or a name from `tools.models`.
     """
 
-    def __init__(self, folder, plugin):
+    def __init__(self, folder, plugin, target=None, device=None):
         self.folder = folder
         self.plugin = plugin
+        self.target = target
+        self.settings = {name: value for name, value in {"TARGET": target, "DEVICE": device}.items() if value}
         self.cache = folder / "ggml-openvino"
         self._numbers = itertools.count()
+
+    def programs_for(self, graphs):
+        """The most that so many graphs may compile to, with batches of up to 512 and a context of 2048."""
+        token_buckets, length_buckets = 5, 4
+        return graphs * (token_buckets * length_buckets if self.target == "static" else 1)
 
     def run(self, program, model, *flags, settings=None, check=True):
         return self.start(program, model, *flags, settings=settings).finish(check)
@@ -112,7 +119,9 @@ class Host:
         """Starts any command, with this host's cache and counters."""
         folder = self.folder / f"run-{next(self._numbers)}"
         folder.mkdir(parents=True)
-        environment = llama.clean_environment() | llama.plugin_variables({"STATS": folder / "stats.json"})
+        environment = llama.clean_environment() | llama.plugin_variables(
+            {"STATS": folder / "stats.json", **self.settings}
+        )
         environment |= {"XDG_CACHE_HOME": str(self.folder), **variables}
         with (folder / "stdout").open("wb") as stdout, (folder / "log").open("wb") as log:
             popen = subprocess.Popen(

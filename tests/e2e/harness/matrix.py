@@ -4,6 +4,10 @@ import itertools
 
 import pytest
 
+every_target = pytest.mark.targets("cpu", "portable", "static")
+every_target_in_full = pytest.mark.targets("cpu", "portable", "static", everyday=["cpu"])
+without_kernels = pytest.mark.targets("portable", "static")
+
 
 def matrix(names, *axes, everyday):
     """Parametrizes over the product of the axes. The cases that are not in `everyday` are marked `full`."""

@@ -1,6 +1,7 @@
 add_suite(lower
     SOURCES
         elementwise_cases.cpp
+        fusion_test.cpp
         image_cases.cpp
         layer_cases.cpp
         matrix_cases.cpp

@@ -17,15 +17,11 @@
 
 namespace ggml_openvino::runtime {
 
-/// The suite runs once for each target, which the environment names.
-inline Target target() {
-    return settings().target.value_or(Target::cpu);
-}
-
+/// The environment names the device and the target.
 inline Settings with_cache(std::optional<std::filesystem::path> folder) {
     Settings chosen = parse_settings({});
     chosen.devices = settings().devices;
-    chosen.target = target();
+    chosen.target = settings().target;
     chosen.cache_dir = std::move(folder);
     return chosen;
 }

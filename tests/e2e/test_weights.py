@@ -1,0 +1,93 @@
+"""Programs that hold weights are never mixed up, and the weights are not held more often than they must be."""
+
+import re
+import shutil
+from pathlib import Path
+
+import gguf
+import numpy as np
+import pytest
+
+from tests.e2e.harness import serve
+from tests.e2e.harness.answers import ask, prompt, prompts_of
+from tests.e2e.harness.library import decode, job
+from tests.e2e.harness.matrix import without_kernels
+from tools import models
+
+pytestmark = without_kernels
+
+MODEL = "llama-q4_k_m"
+
+
+def offloaded_bytes(model):
+    tensors = gguf.GGUFReader(models.get(model)).tensors
+    return sum(tensor.n_bytes for tensor in tensors if tensor.name != "token_embd.weight")
+
+
+def test_models_that_differ_in_one_block_share_no_program(openvino, tmp_path):
+    twin = Path(shutil.copy(models.get(MODEL), tmp_path / "twin.gguf"))
+    [tensor] = (
+        each for each in gguf.GGUFReader(twin, "r+").tensors if each.name == "blk.2.attn_output.weight"
+    )
+    tensor.data[100, 50] ^= 0xFF
+    tensor.data.flush()
+
+    both = [job(MODEL, [5]), job(twin, [5])]
+    cold, [first, second] = decode(openvino, both)
+    assert cold.counters["compiles"] == 2
+    assert not np.array_equal(first, second)
+    # One after the other, they may well be mapped at the same address.
+    warm, again = decode(openvino, both[1:], both[:1])
+    assert (warm.counters["compiles"], warm.counters["disk_hits"]) == (0, 2)
+    assert np.array_equal(again, [second, first])
+
+
+def test_every_byte_is_hashed_once(openvino):
+    with serve(openvino, MODEL) as server:
+        prompts_of(1, 9, 40)(server)
+    assert server.run.counters["bytes_hashed"] == offloaded_bytes(MODEL)
+
+
+def test_a_program_above_the_cap_is_skipped_with_a_message(openvino):
+    run = openvino.complete(MODEL, settings={"CACHE_MAX_SIZE": "1M"})
+    assert any(re.search("not stored, as the cap is 1.*CACHE_MAX_SIZE", line) for line in run.messages)
+    assert [file.name for file in openvino.cache.iterdir()] == ["ovcache.lock"]
+
+
+def resident_share(server, name):
+    """Of the mappings of the files with that in their path."""
+    sizes = re.findall(
+        rf"{re.escape(name)}.*\nSize: +(\d+) kB\n(?:.*\n)*?Rss: +(\d+) kB",
+        Path(f"/proc/{server.process.popen.pid}/smaps").read_text(),
+    )
+    return sum(int(resident) for _, resident in sizes) / sum(int(size) for size, _ in sizes)
+
+
+@pytest.mark.targets("portable")
+def test_neither_the_file_nor_the_blob_stays_in_memory(openvino):
+    model = "smollm2-q4_0"
+    for _ in ("cold", "warm"):
+        with serve(openvino, model) as server:
+            server.complete("Hello", 4)
+            assert resident_share(server, models.get(model).name) < 0.1
+            assert resident_share(server, str(openvino.cache)) < 0.3
+
+
+def test_a_context_that_cannot_fit_fails_at_load_and_says_why(openvino):
+    run = openvino.complete(MODEL, "-c", 2**31 - 256, "--fit", "off", check=False)
+    assert run.status > 0
+    assert any(
+        re.search("CPU has .* of memory, too little for .* lower -ngl or -c", line) for line in run.messages
+    )
+
+
+@pytest.mark.full
+@pytest.mark.targets("static")
+def test_each_bucket_is_compiled_when_it_is_first_needed(openvino):
+    def compiled(length):
+        ask(server, prompt(length), 1)
+        return server.process.log().count("ggml-openvino: compiled")
+
+    with serve(openvino, MODEL, "-c", 131072) as server:
+        counts = [compiled(length) for length in (2, 16, 7, 17, 64, 1, 65, 256, 30)]
+    assert counts == [1, 1, 1, 2, 2, 3, 4, 4, 4]

@@ -1,0 +1,45 @@
+#include "graph/buckets.h"
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+namespace ggml_openvino::graph {
+namespace {
+
+constexpr TensorId made = 0;
+constexpr TensorId cache = 1;
+
+Geometry with(std::int64_t tokens, std::int64_t length, std::int64_t cleared) {
+    return {{Layout::packed({80, tokens, 192 * tokens, tokens + 3}, 1, 4),
+             Layout::packed({cleared, length, 1, 1}, 1, 4)}};
+}
+
+TEST(Buckets, AreFewAndCoverEverySize) {
+    std::vector<std::int64_t> capacities{1};
+    for (std::int64_t size = 1; size <= 4096; ++size) {
+        const Bucket bucket = Bucket::around(size);
+        ASSERT_TRUE(bucket.floor < size && size <= bucket.capacity) << size;
+        if (bucket.capacity != capacities.back()) {
+            capacities.push_back(bucket.capacity);
+        }
+    }
+    EXPECT_EQ(capacities, (std::vector<std::int64_t>{1, 16, 64, 256, 512, 1024, 2048, 4096}));
+}
+
+TEST(Buckets, OnlyIndependentSizesChooseOne) {
+    const Type f32{Name("f32"), 1, 4};
+    const Graph graph{.tensors = {{f32, made, Role::input}, {f32, cache, Role::state}}, .nodes = {}};
+    const Geometry current = with(20, 768, 0);
+    const std::vector seen{with(512, 8192, 100), with(1, 8192, 100)};
+    const Buckets buckets(graph, current, seen);
+    EXPECT_EQ(buckets[size(made, 0)], (Bucket{79, 80}));
+    EXPECT_EQ(buckets[size(made, 1)], (Bucket{16, 64}));
+    EXPECT_EQ(buckets[size(made, 2)], (Bucket{0, 192 * 64}));
+    EXPECT_EQ(buckets[size(made, 3)], (Bucket{0, 64 + 3}));
+    EXPECT_EQ(buckets[size(cache, 0)], (Bucket{99, 100}));
+    EXPECT_EQ(buckets[size(cache, 1)], (Bucket{512, 1024}));
+}
+
+}  // namespace
+}  // namespace ggml_openvino::graph
