@@ -54,13 +54,17 @@ Value extended(const Value& x, int axis, const Value& count, float filler) {
     return make<v1::Pad>(x, integers(none), concat(after, 0), real(filler), PadMode::CONSTANT);
 }
 
-Value stretched(Lowering& l, const Value& x, int axis, graph::Number from, graph::Number to) {
-    if (l.assumptions().assume(graph::Guard::broadcasts(from, to))) {
-        return x;
+Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padded_axis) {
+    Value x = l.read(tensor);
+    for (const int axis : Sizes::all_axes()) {
+        x = axis == padded_axis ? x : l.sizes().exact(x, tensor, axis);
     }
-    const Value size = l.sizes().size(to.tensor, to.field);
-    const Value copies = size / maximum(l.sizes().size(from.tensor, from.field), integer(1));
-    return gather(x, count_to(size) / maximum(copies, integer(1)), axis);
+    return x;
+}
+
+Value exact_size(Lowering& l, graph::Number size) {
+    return l.sizes().is_static() ? integers({static_cast<std::int32_t>(l.assumptions().fix(size))})
+                                 : l.sizes().size(size.tensor, size.field);
 }
 
 Value less(const Value& a, const Value& b) {

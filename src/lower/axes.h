@@ -3,6 +3,7 @@
 // Shorthand for working along the axes of values. Axes are OpenVINO's, and sizes are vectors of one number.
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "graph/geometry.h"
@@ -33,9 +34,11 @@ Value count_to(const Value& size);
 /// Adds so many elements of `filler` at the end of the axis.
 Value extended(const Value& x, int axis, const Value& count, float filler = 0);
 
-/// Stretches an axis from one size to a multiple of it, with each element beside its copies. An axis of 1 may
-/// be left to OpenVINO's broadcasting.
-Value stretched(Lowering& l, const Value& x, int axis, graph::Number from, graph::Number to);
+/// For a rule that takes padding along one of ggml's axes at most: the tensor with none along the others.
+Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padded_axis = {});
+
+/// A size of such a value.
+Value exact_size(Lowering& l, graph::Number size);
 
 Value less(const Value& a, const Value& b);
 Value select(const Value& condition, const Value& yes, const Value& no);

@@ -24,10 +24,35 @@ Value yes() {
     return v0::Constant::create(ov::element::boolean, {}, {true});
 }
 
-Value count_tokens(Lowering& l, const Recurrence& recurrence) {
-    const auto size = [&](graph::Number number) { return l.sizes().size(number.tensor, number.field); };
-    const Value tokens = size(recurrence.tokens);
-    return recurrence.sequences ? tokens / maximum(size(*recurrence.sequences), integer(1)) : tokens;
+/// How far the loop runs.
+struct Length {
+    Value tokens;  ///< Of each sequence.
+    Value steps;   ///< With the padding. At least 1, since a Loop that never runs has outputs of no shape.
+    bool padded;   ///< Any step may be one on padding.
+    bool may_be_empty;
+};
+
+Length length_of(Lowering& l, const Recurrence& recurrence) {
+    const auto [tensor, axis] = recurrence.tokens;
+    const auto each = [&](const Value& all) {
+        return recurrence.sequences ? all / maximum(exact_size(l, *recurrence.sequences), integer(1)) : all;
+    };
+    return {.tokens = each(l.sizes().count(recurrence.tokens)),
+            .steps = maximum(each(l.sizes().size(tensor, axis)), integer(1)),
+            .padded = l.sizes().is_padded(recurrence.tokens),
+            .may_be_empty = l.sizes().known(tensor)[static_cast<std::size_t>(reversed(axis))] < 0};
+}
+
+/// A series as [sequences, heads, steps, any].
+Value by_step(Lowering& l, const Recurrence& recurrence, const Length& length, Value series) {
+    if (length.may_be_empty) {
+        series = extended(series, 1, length.steps - length.tokens);
+    }
+    if (recurrence.sequences) {
+        const Value starts = count_to(exact_size(l, *recurrence.sequences)) * length.tokens;
+        series = gather(squeeze(series, {0}), unsqueeze(starts, {1}) + count_to(length.steps), 0);
+    }
+    return swap_heads_and_tokens(series);
 }
 
 /// The body on a stack of states, whose oldest makes room for the new one.
@@ -37,8 +62,8 @@ Recurrence::Step advance(const Recurrence& recurrence, const Value& stack, std::
     return {concat({unsqueeze(state, {0}), kept}, 0), output};
 }
 
-/// `series` have `steps` tokens. `start` is a stack if there are several snapshots.
-Recurrence::Step loop(const Recurrence& recurrence, const Value& steps, const std::vector<Value>& series,
+/// `start` is a stack if there are several snapshots.
+Recurrence::Step loop(const Recurrence& recurrence, const Length& length, const std::vector<Value>& series,
                       const Value& start) {
     ov::ParameterVector parameters;
     const auto parameter = [&](const ov::PartialShape& shape) -> Value {
@@ -54,55 +79,80 @@ Recurrence::Step loop(const Recurrence& recurrence, const Value& steps, const st
         inputs.push_back(parameter(each.get_partial_shape()));
     }
     const Value carried = parameter(start.get_partial_shape());
-    const auto [next, output] =
+    auto [next, output] =
         recurrence.snapshots == 1 ? recurrence.body(carried, inputs) : advance(recurrence, carried, inputs);
+    if (length.padded) {
+        next = select(less(real(0), parameter({1})), next, carried);
+    }
 
     const ov::ResultVector results{std::make_shared<v0::Result>(yes()), std::make_shared<v0::Result>(next),
                                    std::make_shared<v0::Result>(output)};
-    const auto op = std::make_shared<v5::Loop>(steps, yes());
+    const auto op = std::make_shared<v5::Loop>(length.steps, yes());
     op->set_function(std::make_shared<ov::Model>(results, parameters));
     op->set_special_body_ports({/*current_iteration_input_idx=*/-1, /*body_condition_output_idx=*/0});
+    const auto slice_into = [&](const auto& port, const Value& all, int axis) {
+        op->set_sliced_input(port, all, /*start=*/0, /*stride=*/1, /*part_size=*/1, /*end=*/-1, axis);
+    };
     auto port = parameters.begin();
     for (const Value& each : series) {
-        op->set_sliced_input(*port++, each, /*start=*/0, /*stride=*/1, /*part_size=*/1, /*end=*/-1,
-                             token_axis);
+        slice_into(*port++, each, token_axis);
     }
     for (const Value& each : recurrence.constants) {
         op->set_invariant_input(*port++, each);
     }
-    op->set_merged_input(*port, start, results[1]);
+    op->set_merged_input(*port++, start, results[1]);
+    if (length.padded) {
+        slice_into(*port, select(less(count_to(length.steps), length.tokens), real(1), real(0)), 0);
+    }
     return {op->get_iter_value(results[1]),
             op->get_concatenated_slices(results[2], /*start=*/0, /*stride=*/1, /*part_size=*/1, /*end=*/-1,
                                         token_axis)};
 }
 
+/// Joins static values as rows of one token's outputs, with all the padding moved to the end.
+Value joined_rows(const Scanned& scanned) {
+    const ov::Shape& shape = scanned.outputs.get_shape();
+    const auto size = [](std::size_t number) { return integers({static_cast<std::int32_t>(number)}); };
+    const auto as_rows = [&](const Value& x) {
+        return arranged(x, {integers({1, 1, -1}), size(shape[2] * shape[3])});
+    };
+    const Value rows = concat({as_rows(scanned.outputs), as_rows(scanned.states)}, 2);
+    const Value count = size(rows.get_shape()[2]);
+    const Value ends = (count_to(size(shape[0])) + integer(1)) * scanned.tokens;
+    const Value gaps =
+        select(less(unsqueeze(count_to(count), {1}), ends), integer(0), size(shape[1]) - scanned.tokens);
+    return gather(rows, minimum(count_to(count) + flat(sum(gaps, 1)), count - integer(1)), 2);
+}
+
 }  // namespace
 
 Scanned scan(Lowering& l, const Recurrence& recurrence) {
-    // A Loop that never runs has outputs of no shape. So where there may be no token, it runs on a blank one.
-    const auto [tensor, axis] = recurrence.tokens;
-    const bool may_be_empty = l.sizes().known(tensor)[static_cast<std::size_t>(reversed(axis))] <= 0;
-    const Value tokens = count_tokens(l, recurrence);
-    const Value steps = may_be_empty ? maximum(tokens, integer(1)) : tokens;
-
+    const Length length = length_of(l, recurrence);
     std::vector<Value> series;
+    series.reserve(recurrence.series.size());
     for (const Value& each : recurrence.series) {
-        series.push_back(swap_heads_and_tokens(may_be_empty ? extended(each, 1, steps - tokens) : each));
+        series.push_back(by_step(l, recurrence, length, each));
     }
     const auto snapshots = static_cast<std::size_t>(recurrence.snapshots);
     const Value start = snapshots == 1 ? recurrence.state
                                        : concat(std::vector(snapshots, unsqueeze(recurrence.state, {0})), 0);
-    auto [states, outputs] = loop(recurrence, steps, series, start);
-    if (may_be_empty) {
-        states = select(less(tokens, steps), start, states);
-        outputs = slice(outputs, token_axis, integers({0}), tokens);
+    auto [states, outputs] = loop(recurrence, length, series, start);
+    if (length.may_be_empty) {
+        states = select(less(length.tokens, length.steps), start, states);
+        outputs = slice(outputs, token_axis, integers({0}), length.tokens);
     }
-    return {swap_heads_and_tokens(outputs), snapshots == 1 ? unsqueeze(states, {0}) : states};
+    return {swap_heads_and_tokens(outputs), snapshots == 1 ? unsqueeze(states, {0}) : states, length.tokens};
 }
 
 void write_scanned(Lowering& l, graph::TensorId result, const Scanned& scanned) {
-    l.write(result,
-            reshape(concat({flat(scanned.outputs), flat(scanned.states)}, 0), l.sizes().shape(result)));
+    if (!l.sizes().is_static()) {
+        l.write(result, l.sizes().shaped(concat({flat(scanned.outputs), flat(scanned.states)}, 0), result));
+        return;
+    }
+    // The result is either those rows, or all of them as one.
+    const Value rows = joined_rows(scanned);
+    const bool is_vector = l.assumptions().assume(graph::Guard::equals(graph::size(result, 1), 1));
+    l.write(result, is_vector ? reshape(rows, integers({1, 1, 1, -1})) : rows);
 }
 
 }  // namespace ggml_openvino::lower

@@ -13,7 +13,8 @@ namespace ggml_openvino::lower {
 
 class Lowering;
 
-/// A matrix for each head of each sequence, which every token updates and reads in turn.
+/// A matrix for each head of each sequence, which every token updates and reads in turn. Only tokens may be
+/// padded.
 struct Recurrence {
     struct Step {
         Value state;
@@ -26,7 +27,7 @@ struct Recurrence {
 
     graph::Number tokens;                      ///< The size that counts the tokens of a sequence...
     std::optional<graph::Number> sequences{};  ///< ...or those of so many sequences, one after the other.
-    std::vector<Value> series;                 ///< Each is [sequences, tokens, heads, any].
+    std::vector<Value> series;  ///< [sequences, tokens, heads, any], or [1, all their tokens, ...]
     std::vector<Value> constants{};
     Value state;                 ///< [sequences, heads, any, any]
     std::int32_t snapshots = 1;  ///< After how many of the last tokens the state is wanted.
@@ -36,6 +37,7 @@ struct Recurrence {
 struct Scanned {
     Value outputs;  ///< [sequences, tokens, heads, any]
     Value states;   ///< [snapshots, sequences, heads, any, any], newest first.
+    Value tokens;   ///< How many of a sequence's outputs are not padding.
 };
 
 /// Runs the recurrence as a Loop.

@@ -22,7 +22,7 @@ def compute(host: Host, target: str = "cpu") -> tuple[dict[str, np.ndarray], Run
     return dict(np.load(output)), run
 
 
-@pytest.mark.parametrize("target", ["cpu"])
+@pytest.mark.parametrize("target", ["cpu", "portable", "static"])
 def test_agree_with_the_cpu_backend(openvino: Host, ggml: Host, target: str) -> None:
     expected, _ = compute(ggml)
     actual, run = compute(openvino, target)

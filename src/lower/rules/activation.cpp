@@ -148,11 +148,15 @@ using namespace types;
 
 template <Function function>
 constexpr Rule unary_rule(std::string_view op) {
-    return {.op = op, .lower = unary<function>, .sources = {floating}};
+    return {.op = op, .lower = unary<function>, .sources = {floating}, .padded = Padded::all};
 }
 
 constexpr Rule gated_rule(std::string_view op, decltype(Rule::lower) lower) {
-    return {.op = op, .lower = lower, .sources = {floating, floating | optional}, .params = 2};
+    return {.op = op,
+            .lower = lower,
+            .sources = {floating, floating | optional},
+            .params = 2,
+            .padded = Padded::rows};
 }
 
 constexpr std::array table{
@@ -182,16 +186,23 @@ constexpr std::array table{
     unary_rule<step>("STEP"),
     unary_rule<apply<v0::Tanh>>("TANH"),
     unary_rule<truncated>("TRUNC"),
-    Rule{.op = "LEAKY_RELU", .lower = leaky_relu, .sources = {floating}, .params = 1},
-    Rule{.op = "XIELU", .lower = xielu, .sources = {floating}, .params = 5},
+    Rule{.op = "LEAKY_RELU", .lower = leaky_relu, .sources = {floating}, .params = 1, .padded = Padded::all},
+    Rule{.op = "XIELU", .lower = xielu, .sources = {floating}, .params = 5, .padded = Padded::all},
     gated_rule("GEGLU", gated<gelu>),
     gated_rule("GEGLU_ERF", gated<gelu_erf>),
     gated_rule("GEGLU_QUICK", gated<gelu_quick>),
     gated_rule("REGLU", gated<apply<v0::Relu>>),
     gated_rule("SWIGLU", swiglu),
-    Rule{
-        .op = "SWIGLU_CLAMP", .lower = swiglu_clamp, .sources = {floating, floating | optional}, .params = 4},
-    Rule{.op = "SWIGLU_OAI", .lower = swiglu_oai, .sources = {f32, f32 | optional}, .params = 4},
+    Rule{.op = "SWIGLU_CLAMP",
+         .lower = swiglu_clamp,
+         .sources = {floating, floating | optional},
+         .params = 4,
+         .padded = Padded::rows},
+    Rule{.op = "SWIGLU_OAI",
+         .lower = swiglu_oai,
+         .sources = {f32, f32 | optional},
+         .params = 4,
+         .padded = Padded::rows},
 };
 
 }  // namespace

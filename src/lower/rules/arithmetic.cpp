@@ -56,15 +56,19 @@ void clamp(Lowering& l, const Node& node) {
 
 using namespace types;
 
+constexpr Rule binary_rule(std::string_view op, decltype(Rule::lower) lower) {
+    return {.op = op, .lower = lower, .sources = {floating, floating}, .padded = Padded::all};
+}
+
 constexpr std::array table{
-    Rule{.op = "ADD", .lower = add, .sources = {floating, floating}},
-    Rule{.op = "SUB", .lower = binary<ov::op::v1::Subtract>, .sources = {floating, floating}},
-    Rule{.op = "MUL", .lower = mul, .sources = {floating, floating}},
-    Rule{.op = "DIV", .lower = binary<ov::op::v1::Divide>, .sources = {floating, floating}},
-    Rule{.op = "ADD1", .lower = add, .sources = {floating, floating}},
-    Rule{.op = "ADD_ID", .lower = add_id, .sources = {f32, f32, i32}},
-    Rule{.op = "SCALE", .lower = scale, .sources = {floating}, .params = 2},
-    Rule{.op = "CLAMP", .lower = clamp, .sources = {floating}, .params = 2},
+    binary_rule("ADD", add),
+    binary_rule("ADD1", add),
+    binary_rule("SUB", binary<ov::op::v1::Subtract>),
+    binary_rule("MUL", mul),
+    binary_rule("DIV", binary<ov::op::v1::Divide>),
+    Rule{.op = "ADD_ID", .lower = add_id, .sources = {f32, f32, i32}, .padded = Padded::all},
+    Rule{.op = "SCALE", .lower = scale, .sources = {floating}, .params = 2, .padded = Padded::all},
+    Rule{.op = "CLAMP", .lower = clamp, .sources = {floating}, .params = 2, .padded = Padded::all},
 };
 
 }  // namespace

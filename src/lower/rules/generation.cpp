@@ -50,7 +50,7 @@ bool has_a_wave(const graph::Signature& signature) {
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "FILL", .lower = fill, .sources = {floating}, .params = 1},
+    Rule{.op = "FILL", .lower = fill, .sources = {floating}, .params = 1, .padded = Padded::all},
     Rule{.op = "ARANGE", .lower = arange, .params = 3},
     Rule{.op = "TIMESTEP_EMBEDDING",
          .lower = timestep_embedding,

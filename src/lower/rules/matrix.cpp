@@ -7,7 +7,6 @@
 #include "lower/axes.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
-#include "lower/scan.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -15,18 +14,19 @@ namespace {
 using graph::Node;
 using graph::TensorId;
 
+Value equal(const Value& a, const Value& b) {
+    return make<ov::op::v1::Equal>(a, b);
+}
+
 /// For each cell of the tensor's matrices, how far it is to the right of the diagonal.
 Value diagonals(Lowering& l, TensorId tensor) {
     return unsqueeze(count_to(l.sizes().size(tensor, 0)), {0, 1, 2}) -
            unsqueeze(count_to(l.sizes().size(tensor, 1)), {0, 1, 3});
 }
 
-Value on_diagonal(Lowering& l, TensorId tensor) {
-    return make<ov::op::v1::Equal>(diagonals(l, tensor), integer(0));
-}
-
 void diag(Lowering& l, const Node& node) {
-    l.write(node.result, select(on_diagonal(l, node.result), l.read(node.sources[0]), real(0)));
+    l.write(node.result,
+            select(equal(diagonals(l, node.result), integer(0)), l.read(node.sources[0]), real(0)));
 }
 
 void diag_mask_inf(Lowering& l, const Node& node) {
@@ -37,35 +37,31 @@ void diag_mask_inf(Lowering& l, const Node& node) {
 
 enum class Triangle : std::int32_t { upper_with_diagonal, upper, lower_with_diagonal, lower };
 
-Value triangle(Lowering& l, TensorId tensor, Triangle part) {
-    const bool splits_above = part == Triangle::upper || part == Triangle::lower_with_diagonal;
-    const Value below = less(diagonals(l, tensor), integer(splits_above ? 1 : 0));
-    const Value x = l.read(tensor);
-    return part >= Triangle::lower_with_diagonal ? select(below, x, real(0)) : select(below, real(0), x);
-}
-
 void tri(Lowering& l, const Node& node) {
-    l.write(node.result, triangle(l, node.sources[0], static_cast<Triangle>(node.op.params[0])));
+    const auto part = static_cast<Triangle>(node.op.params[0]);
+    const bool splits_above = part == Triangle::upper || part == Triangle::lower_with_diagonal;
+    const Value below = less(diagonals(l, node.result), integer(splits_above ? 1 : 0));
+    const Value x = l.read(node.sources[0]);
+    l.write(node.result,
+            part >= Triangle::lower_with_diagonal ? select(below, x, real(0)) : select(below, real(0), x));
 }
 
-/// Solves for the row that `pick` marks with a 1, and takes its share out of the rows below.
-Recurrence::Step eliminate(const Value& remaining, std::span<const Value> inputs) {
-    const auto [column, pick] = unpack<2>(inputs);
-    const Value solved = sum(remaining * transposed(pick), 2) / sum(column * pick, 3);
-    return {remaining - transposed(column) * solved, solved};
-}
-
-/// Forward substitution for `a x = b`, with the columns of `a` in the place of tokens.
+/// Solves `a x = b` for the lower triangle of `a`, by inverting the blocks along its diagonal. They start as
+/// single elements and double in each round, which takes in the corner between two neighbours.
 void solve_tri(Lowering& l, const Node& node) {
     const auto [a, b] = unpack<2>(node.sources);
-    const auto columns = [](const Value& matrix) { return transpose(matrix, {0, 3, 1, 2}); };
-    const Value identity = select(on_diagonal(l, a), real(1), real(0));
-    const Scanned rows =
-        scan(l, {.tokens = graph::size(a, 0),
-                 .series = {columns(triangle(l, a, Triangle::lower_with_diagonal)), columns(identity)},
-                 .state = l.read(b),
-                 .body = eliminate});
-    l.write(node.result, transpose(rows.outputs, {0, 2, 1, 3}));
+    const auto rows = static_cast<std::int32_t>(l.assumptions().fix(graph::size(a, 0)));
+    const Value matrix = l.sizes().exact(l.sizes().exact(l.read(a), a, 0), a, 1);
+    const Value column = unsqueeze(count_to(integers({rows})), {0, 1, 2});
+    const Value row = transposed(column);
+    Value inverse = select(equal(row, column), real(1) / matrix, real(0));
+    for (std::int32_t block = 1; block < rows; block *= 2) {
+        const auto pair = [&](const Value& place) { return place / integer(2 * block); };
+        const Value below = select(less(column / integer(block), row / integer(block)), matrix, real(0));
+        const Value corners = select(equal(pair(row), pair(column)), below, real(0));
+        inverse = inverse - matmul(inverse, matmul(corners, inverse));
+    }
+    l.write(node.result, matmul(inverse, l.sizes().exact(l.read(b), b, 1)));
 }
 
 bool names_a_triangle(const graph::Signature& signature) {
@@ -76,10 +72,15 @@ bool names_a_triangle(const graph::Signature& signature) {
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "DIAG", .lower = diag, .sources = {f32}},
-    Rule{.op = "DIAG_MASK_INF", .lower = diag_mask_inf, .sources = {f32}, .params = 1},
-    Rule{.op = "TRI", .lower = tri, .sources = {f32}, .params = 1, .accepts = names_a_triangle},
-    Rule{.op = "SOLVE_TRI", .lower = solve_tri, .sources = {f32, f32}},
+    Rule{.op = "DIAG", .lower = diag, .sources = {f32}, .padded = Padded::all},
+    Rule{.op = "DIAG_MASK_INF", .lower = diag_mask_inf, .sources = {f32}, .params = 1, .padded = Padded::all},
+    Rule{.op = "TRI",
+         .lower = tri,
+         .sources = {f32},
+         .params = 1,
+         .accepts = names_a_triangle,
+         .padded = Padded::all},
+    Rule{.op = "SOLVE_TRI", .lower = solve_tri, .sources = {f32, f32}, .padded = Padded::all},
 };
 
 }  // namespace

@@ -49,7 +49,7 @@ bool steps_by_elements(const graph::Signature& signature) {
 /// Fills the result's axis with that of `x`, moved along by `shift` and continued round its ends.
 Value wrapped(Lowering& l, const Node& node, const Value& x, int axis, std::int32_t shift) {
     const Value places = count_to(l.sizes().size(node.result, axis)) - integer(shift);
-    const Value period = maximum(l.sizes().size(node.sources[0], axis), integer(1));
+    const Value period = maximum(l.sizes().count(graph::size(node.sources[0], axis)), integer(1));
     return gather(x, make<v1::FloorMod>(places, period), reversed(axis));
 }
 
@@ -64,6 +64,8 @@ void pad(Lowering& l, const Node& node) {
         after.push_back(node.op.params[2 * static_cast<std::size_t>(axis) + 1]);
         if (circular && (before.back() != 0 || after.back() != 0)) {
             x = wrapped(l, node, x, axis, before.back());
+        } else if (after.back() > 0) {
+            x = l.sizes().masked(x, axis, graph::size(node.sources[0], axis));
         }
     }
     l.write(node.result,
@@ -97,9 +99,9 @@ constexpr std::array table{
          .accepts = steps_by_elements},
     Rule{
         .op = "ACC", .lower = insert<true>, .sources = {f32, f32}, .params = 5, .accepts = steps_by_elements},
-    Rule{.op = "PAD", .lower = pad, .sources = {floating}, .params = 9},
-    Rule{.op = "PAD_REFLECT_1D", .lower = pad_reflect, .sources = {f32}, .params = 2},
-    Rule{.op = "ROLL", .lower = roll, .sources = {f32}, .params = 4},
+    Rule{.op = "PAD", .lower = pad, .sources = {floating}, .params = 9, .padded = Padded::all},
+    Rule{.op = "PAD_REFLECT_1D", .lower = pad_reflect, .sources = {f32}, .params = 2, .padded = Padded::rows},
+    Rule{.op = "ROLL", .lower = roll, .sources = {f32}, .params = 4, .padded = Padded::all},
 };
 
 }  // namespace

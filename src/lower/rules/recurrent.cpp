@@ -1,6 +1,7 @@
 // The ops of recurrent layers. Their state comes and goes as ordinary tensors.
 
 #include <openvino/op/exp.hpp>
+#include <openvino/op/floor_mod.hpp>
 #include <openvino/op/softplus.hpp>
 #include <openvino/op/sqrt.hpp>
 
@@ -29,7 +30,8 @@ void ssm_conv(Lowering& l, const Node& node) {
     const auto taps = static_cast<std::int32_t>(l.assumptions().fix(size(node.sources[1], 0)));
     const Value x = transposed(l.read(node.sources[0]));
     const std::vector<Value> weights =
-        split(transposed(l.read(node.sources[1])), 2, static_cast<std::size_t>(taps));
+        split(transposed(l.sizes().exact(l.read(node.sources[1]), node.sources[1], 0)), 2,
+              static_cast<std::size_t>(taps));
     const auto term = [&](std::int32_t tap) {
         const std::int32_t end = tap + 1 < taps ? tap + 1 - taps : std::numeric_limits<std::int32_t>::max();
         return slice(x, 2, integers({tap}), integers({end})) * weights[static_cast<std::size_t>(tap)];
@@ -39,6 +41,26 @@ void ssm_conv(Lowering& l, const Node& node) {
         total = total + term(tap);
     }
     l.write(node.result, total);
+}
+
+/// The tensor with no padding but for its tokens, which most operands have along axis 2.
+Value series(Lowering& l, TensorId tensor, int token_axis = 2) {
+    return read_exactly(l, tensor, token_axis);
+}
+
+enum class Sharing : std::uint8_t { in_turns, among_neighbours };
+
+/// `x` with an element for each of `to` along an axis that has `from`, unless broadcasting does that.
+Value shared(Lowering& l, const Value& x, graph::Number from, graph::Number to, Sharing sharing) {
+    if (l.assumptions().assume(graph::Guard::broadcasts(from, to))) {
+        return x;
+    }
+    const Value few = maximum(exact_size(l, from), integer(1));
+    const Value many = exact_size(l, to);
+    return gather(x,
+                  sharing == Sharing::in_turns ? make<ov::op::v1::FloorMod>(count_to(many), few)
+                                               : count_to(many) / maximum(many / few, integer(1)),
+                  reversed(from.field));
 }
 
 /// A matrix times a row, as a column.
@@ -84,19 +106,22 @@ void gated_delta_net(Lowering& l, const Node& node) {
         return;
     }
     const auto [q, k, v, gate, beta, state] = unpack<6>(node.sources);
-    const auto shared = [&](TensorId x) {
-        return stretched(l, l.sizes().broadcastable(l.read(x), x, v, {1}), 0, size(x, 3), size(v, 3));
+    const auto like_v = [&](TensorId x) {
+        const Value by_head = shared(l, series(l, x), size(x, 1), size(v, 1), Sharing::in_turns);
+        return shared(l, by_head, size(x, 3), size(v, 3), Sharing::among_neighbours);
     };
-    const Value width = l.sizes().size(v, 0);
-    const Value heads = l.sizes().size(v, 1);
-    const Value sequences = l.sizes().size(v, 3);
+    const Value width = exact_size(l, size(v, 0));
+    const Value heads = exact_size(l, size(v, 1));
+    const Value sequences = exact_size(l, size(v, 3));
     const std::int32_t snapshots = delta_net_snapshots(l, node);
-    const Value start = newest_first || snapshots == 1 ? l.read(state) : gather(l.read(state), integer(0), 2);
-    Scanned scanned = scan(l, {.tokens = size(v, 2),
-                               .series = {shared(q), shared(k), l.read(v), exp(l.read(gate)), l.read(beta)},
-                               .state = arranged(start, {sequences, heads, width, width}),
-                               .snapshots = snapshots,
-                               .body = delta_net_step});
+    const Value given = read_exactly(l, state);
+    const Value start = newest_first || snapshots == 1 ? given : gather(given, integer(0), 2);
+    Scanned scanned =
+        scan(l, {.tokens = size(v, 2),
+                 .series = {like_v(q), like_v(k), series(l, v), exp(series(l, gate)), series(l, beta)},
+                 .state = arranged(start, {sequences, heads, width, width}),
+                 .snapshots = snapshots,
+                 .body = delta_net_step});
     scanned.outputs = scanned.outputs / make<ov::op::v0::Sqrt>(to_real(width));
     if (!newest_first && snapshots > 1) {
         scanned.states = gather(scanned.states, integer(snapshots - 1) - count_to(integers({snapshots})), 0);
@@ -119,34 +144,33 @@ void ssm_scan(Lowering& l, const Node& node) {
     }
     const auto [states, x, dt, a, b, c, ids] = unpack<7>(node.sources);
     const auto by_head = [&](TensorId groups) {
-        return stretched(l, l.read(groups), 2, size(groups, 1), size(x, 1));
+        return shared(l, series(l, groups), size(groups, 1), size(x, 1), Sharing::among_neighbours);
     };
-    const Value intervals = make<ov::op::v4::SoftPlus>(transpose(l.read(dt), {1, 2, 3, 0}));
+    const Value intervals = make<ov::op::v4::SoftPlus>(transpose(series(l, dt, 1), {1, 2, 3, 0}));
     write_scanned(l, node.result,
                   scan(l, {.tokens = size(x, 2),
-                           .series = {l.read(x), intervals, by_head(b), by_head(c)},
-                           .constants = {transpose(l.read(a), {0, 2, 1, 3})},
-                           .state = gather(l.read(states), flat(l.read(ids)), 0),
+                           .series = {series(l, x), intervals, by_head(b), by_head(c)},
+                           .constants = {transpose(read_exactly(l, a), {0, 2, 1, 3})},
+                           .state = gather(read_exactly(l, states, 3), flat(read_exactly(l, ids)), 0),
                            .snapshots = std::max(node.op.params[0], 1),
                            .body = ssm_step}));
 }
 
 /// The scans of the RWKV family, whose series hold the tokens of one sequence after another's.
-Scanned scan_sequences(Lowering& l, std::initializer_list<TensorId> series, TensorId state,
+Scanned scan_sequences(Lowering& l, std::initializer_list<TensorId> tensors, TensorId state,
                        Recurrence::Body body, std::vector<Value> constants = {}) {
-    const TensorId first = *series.begin();
-    const Value width = l.sizes().size(first, 0);
-    const Value heads = l.sizes().size(first, 1);
-    const Value sequences = l.sizes().size(state, 1);
-    const Value tokens = l.sizes().size(first, 2) / maximum(sequences, integer(1));
-    Recurrence recurrence{.tokens = size(first, 2),
-                          .sequences = size(state, 1),
-                          .series = {},
-                          .constants = std::move(constants),
-                          .state = arranged(l.read(state), {sequences, heads, width, width}),
-                          .body = std::move(body)};
-    for (const TensorId each : series) {
-        recurrence.series.push_back(arranged(l.read(each), {sequences, tokens, heads, width}));
+    const TensorId first = *tensors.begin();
+    const Value width = exact_size(l, size(first, 0));
+    const Value heads = exact_size(l, size(first, 1));
+    Recurrence recurrence{
+        .tokens = size(first, 2),
+        .sequences = size(state, 1),
+        .series = {},
+        .constants = std::move(constants),
+        .state = arranged(read_exactly(l, state), {exact_size(l, size(state, 1)), heads, width, width}),
+        .body = std::move(body)};
+    for (const TensorId each : tensors) {
+        recurrence.series.push_back(series(l, each));
     }
     return scan(l, recurrence);
 }
@@ -164,7 +188,8 @@ void wkv6(Lowering& l, const Node& node) {
         return;
     }
     const Value one = integers({1});
-    const Value columns = arranged(l.read(bonus), {one, l.sizes().size(k, 1), l.sizes().size(k, 0), one});
+    const Value columns =
+        arranged(read_exactly(l, bonus), {one, exact_size(l, size(k, 1)), exact_size(l, size(k, 0)), one});
     write_scanned(l, node.result, scan_sequences(l, {k, v, r, decay}, state, wkv6_step, {columns}));
 }
 
@@ -180,8 +205,9 @@ void linear_attention(Lowering& l, const Node& node) {
         l.launch("linear_attention", {q, k, v, decay, state}, {node.result}, {node.op.real_param(0)});
         return;
     }
-    const auto [outputs, states] = scan_sequences(l, {k, v, q, decay}, state, linear_attention_step);
-    write_scanned(l, node.result, {outputs * real(node.op.real_param(0)), states});
+    Scanned scanned = scan_sequences(l, {k, v, q, decay}, state, linear_attention_step);
+    scanned.outputs = scanned.outputs * real(node.op.real_param(0));
+    write_scanned(l, node.result, scanned);
 }
 
 Recurrence::Step wkv7_step(const Value& state, Inputs inputs) {
@@ -205,27 +231,18 @@ bool counts_snapshots(const graph::Signature& signature) {
 
 using namespace types;
 
+constexpr Rule scan_rule(std::string_view op, decltype(Rule::lower) lower, decltype(Rule::sources) sources,
+                         std::size_t params = 0, decltype(Rule::accepts) accepts = nullptr) {
+    return {op, lower, sources, f32, params, accepts, Padded::all};
+}
+
 constexpr std::array table{
-    Rule{.op = "SSM_CONV", .lower = ssm_conv, .sources = {f32, f32}},
-    Rule{.op = "GATED_DELTA_NET",
-         .lower = gated_delta_net,
-         .sources = {f32, f32, f32, f32, f32, f32},
-         .result = f32,
-         .params = 1,
-         .accepts = counts_snapshots},
-    Rule{.op = "SSM_SCAN",
-         .lower = ssm_scan,
-         .sources = {f32, f32, f32, f32, f32, f32, i32},
-         .result = f32,
-         .params = 1,
-         .accepts = counts_snapshots},
-    Rule{.op = "RWKV_WKV6", .lower = wkv6, .sources = {f32, f32, f32, f32, f32, f32}, .result = f32},
-    Rule{.op = "RWKV_WKV7", .lower = wkv7, .sources = {f32, f32, f32, f32, f32, f32, f32}, .result = f32},
-    Rule{.op = "GATED_LINEAR_ATTN",
-         .lower = linear_attention,
-         .sources = {f32, f32, f32, f32, f32},
-         .result = f32,
-         .params = 1},
+    Rule{.op = "SSM_CONV", .lower = ssm_conv, .sources = {f32, f32}, .padded = Padded::all},
+    scan_rule("GATED_DELTA_NET", gated_delta_net, {f32, f32, f32, f32, f32, f32}, 1, counts_snapshots),
+    scan_rule("SSM_SCAN", ssm_scan, {f32, f32, f32, f32, f32, f32, i32}, 1, counts_snapshots),
+    scan_rule("RWKV_WKV6", wkv6, {f32, f32, f32, f32, f32, f32}),
+    scan_rule("RWKV_WKV7", wkv7, {f32, f32, f32, f32, f32, f32, f32}),
+    scan_rule("GATED_LINEAR_ATTN", linear_attention, {f32, f32, f32, f32, f32}, 1),
 };
 
 }  // namespace

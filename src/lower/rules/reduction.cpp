@@ -72,8 +72,11 @@ void group_norm(Lowering& l, const Node& node) {
 }
 
 void sum_all(Lowering& l, const Node& node) {
-    l.write(node.result,
-            make<v1::ReduceSum>(l.read(node.sources[0]), integers({0, 1, 2, 3}), /*keep_dims=*/true));
+    Value x = l.read(node.sources[0]);
+    for (const int axis : Sizes::all_axes()) {
+        x = l.sizes().masked(x, axis, graph::size(node.sources[0], axis));
+    }
+    l.write(node.result, make<v1::ReduceSum>(x, integers({0, 1, 2, 3}), /*keep_dims=*/true));
 }
 
 void cumsum(Lowering& l, const Node& node) {
@@ -87,14 +90,14 @@ bool has_groups(const graph::Signature& signature) {
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "RMS_NORM", .lower = rms_norm, .sources = {f32}, .params = 1},
-    Rule{.op = "L2_NORM", .lower = l2_norm, .sources = {f32}, .params = 1},
-    Rule{.op = "NORM", .lower = norm, .sources = {f32}, .params = 1},
+    Rule{.op = "RMS_NORM", .lower = rms_norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
+    Rule{.op = "L2_NORM", .lower = l2_norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
+    Rule{.op = "NORM", .lower = norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
     Rule{.op = "GROUP_NORM", .lower = group_norm, .sources = {f32}, .params = 2, .accepts = has_groups},
-    Rule{.op = "SUM", .lower = sum_all, .sources = {floating}},
-    Rule{.op = "CUMSUM", .lower = cumsum, .sources = {f32}},
-    Rule{.op = "SUM_ROWS", .lower = reduce<v1::ReduceSum>, .sources = {f32}},
-    Rule{.op = "MEAN", .lower = reduce<v1::ReduceMean>, .sources = {f32}},
+    Rule{.op = "SUM", .lower = sum_all, .sources = {floating}, .padded = Padded::all},
+    Rule{.op = "CUMSUM", .lower = cumsum, .sources = {f32}, .padded = Padded::all},
+    Rule{.op = "SUM_ROWS", .lower = reduce<v1::ReduceSum>, .sources = {f32}, .padded = Padded::rows},
+    Rule{.op = "MEAN", .lower = reduce<v1::ReduceMean>, .sources = {f32}, .padded = Padded::rows},
 };
 
 }  // namespace

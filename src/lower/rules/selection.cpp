@@ -36,8 +36,8 @@ void argmax(Lowering& l, const Node& node) {
     const auto largest = [](const Value& x) {
         return make<v1::ReduceMax>(x, integers({3}), /*keep_dims=*/true);
     };
-    const Value x = l.read(node.sources[0]);
-    const Value places = count_to(l.sizes().size(node.sources[0], 0));
+    const Value x = read_exactly(l, node.sources[0], 1);
+    const Value places = count_to(exact_size(l, graph::size(node.sources[0], 0)));
     l.write(node.result, transposed(largest(select(less(x, largest(x)), integer(0), places))));
 }
 
@@ -45,9 +45,11 @@ void argmax(Lowering& l, const Node& node) {
 void lightning_indexer(Lowering& l, const Node& node) {
     const auto [q, k, weights, mask] = unpack<4>(node.sources);
     const auto swap_middle = [](const Value& x) { return transpose(x, {0, 2, 1, 3}); };
-    const Value products = matmul(l.read(q), transposed(swap_middle(l.read(k))));
-    const Value scores = swap_middle(matmul(swap_middle(l.read(weights)), make<v0::Relu>(products)));
-    l.write(node.result, scores + l.sizes().broadcastable(l.read(mask), mask, node.result, {3}));
+    const Value products = matmul(read_exactly(l, q, 2), transposed(swap_middle(read_exactly(l, k, 2))));
+    const Value scores =
+        swap_middle(matmul(swap_middle(read_exactly(l, weights, 1)), make<v0::Relu>(products)));
+    l.write(node.result, l.sizes().fitted(scores, node.result) +
+                             l.sizes().broadcastable(l.read(mask), mask, node.result, {3}));
 }
 
 bool ascends_or_descends(const graph::Signature& signature) {
@@ -62,10 +64,14 @@ constexpr std::array table{
          .sources = {f32},
          .result = i32,
          .params = 1,
-         .accepts = ascends_or_descends},
-    Rule{.op = "TOP_K", .lower = top_k, .sources = {f32}, .result = i32},
-    Rule{.op = "ARGMAX", .lower = argmax, .sources = {f32}, .result = i32},
-    Rule{.op = "LIGHTNING_INDEXER", .lower = lightning_indexer, .sources = {f32, decodable, f32, floating}},
+         .accepts = ascends_or_descends,
+         .padded = Padded::rows},
+    Rule{.op = "TOP_K", .lower = top_k, .sources = {f32}, .result = i32, .padded = Padded::rows},
+    Rule{.op = "ARGMAX", .lower = argmax, .sources = {f32}, .result = i32, .padded = Padded::all},
+    Rule{.op = "LIGHTNING_INDEXER",
+         .lower = lightning_indexer,
+         .sources = {f32, decodable, f32, floating},
+         .padded = Padded::all},
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ std::vector<Case> matrix_cases() {
         {"DIAG_MASK_INF", "plain",
          [](Builder& b, Size n) { return ggml_diag_mask_inf(b, b.input({n + 2, n, 3}), 2); }},
         {"SOLVE_TRI", "more_matrices", [](Builder& b, Size n) { return solve(b, 11, 5, n); }},
-        {"SOLVE_TRI", "more_rows", [](Builder& b, Size n) { return solve(b, n, 7, 3); }},
+        {"SOLVE_TRI", "more_columns", [](Builder& b, Size n) { return solve(b, 16, n, 3); }},
         {"FILL", "plain", [](Builder& b, Size n) { return ggml_fill(b, b.input({7, n}), 0.3F); }},
         {"FILL", "minus_infinity_in_place",
          [](Builder& b, Size n) { return ggml_fill_inplace(b, ggml_neg(b, b.input({7, n})), -INFINITY); }},
