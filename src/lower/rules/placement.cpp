@@ -72,9 +72,12 @@ void pad(Lowering& l, const Node& node) {
             circular ? x : make<v12::Pad>(x, integers(before), integers(after), real(0), PadMode::CONSTANT));
 }
 
+/// By a Gather, since OpenVINO's reflecting Pad fails on an empty tensor.
 void pad_reflect(Lowering& l, const Node& node) {
-    l.write(node.result, make<v12::Pad>(l.read(node.sources[0]), integers({0, 0, 0, node.op.params[0]}),
-                                        integers({0, 0, 0, node.op.params[1]}), PadMode::REFLECT));
+    const auto distance = [](const Value& a, const Value& b) { return maximum(a - b, b - a); };
+    const Value last = l.sizes().size(node.sources[0], 0) - integer(1);
+    const Value from_first = distance(count_to(l.sizes().size(node.result, 0)), integer(node.op.params[0]));
+    l.write(node.result, gather(l.read(node.sources[0]), last - distance(last, from_first), 3));
 }
 
 void roll(Lowering& l, const Node& node) {
