@@ -1,5 +1,6 @@
 """Programs that hold weights are never mixed up, and the weights are not held more often than they must be."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -74,7 +75,9 @@ def test_neither_the_file_nor_the_blob_stays_in_memory(openvino):
 
 
 def test_a_context_that_cannot_fit_fails_at_load_and_says_why(openvino):
-    run = openvino.complete(MODEL, "-c", 2**31 - 256, "--fit", "off", check=False)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    bytes_per_cell = 30 * 2 * 192 * 2
+    run = openvino.complete("smollm2-q4_0", "-c", 2 * memory // bytes_per_cell, "--fit", "off", check=False)
     assert run.status > 0
     assert any(
         re.search("CPU has .* of memory, too little for .* lower -ngl or -c", line) for line in run.messages
