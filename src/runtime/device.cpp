@@ -161,9 +161,9 @@ std::string Device::hardware() const {
         return instruction_sets();
     }
     // The plugin itself lists what its blobs depend on.
+    const auto listed = core_->get_property(name_, "CACHING_PROPERTIES").as<std::vector<ov::PropertyName>>();
     std::string found = description_;
-    for (const auto& property :
-         core_->get_property(name_, "CACHING_PROPERTIES").as<std::vector<ov::PropertyName>>()) {
+    for (const auto& property : listed) {
         try {
             found += fmt::format(", {}", core_->get_property(name_, property).as<std::string>());
         } catch (const ov::Exception&) {

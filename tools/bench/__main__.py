@@ -9,7 +9,7 @@ from pathlib import Path
 from tools.bench import chart, machine, table
 from tools.bench.cost import cost_of
 from tools.bench.measure import SHORTENING, Meter
-from tools.bench.peers import PEERS
+from tools.bench.peers import BASELINE, OURS, PEERS
 from tools.bench.report import Report, fault, summarize
 from tools.bench.rows import DEFAULT_ROWS, ROWS, Row, rows_named
 from tools.bench.schedule import collect
@@ -41,7 +41,12 @@ def _parse() -> argparse.Namespace:
     add("--rows", nargs="+", type=_rows, default=[DEFAULT_ROWS], metavar="PART", help="parts of rows' names")
     add("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     add("--repeats", type=_positive, default=3, help="default: %(default)s")
-    add("--slow-repeats", type=_positive, default=1, help="for in-tree and GenAI; default: %(default)s")
+    add(
+        "--slow-repeats",
+        type=_positive,
+        default=1,
+        help="for portable, in-tree and GenAI; default: %(default)s",
+    )
     add("--threads", type=_positive, default=len(machine.cores()), help="a core each; default: %(default)s")
     add("--avx2", action="store_true", help="hold every peer to AVX2")
     add("--json", type=Path, default=BUILD / "bench.json", help="where the report goes; default: %(default)s")
@@ -69,7 +74,7 @@ def _run(arguments: argparse.Namespace) -> Report:
     # The system's temporary folder may be memory, and the peers' caches take gigabytes.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=DEPS) as scratch:
         meter = Meter(arguments.threads, Path(scratch), arguments.avx2)
-        samples = collect(meter, list(costs), peers, arguments.repeats, slow_repeats)
+        samples = collect(meter, rows, peers, arguments.repeats, slow_repeats)
     limits = [limit for taken in samples.values() for limit in taken.limits]
     return Report(
         machine=machine.describe(),
@@ -95,6 +100,10 @@ def _read(path: Path) -> Report:
         raise ToolError(f"cannot read {path}: {error}") from error
     if not isinstance(report, dict) or Report.__required_keys__ - report.keys():
         raise ToolError(f"{path} is not a report of this benchmark")
+    for row in report["rows"]:
+        # Reports from before there were several targets.
+        row.setdefault("subject", OURS.name)
+        row.setdefault("rival", BASELINE.name)
     return report
 
 

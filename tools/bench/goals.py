@@ -9,7 +9,7 @@ class Standing:
     """Where the plug-in stands. A figure is None if a run lacks what it takes."""
 
     value: float
-    # Against ggml: how many times as good, and how much more of the row's unit.
+    # Against the row's rival: how many times as good, and how much more of the row's unit.
     ratio: float | None
     excess: float | None
     # Of the machine's limit, from 0 to 1.
@@ -21,7 +21,7 @@ class Standing:
 class Goal(Protocol):
     @property
     def ratio(self) -> float | None:
-        """The goal as a ratio to ggml, if it is one."""
+        """The goal as a ratio to the rival, if it is one."""
 
     def judge(self, standing: Standing) -> tuple[str, bool | None]:
         """The goal in words, and whether it is met; None if that cannot be told."""

@@ -1,6 +1,6 @@
 """Who is measured, and how a process is set up for each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tools import deps, llama
@@ -63,7 +63,10 @@ OURS = Peer(
 BASELINE = Peer(
     "ggml", (_HOST,), modes=(Mode("flash attention", "enabled"), Mode("no flash attention", "disabled"))
 )
-_IN_TREE = Peer(
+PORTABLE = replace(
+    OURS, name="portable", modes=(Mode("default", settings={"TARGET": "portable"}),), slow=True
+)
+IN_TREE = Peer(
     "in-tree",
     ("in-tree",),
     libraries=(("in-tree", "lib"), ("openvino", "openvino/libs"), ("opencl", "lib")),
@@ -84,4 +87,4 @@ _GENAI = Peer(
     slow=True,
 )
 
-PEERS = {peer.name: peer for peer in (OURS, BASELINE, _IN_TREE, _GENAI)}
+PEERS = {peer.name: peer for peer in (OURS, BASELINE, PORTABLE, IN_TREE, _GENAI)}

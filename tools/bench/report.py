@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from tools.bench.cost import Cost
 from tools.bench.goals import Standing
-from tools.bench.peers import BASELINE, OURS
+from tools.bench.peers import OURS
 from tools.bench.rows import Row
 from tools.bench.schedule import Samples
 
@@ -26,7 +26,9 @@ class Result(TypedDict):
     unit: str
     metric: str
     workload: dict[str, object]
-    # By peer's name, and failures then by mode. A ratio says how many times as good the plug-in is.
+    subject: str
+    rival: str
+    # By peer's name, and failures then by mode. A ratio says how many times as good the subject is.
     figures: dict[str, Figure]
     failures: dict[str, dict[str, str]]
     ratios: dict[str, float]
@@ -65,6 +67,8 @@ def summarize(row: Row, samples: Samples, cost: Cost) -> Result:
         unit=row.unit,
         metric=row.metric,
         workload=vars(row.workload),
+        subject=row.subject,
+        rival=row.rival,
         figures=figures,
         failures=failures,
         ratios={},
@@ -73,15 +77,15 @@ def summarize(row: Row, samples: Samples, cost: Cost) -> Result:
         goal_ratio=None,
         met=None,
     )
-    if OURS.name not in figures:
+    if row.subject not in figures:
         return result
 
-    ours = figures[OURS.name]["values"]
+    ours = figures[row.subject]["values"]
     # A slow peer has fewer samples, which stand next to our first.
     pairs = {
         peer: list(zip(ours, figure["values"], strict=False))
         for peer, figure in figures.items()
-        if peer != OURS.name
+        if peer != row.subject
     }
     for peer, both in pairs.items():
         if all(a and b for a, b in both):
@@ -90,8 +94,8 @@ def summarize(row: Row, samples: Samples, cost: Cost) -> Result:
     if row.goal:
         standing = Standing(
             value=median(ours),
-            ratio=result["ratios"].get(BASELINE.name),
-            excess=_median_or_none(a - b for a, b in pairs.get(BASELINE.name, ())),
+            ratio=result["ratios"].get(row.rival),
+            excess=_median_or_none(a - b for a, b in pairs.get(row.rival, ())),
             share=result["share"],
             floor=cost.floor_bytes / 1e6,
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tools.bench.goals import AtMost, Goal, NoLater, TimesAsFast
+from tools.bench.peers import BASELINE, IN_TREE, OURS, PORTABLE
 
 _UNITS = {
     "prompt": "t/s",
@@ -38,6 +39,9 @@ class Row:
     workload: Workload
     metric: str
     goal: Goal | None = None
+    # Whose goal it is, and against whom.
+    subject: str = OURS.name
+    rival: str = BASELINE.name
 
     @property
     def unit(self) -> str:
@@ -64,6 +68,11 @@ _DEEPEST = Workload(
 _PROMPT = TimesAsFast(1.5)
 _MEMORY = AtMost(250, above_floor=True)
 
+
+def _portable(name: str, title: str, workload: Workload, metric: str, goal: Goal | None = None) -> Row:
+    return Row(f"portable-{name}", title, workload, metric, goal, PORTABLE.name, IN_TREE.name)
+
+
 ROWS = (
     Row("1b-prompt", "1 B Q4_K_M: prompt of 512", _LARGE, "prompt", _PROMPT),
     Row("smollm2-prompt", "SmolLM2 Q4_0: prompt of 512", _SMALL, "prompt", _PROMPT),
@@ -83,6 +92,12 @@ ROWS = (
     Row("moe-memory", "MoE Q4_K_M: peak memory", _MOE, "peak", _MEMORY),
     Row("depth-memory", "SmolLM2 at 4096: peak memory", _DEEP, "peak", _MEMORY),
     Row("smollm2-dispatch", "SmolLM2 Q4_0: dispatch in a token", _SMALL, "dispatch"),
+    _portable("1b-prompt", "1 B Q4_K_M: prompt of 512", _LARGE, "prompt"),
+    _portable("1b-generation", "1 B Q4_K_M: generation", _LARGE, "generation", TimesAsFast(0.9)),
+    _portable("start-warm", "1 B Q4_K_M: first token, warm", _START, "warm", TimesAsFast(1.5)),
+    _portable("start-cold", "1 B Q4_K_M: first token, cold", _START, "cold"),
+    _portable("depth-generation", "SmolLM2 at 4096: generation", _DEEP, "generation", TimesAsFast(2.0)),
+    _portable("depth-memory", "SmolLM2 at 4096: peak memory", _DEEP, "peak", TimesAsFast(2.0)),
     Row("8b-prompt", "8 B Q4_K_M: prompt of 128", _HUGE, "prompt"),
     Row("8b-generation", "8 B Q4_K_M: generation", _HUGE, "generation"),
     Row("8b-memory", "8 B Q4_K_M: peak memory", _HUGE, "peak", _MEMORY),

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from tools.bench import machine
 from tools.bench.job import Sample
 from tools.bench.measure import Meter
-from tools.bench.peers import BASELINE, OURS, Mode, Peer
-from tools.bench.rows import Workload
+from tools.bench.peers import BASELINE, OURS, PORTABLE, Mode, Peer
+from tools.bench.rows import Row, Workload
 from tools.errors import ToolError
 
 
@@ -36,15 +36,18 @@ def turns(peers: Sequence[Peer], repeat: int) -> list[tuple[Peer, Mode]]:
 
 
 def collect(
-    meter: Meter, workloads: Sequence[Workload], peers: Sequence[Peer], repeats: int, slow_repeats: int
+    meter: Meter, rows: Sequence[Row], peers: Sequence[Peer], repeats: int, slow_repeats: int
 ) -> dict[Workload, Samples]:
     """A peer that fails is not asked again. A failure of the plug-in's or of ggml's ends the run."""
-    collected = {workload: Samples() for workload in workloads}
+    collected = {row.workload: Samples() for row in rows}
+    for_portable = {row.workload for row in rows if row.subject == PORTABLE.name}
     for repeat in range(repeats):
         for workload, samples in collected.items():
             samples.limits.append(machine.limits(avx2=meter.avx2))
             for peer, mode in turns(peers, repeat):
                 key = peer.name, mode.name
+                if peer is PORTABLE and workload not in for_portable:
+                    continue
                 if key in samples.failures or (peer.slow and (repeat >= slow_repeats or workload.scaling)):
                     continue
                 title = f"{workload.model} {workload.kind}: {peer.name}, {mode.name}"
@@ -54,7 +57,7 @@ def collect(
                     sample = meter.measure(workload, peer, mode)
                 except ToolError as error:
                     print(": failed", file=sys.stderr)
-                    if not peer.slow:
+                    if peer.plugin or not peer.slow:
                         raise ToolError(f"{title}: {error}") from error
                     samples.failures[key] = str(error)
                 else:

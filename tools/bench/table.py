@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from statistics import median
 
-from tools.bench.peers import BASELINE, OURS
+from tools.bench.peers import OURS, PORTABLE
 from tools.bench.report import Report, Result, fault
 
 _VERDICTS = {True: "yes", False: "NO", None: ""}
 
 
 def render(report: Report) -> str:
-    parts = [_setup(report), figures(report["rows"], report["peers"])]
-    if OURS.name in report["peers"]:
-        parts.append(standings(report["rows"], report["peers"]))
-    parts.append(_notes(report))
-    return "\n\n".join(parts)
+    """A pair of tables for each of our targets."""
+    parts = [_setup(report)]
+    for subject in dict.fromkeys(row["subject"] for row in report["rows"]):
+        rows = [row for row in report["rows"] if row["subject"] == subject]
+        peers = [peer for peer in report["peers"] if peer != PORTABLE.name or peer == subject]
+        parts.append(figures(rows, peers))
+        if subject in peers:
+            parts.append(standings(rows, peers))
+    return "\n\n".join([*parts, _notes(report)])
 
 
 def figures(results: Sequence[Result], peers: Sequence[str]) -> str:
@@ -25,13 +29,14 @@ def figures(results: Sequence[Result], peers: Sequence[str]) -> str:
 
 
 def standings(results: Sequence[Result], peers: Sequence[str]) -> str:
-    others = [peer for peer in peers if peer not in (OURS.name, BASELINE.name)]
-    lines = [["Times as good as", BASELINE.name, "Goal", "Met", "Share", *others]]
+    subject, rival = results[0]["subject"], results[0]["rival"]
+    others = [peer for peer in peers if peer not in (subject, rival)]
+    lines = [["Times as good as", rival, "Goal", "Met", "Share", *others]]
     for result in results:
         if result["ratios"] or result["goal"] or result["share"]:
             first, *rest = (
                 _number(result["ratios"][peer]) if peer in result["ratios"] else ""
-                for peer in (BASELINE.name, *others)
+                for peer in (rival, *others)
             )
             share = "" if result["share"] is None else f"{result['share']:.0%}"
             verdict = _VERDICTS[result["met"]]
@@ -62,7 +67,7 @@ def _notes(report: Report) -> str:
     ]
     if slow := report["slow_peers"]:
         notes.append(
-            f"Repeats for {' and '.join(slow)}: {report['slow_repeats']}, "
+            f"Repeats for {', '.join(slow)}: {report['slow_repeats']}, "
             f"generating 1/{report['slow_shortening']} as many tokens."
         )
     if any(peer not in row["figures"] for row in report["rows"] for peer in row["failures"]):
