@@ -1,10 +1,13 @@
 """`ggml-openvino check`."""
 
+import shlex
+
 import pytest
 
 from tests.e2e.harness import kl_limit
 from tests.e2e.harness.command import command, report
-from tools import models
+from tests.e2e.harness.renaming import renaming_preload
+from tools import llama, models
 
 
 @pytest.mark.parametrize(
@@ -23,6 +26,28 @@ def test_a_model_that_runs_whole_passes_under_the_manuals_limit(openvino, model,
     assert 0 < found["mean_kl"] <= found["kl_limit"] == kl_limit(model, kv=kv)
     assert found["positions"] == 63
     assert not openvino.cache.exists()
+
+
+def test_an_op_that_falls_back_is_named_with_its_reason(openvino, tmp_path):
+    variables = {"LD_PRELOAD": renaming_preload(tmp_path, "SWIGLU", "SWIGLX")}
+    found = report(openvino, "check", models.get("llama-f32"), variables=variables, status=1)
+    assert (found["whole"], found["accurate"]) == (False, True)
+    assert found["graph_splits"] > 2
+    [fallback] = found["fallbacks"]
+    assert fallback["op"].startswith("SWIGLX(f32")
+    assert "rule" in fallback["reason"]
+
+
+def test_logits_that_differ_fail_it(openvino, tmp_path):
+    # This host gives its CPU backend another model.
+    real = shlex.quote(str(llama.program("llama-perplexity")))
+    script = tmp_path / "llama-perplexity"
+    script.write_text(
+        f'#!/bin/sh\ncase "$*" in *"-dev none"*) set -- "$@" --rope-freq-base 5; esac\nexec {real} "$@"\n'
+    )
+    script.chmod(0o700)
+    text = command(openvino, "check", "--llama-cpp", tmp_path, models.get("llama-f32"), status=1).stdout
+    assert "OVER the limit of 0.0005" in text
 
 
 def test_a_missing_model_or_program_is_an_error(openvino, tmp_path):

@@ -41,6 +41,17 @@ def test_a_server_with_the_same_flags_never_compiles(openvino, model, flags):
 
 
 @pytest.mark.full
+def test_each_bucket_of_the_static_target_is_covered(openvino):
+    flags, static = ("-np", 1, "-c", 1024, "-ub", 64), {"TARGET": "static"}
+    run = command(openvino, "warm", models.get(LLAMA), *flags, settings=static)
+    assert "[3/6] every batch size, in a context of 1024 tokens" in run.messages
+    with serve(openvino, LLAMA, *flags, settings=static | ONLY) as server:
+        for length in (900, 1, 30, 330, 517):
+            ask(server, prompt(length))
+    assert server.run.counters["compiles"] == 0
+
+
+@pytest.mark.full
 def test_a_context_shift_is_covered(openvino):
     flags = ("-np", 1, "-c", 256, "--context-shift")
     command(openvino, "warm", models.get(LLAMA), *flags)
