@@ -51,13 +51,12 @@ void check_static(const ov::Model& model) {
 
 }  // namespace
 
-ByValue::ByValue(const graph::Graph& graph, graph::Assumptions& assumptions, bool is_static,
-                 const Weights& weights)
+ByValue::ByValue(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options)
     : graph_(graph),
       assumptions_(assumptions),
-      feeds_(graph, assumptions),
-      sizes_(assumptions, feeds_.geometry(), is_static),
-      constants_(graph, assumptions, weights) {}
+      feeds_(graph, assumptions, options.has_f16),
+      sizes_(assumptions, feeds_.geometry(), options.target == Target::static_shapes),
+      constants_(graph, assumptions, options) {}
 
 Window ByValue::window(TensorId tensor, const Order& order) {
     Window made{.tensor = tensor, .placed_as = tensor, .order = order};

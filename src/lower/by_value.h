@@ -19,8 +19,7 @@ namespace ggml_openvino::lower {
 /// read later.
 class ByValue : public Contents {
 public:
-    ByValue(const graph::Graph& graph, graph::Assumptions& assumptions, bool is_static,
-            const Weights& weights);
+    ByValue(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options);
 
     [[nodiscard]] Value geometry() const override { return feeds_.geometry(); }
     [[nodiscard]] Value factors() const override { return feeds_.factors(); }

@@ -150,7 +150,7 @@ View Constants::view_of(TensorId tensor) {
         view.nb[static_cast<std::size_t>(axis)] = assumptions_.fix({tensor, 4 + axis});
     }
     // Views have no const form. These are only read.
-    view.data = const_cast<std::byte*>(weights_(graph_[tensor].root)) +
+    view.data = const_cast<std::byte*>(options_.weights(graph_[tensor].root)) +
                 assumptions_.fix({tensor, graph::Layout::numbers - 1});
     return view;
 }
@@ -173,7 +173,7 @@ const Matrix& Constants::matrix(TensorId tensor, std::int64_t i2, std::int64_t i
         if (kernels::info(view.format).block_elements > 1) {
             matrices_.emplace(key, compressed(view));
         } else {
-            const Format format = view.format == Format::bf16 ? Format::f32 : view.format;
+            const Format format = view.format == Format::f16 && options_.has_f16 ? Format::f16 : Format::f32;
             matrices_.emplace(key, Matrix{copied(view, format, shape_of(view.ne[1], view.ne[0]))});
         }
     }

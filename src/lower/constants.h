@@ -32,8 +32,8 @@ struct Matrix {
 /// Makes weights into constants with the same values. It fixes the layout of each that it reads.
 class Constants {
 public:
-    Constants(const graph::Graph& graph, graph::Assumptions& assumptions, Weights weights)
-        : graph_(graph), assumptions_(assumptions), weights_(std::move(weights)) {}
+    Constants(const graph::Graph& graph, graph::Assumptions& assumptions, Options options)
+        : graph_(graph), assumptions_(assumptions), options_(std::move(options)) {}
 
     /// Whether the tensor is a weight, or a view of one that has never moved.
     [[nodiscard]] bool has(graph::TensorId tensor);
@@ -49,7 +49,7 @@ private:
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;
-    Weights weights_;
+    Options options_;
     std::map<graph::TensorId, Value> dense_;
     std::map<std::tuple<graph::TensorId, std::int64_t, std::int64_t>, Matrix> matrices_;
 };

@@ -12,8 +12,8 @@ namespace ggml_openvino::lower {
 using graph::TensorId;
 using Kind = Feed::Kind;
 
-Feeds::Feeds(const graph::Graph& graph, graph::Assumptions& assumptions)
-    : graph_(graph), assumptions_(assumptions) {
+Feeds::Feeds(const graph::Graph& graph, graph::Assumptions& assumptions, bool has_f16)
+    : graph_(graph), assumptions_(assumptions), has_f16_(has_f16) {
     const auto scales =
         std::ranges::count_if(graph.nodes, [](const graph::Node& node) { return node.op.name == "SCALE"; });
     add({Kind::geometry}, ov::element::i32,
@@ -26,15 +26,14 @@ Value Feeds::add(const Feed& feed, ov::element::Type type, const ov::PartialShap
 }
 
 Value Feeds::elements(const graph::Window& window, const std::vector<std::int64_t>& shape) {
-    const Feed feed{Kind::elements, {.from = {}, .to = window}};
-    switch (carrier(graph_[window.tensor])) {
-        case kernels::Format::i32:
-            return add(feed, ov::element::i32, shape);
-        case kernels::Format::f16:
-            return to_real(add(feed, ov::element::f16, shape));
-        default:
-            return add(feed, ov::element::f32, shape);
+    const graph::Tensor& tensor = graph_[window.tensor];
+    const graph::Route route{.from = {}, .to = window};
+    // An f16 cache is too large to widen on the way.
+    if (tensor.type.name == "f16" && tensor.role == graph::Role::state && has_f16_) {
+        return to_real(add({Kind::halves, route}, ov::element::f16, shape));
     }
+    return add({Kind::elements, route}, tensor.type.name == "i32" ? ov::element::i32 : ov::element::f32,
+               shape);
 }
 
 bool Feeds::alike(const graph::Window& a, const graph::Window& b) {

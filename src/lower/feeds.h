@@ -16,7 +16,7 @@ namespace ggml_openvino::lower {
 /// The inputs of a model that has no kernels. Layers that take the same route share its indices.
 class Feeds {
 public:
-    Feeds(const graph::Graph& graph, graph::Assumptions& assumptions);
+    Feeds(const graph::Graph& graph, graph::Assumptions& assumptions, bool has_f16);
 
     [[nodiscard]] Value geometry() const { return inputs_[0].second; }
     [[nodiscard]] Value factors() const { return inputs_[1].second; }
@@ -40,6 +40,7 @@ private:
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;
+    bool has_f16_;
     std::vector<std::pair<Feed, std::shared_ptr<ov::op::v0::Parameter>>> inputs_;
 };
 

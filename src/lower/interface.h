@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "graph/route.h"
-#include "kernels/format.h"
 
 namespace ggml_openvino::lower {
 
@@ -29,7 +28,8 @@ struct Feed {
     enum class Kind : std::int64_t {
         geometry,      ///< As i32 words.
         factors,       ///< Those of the capture.
-        elements,      ///< The window `route.to`, as it is before the run, in its `carrier`.
+        elements,      ///< The window `route.to`, as it is before the run, in f32 or i32.
+        halves,        ///< The same in f16.
         pulled,        ///< `graph::pull` of the route.
         sources,       ///< `graph::push` of the route...
         destinations,  ///< ...and its other half, which is always the next feed.
@@ -38,15 +38,6 @@ struct Feed {
     Kind kind = Kind::geometry;
     graph::Route route{};
 };
-
-/// The format in which a tensor is fed. An f16 cache is too large to widen on the way.
-inline kernels::Format carrier(const graph::Tensor& tensor) {
-    if (tensor.type.name == "i32") {
-        return kernels::Format::i32;
-    }
-    return tensor.type.name == "f16" && tensor.role == graph::Role::state ? kernels::Format::f16
-                                                                          : kernels::Format::f32;
-}
 
 struct Interface {
     // On `cpu`, the inputs are the geometry as i32 words, the factors, then `Graph::given()`. The outputs are

@@ -22,6 +22,13 @@ namespace ggml_openvino::lower {
 /// Where a weight's root starts. Only targets that compile weights in ask, and their key covers the bytes.
 using Weights = std::function<const std::byte*(graph::TensorId root)>;
 
+/// All that lowering knows besides the graph.
+struct Options {
+    Target target = Target::cpu;
+    bool has_f16 = true;  ///< Whether the device can read f16 at all.
+    Weights weights{};
+};
+
 struct Lowered {
     std::shared_ptr<ov::Model> model;
     Interface interface;
@@ -34,7 +41,6 @@ std::optional<std::string> refusal(const graph::Signature& signature);
 std::optional<std::string> refusal(const graph::Signature& signature, Target target);
 
 /// Throws if an op is refused.
-Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, Target target = Target::cpu,
-              const Weights& weights = {});
+Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options = {});
 
 }  // namespace ggml_openvino::lower

@@ -15,11 +15,11 @@ namespace {
 using graph::TensorId;
 
 std::unique_ptr<Contents> contents_for(const graph::Graph& graph, graph::Assumptions& assumptions,
-                                       Target target, const Weights& weights) {
-    if (target == Target::cpu) {
+                                       const Options& options) {
+    if (options.target == Target::cpu) {
         return std::make_unique<InPlace>(graph, assumptions);
     }
-    return std::make_unique<ByValue>(graph, assumptions, target == Target::static_shapes, weights);
+    return std::make_unique<ByValue>(graph, assumptions, options);
 }
 
 }  // namespace
@@ -32,13 +32,12 @@ kernels::Format format_of(const graph::Tensor& tensor) {
     return *found;
 }
 
-Lowering::Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, Target target,
-                   const Weights& weights)
+Lowering::Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options)
     : graph_(graph),
       assumptions_(assumptions),
-      target_(target),
-      contents_(contents_for(graph, assumptions, target, weights)),
-      sizes_(assumptions, contents_->geometry(), target == Target::static_shapes),
+      target_(options.target),
+      contents_(contents_for(graph, assumptions, options)),
+      sizes_(assumptions, contents_->geometry(), target_ == Target::static_shapes),
       absorbed_(graph.nodes.size()) {}
 
 Value Lowering::read(TensorId tensor) {
@@ -122,16 +121,15 @@ std::optional<std::string> refusal(const graph::Signature& signature, Target tar
     return std::nullopt;
 }
 
-Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, Target target,
-              const Weights& weights) {
+Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options) {
     for (const graph::Node& node : graph.nodes) {
         // Not every host asks before it sends a graph.
         const graph::Signature signature = graph::signature(graph, node);
-        if (const std::optional<std::string> reason = refusal(signature, target)) {
+        if (const std::optional<std::string> reason = refusal(signature, options.target)) {
             throw Error("cannot run {}: {}", graph::describe(signature), *reason);
         }
     }
-    return Lowering(graph, assumptions, target, weights).run();
+    return Lowering(graph, assumptions, options).run();
 }
 
 }  // namespace ggml_openvino::lower

@@ -44,8 +44,7 @@ struct Recipe {
 /// What rules build a model with, on every target.
 class Lowering {
 public:
-    Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, Target target,
-             const Weights& weights);
+    Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options);
 
     [[nodiscard]] const graph::Graph& graph() const { return graph_; }
     [[nodiscard]] graph::Assumptions& assumptions() { return assumptions_; }

@@ -190,8 +190,8 @@ Value Sizes::masked(const Value& x, int along, Number size, float filler) {
     }
     std::vector<std::int32_t> shape(4, 1);
     shape[static_cast<std::size_t>(reversed(along))] = -1;
-    const Value places = reshape(count_to(read(size.tensor, {size.field})), integers(shape));
-    return select(less(places, count(size)), x, real(filler));
+    const Value filled = less(count_to(read(size.tensor, {size.field})), count(size));
+    return select(reshape(filled, integers(shape)), x, real(filler));
 }
 
 Value Sizes::exact(const Value& x, TensorId tensor, int axis) {

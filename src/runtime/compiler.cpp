@@ -60,9 +60,9 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const I
 }
 
 lower::Lowered Compiler::build(const graph::Capture& capture, graph::Assumptions& assumptions) const {
+    const auto weights = [&](graph::TensorId root) { return memory_of(root, capture).data(); };
     lower::Lowered lowered =
-        lower::lower(capture.graph, assumptions, device_.target(),
-                     [&](graph::TensorId root) { return memory_of(root, capture).data(); });
+        lower::lower(capture.graph, assumptions, {device_.target(), device_.has_f16(), weights});
     release_weights(capture);
     if (settings_.dump_ir) {
         dump_model(capture, lowered.model);

@@ -108,6 +108,11 @@ Device::Device(const Settings& settings, std::size_t index)
     spools_.insert(spools_.end(), {"/var/tmp", "/tmp"});
 }
 
+bool Device::has_f16() const {
+    // The CPU lists FP16 only where it can also compute in it.
+    return is_cpu() || std::ranges::count(core_->get_property(name_, ov::device::capabilities), "FP16") > 0;
+}
+
 Device::Memory Device::memory() const {
     constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
     if (is_cpu()) {

@@ -40,6 +40,7 @@ public:
     [[nodiscard]] const std::string& description() const { return description_; }
     [[nodiscard]] Target target() const { return target_; }
     [[nodiscard]] bool is_cpu() const { return name_ == "CPU"; }
+    [[nodiscard]] bool has_f16() const;
     [[nodiscard]] Ledger& ledger() const { return ledger_; }
 
     [[nodiscard]] Memory memory() const;

@@ -24,6 +24,13 @@ using kernels::Format;
 using kernels::View;
 using lower::Feed;
 
+Format carrier(const Feed& feed, const graph::Graph& graph) {
+    if (feed.kind == Feed::Kind::halves) {
+        return Format::f16;
+    }
+    return graph[feed.route.to.tensor].type.name == "i32" ? Format::i32 : Format::f32;
+}
+
 /// The row that SET_ROWS writes for each of its source's. Throws if an id names none.
 graph::RowOf rows_named(const Window& written, const Capture& capture) {
     if (written.ids == graph::absent || capture.geometry[written.tensor].elements() == 0) {
@@ -65,8 +72,8 @@ public:
     ByValue(const Device& device, const graph::Graph& graph, const lower::Interface& interface)
         : device_(device), feeds_(interface.feeds), writes_(interface.writes), staged_(feeds_.size()) {
         for (const Feed& feed : feeds_) {
-            if (feed.kind == Feed::Kind::elements) {
-                inputs_.push_back({element_type(lower::carrier(graph[feed.route.to.tensor])), 4});
+            if (feed.kind == Feed::Kind::elements || feed.kind == Feed::Kind::halves) {
+                inputs_.push_back({element_type(carrier(feed, graph)), 4});
             } else {
                 inputs_.push_back(
                     {feed.kind == Feed::Kind::factors ? ov::element::f32 : ov::element::i32, 1});
@@ -107,6 +114,7 @@ private:
             case Feed::Kind::factors:
                 return wrap(ov::element::f32, {capture.factors.size()}, capture.factors.data());
             case Feed::Kind::elements:
+            case Feed::Kind::halves:
                 return elements(port, capture);
             case Feed::Kind::pulled:
                 return indices(port, graph::pull(route, capture.graph, capture.geometry));
@@ -137,8 +145,7 @@ private:
         const Window& window = feeds_[port].route.to;
         const TensorId root = capture.graph[window.tensor].root;
         const Mirror::Subject subject{view_of(window.tensor, capture, window.order),
-                                      window.sizes(capture.geometry),
-                                      lower::carrier(capture.graph[window.tensor])};
+                                      window.sizes(capture.geometry), carrier(feeds_[port], capture.graph)};
         const graph::Lattice lattice = window.lattice(capture.graph, capture.geometry);
         const bool as_it_lies = subject.source.format == subject.carrier &&
                                 subject.source.ne == subject.sizes && lattice.packed();

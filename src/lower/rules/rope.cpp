@@ -18,12 +18,14 @@ using graph::Node;
 
 /// The positions of one section follow those of the one before, with no padding between them.
 Value positions_by_section(Lowering& l, const Node& node, const Value& positions, std::int32_t sections) {
-    if (!l.sizes().is_static()) {
-        return reshape(positions, integers({1, sections, 1, -1}));
+    const graph::Number tokens = graph::size(node.result, 2);
+    Value packed = positions;
+    if (sections > 1 && l.sizes().is_padded(tokens)) {
+        const Value starts = unsqueeze(count_to(integers({sections})) * l.sizes().count(tokens), {1});
+        packed =
+            gather(flat(positions), starts + unsqueeze(count_to(l.sizes().size(node.result, 2)), {0}), 0);
     }
-    const Value starts = reshape(count_to(integers({sections})), integers({1, -1, 1, 1})) *
-                         l.sizes().count(graph::size(node.result, 2));
-    return gather(flat(positions), starts + count_to(l.sizes().size(node.result, 2)), 0);
+    return reshape(packed, integers({1, sections, 1, -1}));
 }
 
 /// For each token and channel: the scaled cosine and sine, in one row for the kernel, and then apart and

@@ -45,12 +45,10 @@ protected:
         const graph::Capture capture = graph::capture(trial.whole());
         const std::vector seen{graph::capture(rig::Trial(layer(type, 1)).whole()).geometry};
         graph::Assumptions assumptions(capture.graph, capture.geometry, seen);
-        return lower(capture.graph, assumptions, target,
-                     [&](graph::TensorId root) {
-                         return static_cast<const std::byte*>(
-                             capture.bindings[static_cast<std::size_t>(root)]->data);
-                     })
-            .model;
+        const auto weights = [&](graph::TensorId root) {
+            return static_cast<const std::byte*>(capture.bindings[static_cast<std::size_t>(root)]->data);
+        };
+        return lower(capture.graph, assumptions, {.target = target, .weights = weights}).model;
     }
 };
 
