@@ -29,7 +29,7 @@ concept Super = Quantized<F> && F::Block::elements == span;
 template <typename F>
 concept Small = Quantized<F> && F::Block::elements < span;
 
-/// A format with a minimum can do without it by naming a zero.
+/// Naming a zero for a block whose affine form has a minimum says that `codes` has taken the minimum in.
 template <typename Storage, typename Arithmetic = Dot, int Zero = Storage::affine.zero>
 struct Description {
     using Block = Storage;

@@ -138,7 +138,7 @@ struct Q3K : Description<BlockQ3K> {
         const auto words = load<Quad>(&block, offsetof(Block, d) - sizeof(Quad));
         const Quad low = pick<1, 2, 1, 2>(words) >> Quad{0, 0, 4, 4} & 0x0f0f0f0f;
         const Quad high = pick<3, 3, 3, 3>(words) >> Quad{0, 2, 4, 6} << 4 & 0x30303030;
-        // Takes 32 off each byte, with its top bit to borrow from.
+        // Takes 32 off each byte as 96 - 128, which borrows nothing from the next.
         return scale_bytes(((low | high) + 0x60606060) ^ 0x80808080, block.d);
     }
 };

@@ -43,6 +43,15 @@ ALWAYS_INLINE Words gather_points(const Block& block, int first,
     return as<Words>(Vector{Block::codebook.at[block.point(first + I)]...});
 }
 
+template <int... I>
+ALWAYS_INLINE Words gather_words(const std::uint32_t* table, Words places,
+                                 std::integer_sequence<int, I...> /*unused*/) {
+    // Through memory, since loads are cheaper than extracting lanes.
+    const void* stored = &places;
+    asm("" : "+r"(stored) : "m"(places));
+    return Words{table[load<std::uint32_t>(stored, 4 * I)]...};
+}
+
 template <typename Block, int... I>
 ALWAYS_INLINE Words gather_signs(const Block& block, int first, std::integer_sequence<int, I...> /*unused*/) {
     return as<Words>(Longs{block.negative(first + I)...});
@@ -64,6 +73,12 @@ struct Grid : Description<Block, Arithmetic, Zero> {
     ALWAYS_INLINE static Words points(const Block& block, int strip) {
         if constexpr (sizeof *Block::codebook.at == 8) {
             return gather_points<Longs>(block, 4 * strip, indices<lanes / 2>);
+        } else if constexpr (requires { block.high; }) {
+            // Joining a ninth bit to each of so many indices takes too long one by one.
+            const Words high = Words{} + load<std::uint16_t>(&block, offsetof(Block, high) + strip);
+            const Words places =
+                load_bytes(block.low + 8 * strip) | (high << as<Words>(16 - lane_numbers()) >> 8 & 256);
+            return gather_words(Block::codebook.at, places, indices<lanes>);
         } else {
             return gather_points<Words>(block, 8 * strip, indices<lanes>);
         }
