@@ -11,7 +11,7 @@
 #include "host/host.h"
 #include "host/rival.h"
 #include "host/version.h"
-#include "kernels/codebooks.h"
+#include "runtime/codebooks.h"
 #include "runtime/counters.h"
 #include "runtime/inventory.h"
 
@@ -62,7 +62,7 @@ host::Registry* open_registry() {
     if (const auto caveat = host::caveat(ggml.version, ggml.api_version)) {
         log::write(log::Level::warning, *caveat);
     }
-    kernels::learn_codebooks(host::find_dequantizer);
+    runtime::learn_codebooks();
     static host::Registry registry{ggml.api_version, vtable, nullptr};
     registry.context = new Devices(open_devices(&registry));
     return &registry;

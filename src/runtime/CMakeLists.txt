@@ -3,6 +3,7 @@ add_library(runtime STATIC
     blob.cpp
     build_id.cpp
     catalog.cpp
+    codebooks.cpp
     compiler.cpp
     counters.cpp
     device.cpp

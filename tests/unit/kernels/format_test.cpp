@@ -38,7 +38,7 @@ Function* host_function(const std::string& symbol) {
 /// Random bytes, scales included: enough to name every point of a codebook.
 Tensor random_bytes(Format format) {
     Tensor tensor(format, {info(format).block_elements * 1501, 1, 1, 1});
-    std::minstd_rand generator(1);
+    std::minstd_rand generator(tensor.nb[1]);
     std::generate_n(tensor.data, tensor.nb[1], [&] { return static_cast<std::byte>(generator() >> 8); });
     return tensor;
 }
