@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.e2e.harness import MODES, TEXT, kl_divergence, kl_limit
-from tests.e2e.harness.matrix import matrix
+from tests.e2e.harness.matrix import every_target_in_full, matrix, without_kernels
 from tools import deps, models
 from tools.models.formats import NEWER, STOCK, write_in_formats
 from tools.paths import BUILD, PLUGIN
@@ -39,11 +39,18 @@ def test_all_formats_in_one_model(compare, in_formats, family, mode):
     assert_agrees(compare(in_formats(family, *STOCK), *MODES[mode]), family, STOCK)
 
 
+@without_kernels
+@pytest.mark.parametrize("family", ["llama", pytest.param("qwen3moe", marks=pytest.mark.full)])
+def test_all_formats_as_constants(compare, in_formats, family):
+    assert_agrees(compare(in_formats(family, *STOCK)), family, STOCK)
+
+
 @matrix("family, mode, form", ["llama", "qwen3moe"], ["flash", "single"], STOCK, everyday=[])
 def test_each_format(compare, in_formats, family, mode, form):
     assert_agrees(compare(in_formats(family, form), *MODES[mode]), family, [form])
 
 
+@every_target_in_full
 @matrix("kv, mode", ["q4_1", "q5_0", "q5_1", "iq4_nl"], MODES, everyday=[("iq4_nl", "flash")])
 def test_kv_caches(compare, kv, mode):
     # Without flash attention, llama.cpp quantizes only the keys.
