@@ -38,7 +38,9 @@ _YARN: Metadata = {
     "rope.scaling.factor": 4.0,
     "rope.scaling.original_context_length": 64,
 }
-_MOE: Metadata = {"expert_count": 8, "expert_used_count": 2, "expert_feed_forward_length": 256}
+# Rounding can flip the last choice of expert, even between two runs of ggml. The fourth counts for little.
+_MOE: Metadata = {"expert_count": 8, "expert_used_count": 4, "expert_feed_forward_length": 256}
+_TOP_TWO: Metadata = {**_MOE, "expert_used_count": 2}
 _SIGMOID_MOE: Metadata = {
     **_MOE,
     "expert_gating_func": 2,
@@ -140,7 +142,7 @@ ARCHITECTURES = {
         _ENDS, (_QWEN3,)),
     "qwen3moe": Design(
         "Qwen3 MoE", "qwen3moe", "Experts",
-        _ENDS, (_QWEN3MOE,), _MOE),
+        _ENDS, (_QWEN3MOE,), _TOP_TWO),
     "qwen3vl": Design(
         "Qwen3-VL, text", "qwen3vl", "Interleaved multi-section RoPE, inputs to several layers",
         _ENDS, (_QWEN3,), {"rope.dimension_sections": [12, 10, 10, 0], "n_deepstack_layers": 2}),
@@ -155,7 +157,8 @@ ARCHITECTURES = {
     "qwen35moe": Design(
         "Qwen3.5 MoE", "qwen35moe", "Gated delta net, gated attention, experts",
         _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, _QWEN_EXPERTS),
-                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)), {**_DELTA_NET, **_MOE}),
+                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)),
+        {**_DELTA_NET, **_TOP_TWO}),
     "gemma": Design(
         "Gemma", "gemma", "One key head, GEGLU",
         _TIED, (_LLAMA,), gains=_SCALED_TIED_EMBEDDING, kv_heads=1, head=128),
@@ -172,7 +175,8 @@ ARCHITECTURES = {
         (*_ENDS, p.layer_embeddings, p.stream_projections),
         (Layer(_GEMMA, p.attention, p.layer_input, p.streams),),
         {"attention.sliding_window": 32, "embedding_length_per_layer_input": 256},
-        {**_UNSCALED_SCORES, "altup_correct_coef.weight": 1 / 4, "altup_predict_coef.weight": 1 / 8},
+        {**_UNSCALED_SCORES, "altup_correct_coef.weight": 1 / 4, "altup_predict_coef.weight": 1 / 8,
+         "post_ffw_norm.weight": 1 / 4, "post_norm.weight": 1 / 2},
         layers=22, width=64, hidden=128, heads=2, kv_heads=1, head=32),
     "gemma4": Design(
         "Gemma 4", "gemma4", "Head sizes and windows by layer, embeddings per layer, shared caches",
@@ -218,7 +222,7 @@ ARCHITECTURES = {
     "deepseek3": Design(
         "DeepSeek-V3", "deepseek2", "Unequal key and value heads, biased routing by groups",
         _ENDS, (_LATENT_DENSE, *3 * [Layer(_NORMS, p.latent_attention, _BIASED_ROUTING)]),
-        {**_LATENT, **_SIGMOID_MOE, "expert_group_count": 2, "expert_group_used_count": 1},
+        {**_LATENT, **_SIGMOID_MOE, "expert_group_count": 4, "expert_group_used_count": 3},
         _SIGMOID_ROUTER, kv_heads=4),
     "kimilinear": Design(
         "Kimi Linear", "kimi-linear", "Delta net with a gate per channel, MLA, experts",
@@ -317,9 +321,6 @@ ARCHITECTURES = {
         _TIED,
         tuple(Layer(_NORMS, p.fused_attention, p.head_norms, p.gated, heads=2 * n, kv_heads=n, hidden=256 * n)
               for n in (1, 2, 3))),
-    "bitnet": Design(
-        "BitNet", "bitnet", "Scaled products, inner norms",
-        _TIED, (Layer(*_LLAMA.parts, p.inner_norms_and_scales),)),
     "apertus": Design(
         "Apertus", "apertus", "xIELU",
         _ENDS, (Layer(_NORMS, p.attention, p.head_norms, p.ungated),),

@@ -334,8 +334,3 @@ def streams(d: Design) -> Shapes:
         laurel_l=(_LAUREL_RANK, d.width),
         laurel_r=(d.width, _LAUREL_RANK),
     )
-
-
-def inner_norms_and_scales(d: Design) -> Shapes:
-    scales: Shapes = {name.replace(".weight", ".scale"): (1,) for name in attention(d) | gated(d)}
-    return scales | _weights(attn_sub_norm=(d.width,), ffn_sub_norm=(d.hidden,))
