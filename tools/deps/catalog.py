@@ -34,6 +34,7 @@ CATALOG: dict[str, Installer] = {
     "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "llama.cpp-8224": CondaPrefix(("llama.cpp ==8224 cpu_mkl*", "libstdcxx ==16.2.0")),
+    "whisper.cpp": CondaPrefix(("whisper.cpp ==1.8.3",)),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
     "llama-cpp-python-avx2": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=(*_LIBRARIES_ONLY, *_AVX2_ONLY)),
