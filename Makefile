@@ -10,6 +10,7 @@
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
 #   make lint        formatting, includes, clang-tidy, ruff and mypy; FILES="..." narrows it
 #   make format      mends the formatting; FILES="..." narrows it
+#   make docs        rewrites the generated tables in docs/support.md
 #   make clean       removes the builds and keeps .deps/
 #
 #   OpenVINO_DIR     your own OpenVINO: the folder that holds OpenVINOConfig.cmake
@@ -46,7 +47,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-wheel sanitize bench lint format clean
+.PHONY: all demo test test-full test-wheel sanitize bench lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -86,6 +87,12 @@ lint:
 format:
 	@$(INSTALL) linters
 	@$(BIN)/python -m tools.lint --format $(FILES)
+
+docs:
+	@$(INSTALL) $(TEST_DEPS) gguf
+	@$(CONFIGURE) --preset test
+	@$(BIN)/cmake --build --preset test --target inventory
+	@$(BIN)/python -m tools.manual
 
 clean:
 	rm -rf build build-asan build-tsan build-lint
