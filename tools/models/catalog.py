@@ -99,7 +99,7 @@ def _recipes() -> dict[str, Recipe]:
         for form in FORMATS:
             recipes.setdefault(f"{family}-{form}", quantized(f"{family}-f16", form))
     recipes["whisper-tiny-f16"] = replace(_converted(whisper, whisper.TINY), suffix=".bin")
-    for family, design in ARCHITECTURES.items():
+    for family, design in (ARCHITECTURES | SMALL).items():
         source = f"{family}-f32"
         recipes[source] = _seeded(seeded.write_f32, design)
         if family in SMALL:

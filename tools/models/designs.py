@@ -40,7 +40,6 @@ _YARN: Metadata = {
 }
 # Rounding can flip the last choice of expert, even between two runs of ggml. The fourth counts for little.
 _MOE: Metadata = {"expert_count": 8, "expert_used_count": 4, "expert_feed_forward_length": 256}
-_TOP_TWO: Metadata = {**_MOE, "expert_used_count": 2}
 _SIGMOID_MOE: Metadata = {
     **_MOE,
     "expert_gating_func": 2,
@@ -140,9 +139,9 @@ ARCHITECTURES = {
     "qwen3": Design(
         "Qwen3", "qwen3", "Normed heads",
         _ENDS, (_QWEN3,)),
-    "qwen3moe": Design(
+    "qwen3moe_top4": Design(
         "Qwen3 MoE", "qwen3moe", "Experts",
-        _ENDS, (_QWEN3MOE,), _TOP_TWO),
+        _ENDS, (_QWEN3MOE,), _MOE),
     "qwen3vl": Design(
         "Qwen3-VL, text", "qwen3vl", "Interleaved multi-section RoPE, inputs to several layers",
         _ENDS, (_QWEN3,), {"rope.dimension_sections": [12, 10, 10, 0], "n_deepstack_layers": 2}),
@@ -154,11 +153,11 @@ ARCHITECTURES = {
         "Qwen3.5", "qwen35", "Gated delta net, gated attention",
         _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, p.gated),
                 Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, p.gated)), _DELTA_NET),
-    "qwen35moe": Design(
+    "qwen35moe_top4": Design(
         "Qwen3.5 MoE", "qwen35moe", "Gated delta net, gated attention, experts",
         _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, _QWEN_EXPERTS),
                 Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)),
-        {**_DELTA_NET, **_TOP_TWO}),
+        {**_DELTA_NET, **_MOE}),
     "gemma": Design(
         "Gemma", "gemma", "One key head, GEGLU",
         _TIED, (_LLAMA,), gains=_SCALED_TIED_EMBEDDING, kv_heads=1, head=128),
@@ -348,9 +347,15 @@ ARCHITECTURES = {
 }
 # fmt: on
 
+
+def _top_two(design: Design) -> Design:
+    return replace(design, extra={**design.extra, "expert_used_count": 2})
+
+
 # These also have adapters, and stand in for the rest in tests of other things than architectures.
 SMALL = {
-    name: ARCHITECTURES[name] for name in ("llama", "gemma3", "qwen3", "qwen3moe", "qwen35", "qwen35moe")
+    **{name: ARCHITECTURES[name] for name in ("llama", "gemma3", "qwen3", "qwen35")},
+    **{name: _top_two(ARCHITECTURES[f"{name}_top4"]) for name in ("qwen3moe", "qwen35moe")},
 }
 
 LLAMA_1B = replace(
