@@ -63,10 +63,15 @@ void add_commands(CLI::App& app, Arguments& given) {
         command->add_flag("--json", given.json, "Print one JSON object");
         return command;
     };
+    // Only for the help, since CLI11 never sees these words.
+    const auto describe_forwarded = [&](CLI::App* command, const char* name, const char* description) {
+        command->add_option(name, given.forwarded, description)->type_name("");
+        return command;
+    };
     const auto add_job = [&](const char* name, Report (*work)(const Job&), const char* description) {
         CLI::App* command = add_json(app.add_subcommand(name, description));
-        command->usage(fmt::format("ggml-openvino {} [OPTIONS] MODEL [llama.cpp flags]", name));
         command->add_option("MODEL", given.job.model, "A GGUF file")->required()->type_name("");
+        describe_forwarded(command, "FLAGS", "llama.cpp's own, such as -c 8192 -fa on");
         command
             ->add_option("--llama-cpp", given.job.llama_cpp,
                          "The folder of llama.cpp's programs, if not on PATH")
@@ -77,8 +82,8 @@ void add_commands(CLI::App& app, Arguments& given) {
         });
     };
 
-    app.add_subcommand("run", "Start a program with the plug-in")
-        ->usage("ggml-openvino run -- PROGRAM [ARGUMENTS]")
+    describe_forwarded(app.add_subcommand("run", "Start a program with the plug-in"), "COMMAND",
+                       "A program and its arguments, as in -- llama-server -m model.gguf")
         ->footer(
             "The program takes this process's place, so its signals and exit status are its own. Otherwise "
             "the status is 127 if it is not found, 126 if it cannot run, and 2 on any other error.")

@@ -76,7 +76,7 @@ std::optional<fs::path> find_program(const std::string& name) {
     const char* folders = std::getenv("PATH");
     std::istringstream stream(folders != nullptr ? folders : "/bin:/usr/bin");
     for (std::string folder; std::getline(stream, folder, ':');) {
-        const fs::path path = fs::path(folder.empty() ? "." : folder) / name;
+        fs::path path = fs::path(folder.empty() ? "." : folder) / name;
         if (fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0) {
             return path;
         }
