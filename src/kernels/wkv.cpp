@@ -1,7 +1,6 @@
 #include "kernels/wkv.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "kernels/tasks.h"
 
@@ -49,21 +48,26 @@ void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
     });
 }
 
-/// For a state with a row for each channel of the key. `weights(i)` gives what row `i` and the token's value
-/// each count for in the output.
-template <typename Weights>
-void advance_by_key(const Wkv& wkv, const Turn& turn, const Weights& weights) {
+/// What a row of the state, and what the token adds to it, each count for in the output.
+struct Shares {
+    float past;
+    float news;
+};
+
+/// For a state with a row for each channel of the key.
+template <typename SharesOf>
+void advance_by_key(const Wkv& wkv, const Turn& turn, const SharesOf& shares_of) {
     const float* v = turn.of(wkv.v);
     std::fill_n(turn.output, turn.size, 0.0F);
     for (std::int64_t i = 0; i < turn.size; ++i) {
-        const auto [of_past, of_news] = weights(i);
+        const Shares shares = shares_of(i);
         const float k = turn.of(wkv.k)[i];
         const float decay = turn.of(wkv.decay)[i];
         float* row = turn.state + i * turn.size;
 #pragma omp simd
         for (std::int64_t j = 0; j < turn.size; ++j) {
             const float news = k * v[j];
-            turn.output[j] += row[j] * of_past + news * of_news;
+            turn.output[j] += row[j] * shares.past + news * shares.news;
             row[j] = row[j] * decay + news;
         }
     }
@@ -75,7 +79,7 @@ void scan_wkv6(const Machine& machine, const Wkv& wkv, const View& bonus) {
     scan(machine, wkv, [&](const Turn& turn) {
         const float* q = turn.of(wkv.q);
         const float* own = floats(bonus.data) + turn.head * turn.size;
-        advance_by_key(wkv, turn, [&](std::int64_t i) { return std::pair{q[i], q[i] * own[i]}; });
+        advance_by_key(wkv, turn, [&](std::int64_t i) { return Shares{q[i], q[i] * own[i]}; });
     });
 }
 
@@ -84,7 +88,7 @@ void scan_gated(const Machine& machine, const Wkv& wkv, float scale) {
         const float* q = turn.of(wkv.q);
         const float* decay = turn.of(wkv.decay);
         advance_by_key(wkv, turn,
-                       [&](std::int64_t i) { return std::pair{q[i] * scale * decay[i], q[i] * scale}; });
+                       [&](std::int64_t i) { return Shares{q[i] * scale * decay[i], q[i] * scale}; });
     });
 }
 

@@ -55,7 +55,8 @@ std::int32_t fix(Lowering& l, TensorId tensor, int axis) {
 /// strides, the margins and the dilations, each for at least two axes.
 Window window_of(Lowering& l, const Node& node, int axes, int first_output) {
     const auto parameter = [&](int kind, int axis) {
-        return node.op.params.at(static_cast<std::size_t>(kind * std::max(axes, 2) + axis));
+        const int index = kind * std::max(axes, 2) + axis;
+        return node.op.params.at(static_cast<std::size_t>(index));
     };
     Window window;
     for (int axis = axes - 1; axis >= 0; --axis) {
@@ -88,11 +89,13 @@ Value padded(const Value& x, const Window& window, float filler = 0) {
     return make<v1::Pad>(x, integers(before), concat(after, 0), real(filler), PadMode::CONSTANT);
 }
 
-/// Source 1 as [batch, channels, depth, height, width]. ggml has the first two on one axis.
+/// Source 1 as [batch, channels, depth, height, width]. ggml has the first two on one axis, and ignores any
+/// channels that are left over.
 Value volumes(Lowering& l, const Node& node, std::int32_t channels) {
     const auto size = [&](int axis) { return l.sizes().size(node.sources[1], axis); };
-    return arranged(l.read(node.sources[1]),
-                    {size(3) / integer(channels), integers({channels}), size(2), size(1), size(0)});
+    const Value batch = size(3) / integer(channels);
+    return arranged(slice(l.read(node.sources[1]), 0, integers({0}), batch * integer(channels)),
+                    {batch, integers({channels}), size(2), size(1), size(0)});
 }
 
 /// Writes a row for each place of the window, with what it covers in every channel.

@@ -49,7 +49,7 @@ std::vector<Case> image_cases() {
         {"IM2COL_3D", "plain",
          [](Builder& b, Size n) {
              auto* filter = b.weight({3, 2, 2, 6});
-             return ggml_im2col_3d(b, filter, b.input({n + 4, 5, 6, 4}), 2, 2, 1, 2, 1, 0, 1, 1, 2, 2,
+             return ggml_im2col_3d(b, filter, b.input({n + 4, 5, 6, 5}), 2, 2, 1, 2, 1, 0, 1, 1, 2, 2,
                                    GGML_TYPE_F32);
          }},
         {"CONV_2D", "plain",

@@ -69,7 +69,8 @@ std::vector<Case> recurrent_cases() {
         {"GATED_DELTA_NET", "gate_for_each_channel_snapshots",
          [](Builder& b, Size n) { return delta_net(b, n, 13, 3); }},
         {"SSM_SCAN", "rate_for_each_channel", [](Builder& b, Size n) { return ssm_scan(b, n, 1, 1, 11); }},
-        {"SSM_SCAN", "rate_for_each_head_groups", [](Builder& b, Size n) { return ssm_scan(b, n, 5, 2, 1); }},
+        {"SSM_SCAN", "rate_for_each_head_groups",
+         [](Builder& b, Size n) { return ssm_scan(b, n, 45, 2, 1); }},
         {"RWKV_WKV6", "plain",
          [](Builder& b, Size n) {
              const auto [state, x] = Wkv(b, n);
