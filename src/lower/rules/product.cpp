@@ -4,9 +4,9 @@
 #include <openvino/op/convert.hpp>
 #include <openvino/op/cum_sum.hpp>
 #include <openvino/op/equal.hpp>
+#include <openvino/op/range.hpp>
 #include <openvino/op/scatter_update.hpp>
 #include <openvino/op/shape_of.hpp>
-#include <openvino/op/variadic_split.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -110,7 +110,7 @@ std::vector<Matrix> experts_of(Lowering& l, TensorId weights) {
     return experts;
 }
 
-/// A counting sort of the ids: where each goes, and how many there are of each expert.
+/// A counting sort of the ids: where each goes, and then the places of each expert's.
 std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
     const auto before = [](const Value& x, int axis) {
         return make<v0::CumSum>(x, integer(axis), /*exclusive=*/true);
@@ -118,19 +118,29 @@ std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
     const Value chosen = make<v0::Convert>(
         make<v1::Equal>(reshape(ids, integers({-1, 1})), count_to(integers({experts}))), ov::element::i32);
     const Value counts = sum(chosen, 0);
-    return {flat(sum(chosen * (before(chosen, 0) + before(counts, 1)), 1)), flat(counts)};
+    const Value starts = before(counts, 1);
+    const Value ends = flat(starts + counts);
+    std::vector<Value> found{flat(sum(chosen * (before(chosen, 0) + starts), 1))};
+    // Ranges, since the GPU plugin's VariadicSplit goes wrong when only its lengths change.
+    const Value begins = flat(starts);
+    for (std::int32_t expert = 0; expert < experts; ++expert) {
+        found.push_back(make<v4::Range>(gather(begins, integer(expert), 0), gather(ends, integer(expert), 0),
+                                        integer(1), ov::element::i32));
+    }
+    return found;
 }
 
 /// Each expert gets the rows that chose it. `x` is [rows, columns].
 Value route_rows(Lowering& l, const std::vector<Matrix>& experts, const Value& x, const Value& ids) {
     const auto count = static_cast<std::int32_t>(experts.size());
-    const auto [places, counts] = unpack<2>(
-        l.shared({{graph::Name("MUL_MAT_ID")}, count, {ids}}, [&] { return sort_by_expert(ids, count); }));
+    const std::vector<Value> sorting =
+        l.shared({{graph::Name("MUL_MAT_ID")}, count, {ids}}, [&] { return sort_by_expert(ids, count); });
+    const Value& places = sorting.front();
     const Value sorted = make<v3::ScatterUpdate>(x, places, x, integer(0));
-    const Value shape = integers({-1, static_cast<std::int32_t>(x.get_partial_shape()[1].get_length())});
-    std::vector<Value> parts = std::make_shared<v1::VariadicSplit>(sorted, integer(0), counts)->outputs();
-    for (std::size_t expert = 0; expert < parts.size(); ++expert) {
-        parts[expert] = experts[expert].times(reshape(parts[expert], shape));
+    std::vector<Value> parts;
+    parts.reserve(experts.size());
+    for (const Matrix& expert : experts) {
+        parts.push_back(expert.times(gather(sorted, sorting[parts.size() + 1], 0)));
     }
     return gather(concat(parts, 0), places, 0);
 }
