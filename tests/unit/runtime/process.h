@@ -17,11 +17,9 @@
 
 namespace ggml_openvino::runtime {
 
-/// The environment names the device and the target.
+/// The environment gives the rest, such as the device and the target.
 inline Settings with_cache(std::optional<std::filesystem::path> folder) {
-    Settings chosen = parse_settings({});
-    chosen.devices = settings().devices;
-    chosen.target = settings().target;
+    Settings chosen = settings();
     chosen.cache_dir = std::move(folder);
     return chosen;
 }
