@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "lower/axes.h"
 #include "lower/rounding.h"
 
 namespace ggml_openvino::lower {
@@ -34,8 +35,9 @@ Value in_natural_order(const Value& x, const Order& order) {
     return transpose(x, axes);
 }
 
+/// Rows of one element get no axis of their own: OpenVINO would take the reshape back for an unsqueeze.
 Value as_rows(const Value& x, std::int64_t grain) {
-    return reshape(x, integers({-1, static_cast<std::int32_t>(grain)}));
+    return grain == 1 ? flat(x) : reshape(x, integers({-1, static_cast<std::int32_t>(grain)}));
 }
 
 void check_static(const ov::Model& model) {

@@ -24,12 +24,10 @@ Value yes() {
     return v0::Constant::create(ov::element::boolean, {}, {true});
 }
 
-/// How far the loop runs.
+/// How far the loop runs. Steps after the last token leave the state as it is.
 struct Length {
     Value tokens;  ///< Of each sequence.
-    Value steps;   ///< With the padding. At least 1, since a Loop that never runs has outputs of no shape.
-    bool padded;   ///< Any step may be one on padding.
-    bool may_be_empty;
+    Value steps;
 };
 
 Length length_of(Lowering& l, const Recurrence& recurrence) {
@@ -37,15 +35,15 @@ Length length_of(Lowering& l, const Recurrence& recurrence) {
     const auto each = [&](const Value& all) {
         return recurrence.sequences ? all / maximum(exact_size(l, *recurrence.sequences), integer(1)) : all;
     };
-    return {.tokens = each(l.sizes().count(recurrence.tokens)),
-            .steps = maximum(each(l.sizes().size(tensor, axis)), integer(1)),
-            .padded = l.sizes().is_padded(recurrence.tokens),
-            .may_be_empty = l.sizes().known(tensor)[static_cast<std::size_t>(reversed(axis))] < 0};
+    // A Loop that never runs has outputs of no shape. One that runs once, on the GPU plugin, keeps the
+    // sizes of its last run.
+    const Value fewest = integer(l.sizes().is_static() ? 1 : 2);
+    return {each(l.sizes().count(recurrence.tokens)), maximum(each(l.sizes().size(tensor, axis)), fewest)};
 }
 
 /// A series as [sequences, heads, steps, any].
 Value by_step(Lowering& l, const Recurrence& recurrence, const Length& length, Value series) {
-    if (length.may_be_empty) {
+    if (!l.sizes().is_static()) {
         series = extended(series, 1, length.steps - length.tokens);
     }
     if (recurrence.sequences) {
@@ -58,8 +56,11 @@ Value by_step(Lowering& l, const Recurrence& recurrence, const Length& length, V
 /// The body on a stack of states, whose oldest makes room for the new one.
 Recurrence::Step advance(const Recurrence& recurrence, const Value& stack, std::span<const Value> inputs) {
     const auto [state, output] = recurrence.body(gather(stack, integer(0), 0), inputs);
-    const Value kept = slice(stack, 0, integers({0}), integers({recurrence.snapshots - 1}));
-    return {concat({unsqueeze(state, {0}), kept}, 0), output};
+    const Value places = count_to(integers({recurrence.snapshots}));
+    const Value older = gather(stack, maximum(places - integer(1), integer(0)), 0);
+    return {
+        select(reshape(less(places, integer(1)), integers({-1, 1, 1, 1, 1})), unsqueeze(state, {0}), older),
+        output};
 }
 
 /// `start` is a stack if there are several snapshots.
@@ -81,9 +82,7 @@ Recurrence::Step loop(const Recurrence& recurrence, const Length& length, const 
     const Value carried = parameter(start.get_partial_shape());
     auto [next, output] =
         recurrence.snapshots == 1 ? recurrence.body(carried, inputs) : advance(recurrence, carried, inputs);
-    if (length.padded) {
-        next = select(less(real(0), parameter({1})), next, carried);
-    }
+    next = select(less(real(0), parameter({1})), next, carried);
 
     const ov::ResultVector results{std::make_shared<v0::Result>(yes()), std::make_shared<v0::Result>(next),
                                    std::make_shared<v0::Result>(output)};
@@ -101,9 +100,7 @@ Recurrence::Step loop(const Recurrence& recurrence, const Length& length, const 
         op->set_invariant_input(*port++, each);
     }
     op->set_merged_input(*port++, start, results[1]);
-    if (length.padded) {
-        slice_into(*port, select(less(count_to(length.steps), length.tokens), real(1), real(0)), 0);
-    }
+    slice_into(*port, select(less(count_to(length.steps), length.tokens), real(1), real(0)), 0);
     return {op->get_iter_value(results[1]),
             op->get_concatenated_slices(results[2], /*start=*/0, /*stride=*/1, /*part_size=*/1, /*end=*/-1,
                                         token_axis)};
@@ -135,10 +132,10 @@ Scanned scan(Lowering& l, const Recurrence& recurrence) {
     }
     const auto snapshots = static_cast<std::size_t>(recurrence.snapshots);
     const Value start = snapshots == 1 ? recurrence.state
-                                       : concat(std::vector(snapshots, unsqueeze(recurrence.state, {0})), 0);
+                                       : gather(unsqueeze(recurrence.state, {0}),
+                                                integers(std::vector<std::int32_t>(snapshots)), 0);
     auto [states, outputs] = loop(recurrence, length, series, start);
-    if (length.may_be_empty) {
-        states = select(less(length.tokens, length.steps), start, states);
+    if (!l.sizes().is_static()) {
         outputs = slice(outputs, token_axis, integers({0}), length.tokens);
     }
     return {swap_heads_and_tokens(outputs), snapshots == 1 ? unsqueeze(states, {0}) : states, length.tokens};

@@ -57,6 +57,10 @@ Properties properties_for(ov::Core& core, const std::string& device, Properties 
         chosen.emplace(ov::hint::inference_precision.name(), "f32");
         chosen.emplace(ov::num_streams.name(), "1");
     }
+    // An unrolled scan that keeps snapshots comes out wrong.
+    if (device.starts_with("GPU")) {
+        chosen.emplace(ov::intel_gpu::enable_loop_unrolling.name(), "NO");
+    }
     return chosen;
 }
 
