@@ -25,8 +25,12 @@ void Assumptions::require(const Guard& guard) {
 }
 
 std::optional<std::int64_t> Assumptions::fixed(Number number) {
+    return graph_[number.tensor].role == Role::state ? std::nullopt : steady(number);
+}
+
+std::optional<std::int64_t> Assumptions::steady(Number number) {
     const std::int64_t value = current_[number];
-    if (value == 0 || graph_[number.tensor].role == Role::state || !assume(Guard::equals(number, value))) {
+    if (value == 0 || !assume(Guard::equals(number, value))) {
         return std::nullopt;
     }
     return value;

@@ -30,6 +30,9 @@ public:
     /// empty fills up, so a number of state or a 0 is always free.
     [[nodiscard]] std::optional<std::int64_t> fixed(Number number);
 
+    /// The same, for a number of state too.
+    [[nodiscard]] std::optional<std::int64_t> steady(Number number);
+
     /// The number's current value, whatever it has been. Another value will need another program.
     [[nodiscard]] std::int64_t fix(Number number);
 

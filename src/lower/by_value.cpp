@@ -40,6 +40,15 @@ Value as_rows(const Value& x, std::int64_t grain) {
     return grain == 1 ? flat(x) : reshape(x, integers({-1, static_cast<std::int32_t>(grain)}));
 }
 
+Value shaped_like(const Value& x, const Value& other) {
+    std::vector<std::int32_t> pattern;
+    for (const ov::Dimension& size : other.get_partial_shape()) {
+        pattern.push_back(size.is_static() ? static_cast<std::int32_t>(size.get_length()) : -1);
+    }
+    return reshape(x, std::ranges::count(pattern, -1) <= 1 ? integers(pattern)
+                                                           : make<v3::ShapeOf>(other, ov::element::i32));
+}
+
 void check_static(const ov::Model& model) {
     for (const auto& node : model.get_ops()) {
         for (const Value& output : node->outputs()) {
@@ -89,7 +98,7 @@ Value ByValue::push(const Write& write, const Value& onto, const Window& to) {
     }
     const Value updated =
         make<v3::ScatterUpdate>(rows, destinations, gather(updates, sources, 0), integer(0));
-    return reshape(updated, make<v3::ShapeOf>(onto, ov::element::i32));
+    return shaped_like(updated, onto);
 }
 
 Value ByValue::reshaped(const Value& x, TensorId from, TensorId to) {
@@ -131,7 +140,14 @@ Value ByValue::read_given(TensorId tensor) {
     }
     if (!fed_.contains(tensor)) {
         const Window whole = window(tensor, nested.value_or(graph::natural));
-        fed_[tensor] = {whole, feeds_.elements(whole, sizes_.known(tensor, whole.order))};
+        std::vector<std::int64_t> shape = sizes_.known(tensor, whole.order);
+        // A view of a cache is never empty, and the sizes of its heads spare OpenVINO work in every run.
+        if (!sizes_.is_static() && last != writes_.rend() && last->window.ids != graph::absent) {
+            std::ranges::transform(whole.order, shape.rbegin(), [&](int axis) {
+                return assumptions_.steady({tensor, axis}).value_or(-1);
+            });
+        }
+        fed_[tensor] = {whole, feeds_.elements(whole, shape)};
     }
     Fed& fed = fed_.at(tensor);
     for (; fed.writes < writes_.size(); ++fed.writes) {

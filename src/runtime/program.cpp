@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <utility>
 
@@ -40,7 +41,7 @@ ov::CompiledModel Program::imported(int threads) {
     std::shared_ptr<ov::CompiledModel>& model = shared_[threads];
     if (!model) {
         model = std::make_shared<ov::CompiledModel>(device_.import(blob_, threads));
-        blob_was_read_ = true;
+        runs_ = 0;
     }
     return *model;
 }
@@ -71,8 +72,8 @@ void Program::run(const graph::Capture& capture, int threads) {
     // An instance that throws is not trusted again.
     std::unique_ptr<Instance> instance = take_instance(capture.graph, threads);
     instance->run(capture);
-    // By the end of its first run, a plugin has made its own copy of the weights.
-    if (blob_was_read_.exchange(false)) {
+    // A plugin copies weights out of the blob when it first meets a kind of batch, so mostly early on.
+    if (device_.target() != Target::cpu && std::has_single_bit(++runs_)) {
         release_pages({{blob_.bytes}});
     }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -50,8 +51,8 @@ private:
     std::atomic<std::chrono::steady_clock::time_point> last_use_{std::chrono::steady_clock::now()};
     std::mutex mutex_;
     std::map<int, std::shared_ptr<ov::CompiledModel>> shared_;  ///< By threads.
-    std::atomic<bool> blob_was_read_ = false;
-    std::vector<std::unique_ptr<Instance>> idle_;  ///< The most recently used is last.
+    std::atomic<std::uint64_t> runs_ = 0;                       ///< Since the last import.
+    std::vector<std::unique_ptr<Instance>> idle_;               ///< The most recently used is last.
 };
 
 }  // namespace ggml_openvino::runtime
