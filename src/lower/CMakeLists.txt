@@ -1,6 +1,5 @@
 add_library(lower STATIC
     axes.cpp
-    batched.cpp
     by_value.cpp
     call.cpp
     constants.cpp
@@ -10,6 +9,7 @@ add_library(lower STATIC
     kernel_op.cpp
     kernel_table.cpp
     lowering.cpp
+    pairing.cpp
     ports.cpp
     rotation.cpp
     rounding.cpp

@@ -1,16 +1,18 @@
 // Attention as one op, and the soft-max that stands between two products when flash attention is off.
 
 #include <openvino/op/broadcast.hpp>
+#include <openvino/op/matmul.hpp>
 #include <openvino/op/reduce_max.hpp>
 #include <openvino/op/softmax.hpp>
 #include <openvino/op/tanh.hpp>
 
 #include <limits>
+#include <optional>
 
 #include "kernels/alibi.h"
 #include "lower/axes.h"
-#include "lower/batched.h"
 #include "lower/lowering.h"
+#include "lower/pairing.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino::lower {
@@ -36,81 +38,111 @@ Value alibi_slopes(float max_bias, std::int64_t heads) {
     return per_head(reals(slopes));
 }
 
+/// A mask may have more rows than the scores, and repeats over heads and sequences. `rows` has the sizes of
+/// the scores along axes 1 to 3.
+Value fitted_mask(Lowering& l, TensorId mask, TensorId rows) {
+    Value value = l.read(mask);
+    if (l.sizes().is_static()) {
+        value = l.sizes().fitted(value, rows, {1});
+    } else if (!l.assumptions().assume(Guard::same(size(mask, 1), size(rows, 1)))) {
+        value = slice(value, 2, integers({0}), l.sizes().size(rows, 1));
+    }
+    return l.sizes().broadcastable(value, mask, rows, {3, 2});
+}
+
 /// What turns scores into weights.
 struct Weighing {
-    TensorId rows;  ///< Has the sizes of the scores along axes 1 to 3.
     graph::Number length;
-    TensorId mask;
-    TensorId sinks;
-    float max_bias;
+    std::optional<Value> bias{};
+    std::optional<Value> sinks{};  ///< One more score for each row, whose share is dropped.
 };
 
-/// A mask may have more rows than the scores, and repeats over heads and sequences.
-Value fitted_mask(Lowering& l, const Weighing& how) {
-    Value value = l.read(how.mask);
-    if (l.sizes().is_static()) {
-        value = l.sizes().fitted(value, how.rows, {1});
-    } else if (!l.assumptions().assume(Guard::same(size(how.mask, 1), size(how.rows, 1)))) {
-        value = slice(value, 2, integers({0}), l.sizes().size(how.rows, 1));
-    }
-    return l.sizes().broadcastable(value, how.mask, how.rows, {3, 2});
-}
-
-Value softmax_rows(const Value& x) {
-    return make<ov::op::v8::Softmax>(x, 3);
-}
-
-Value weigh(Lowering& l, Value scores, const Weighing& how) {
-    if (how.mask != graph::absent) {
-        Value mask = fitted_mask(l, how);
-        if (how.max_bias > 0) {
-            mask = mask * l.sizes().fitted(alibi_slopes(how.max_bias, l.assumptions().fix(size(how.rows, 2))),
-                                           how.rows, {2});
+Weighing weighing(Lowering& l, TensorId rows, graph::Number length, TensorId mask, TensorId sinks,
+                  float max_bias) {
+    Weighing how{length};
+    if (mask != graph::absent) {
+        how.bias = fitted_mask(l, mask, rows);
+        if (max_bias > 0) {
+            how.bias = *how.bias * l.sizes().fitted(
+                                       alibi_slopes(max_bias, l.assumptions().fix(size(rows, 2))), rows, {2});
         }
-        scores = scores + mask;
     }
-    scores = l.sizes().masked(scores, 0, how.length, unattended);
-    if (how.sinks == graph::absent) {
-        return softmax_rows(scores);
+    if (sinks != graph::absent) {
+        const Value column =
+            concat({slice(l.sizes().shape(rows), 0, integers({0}), integers({3})), integers({1})}, 0);
+        how.sinks = make<ov::op::v3::Broadcast>(per_head(l.read(sinks)), column);
     }
-    // A sink is one more score in each row, whose share is dropped.
-    const Value column =
-        concat({slice(l.sizes().shape(how.rows), 0, integers({0}), integers({3})), integers({1})}, 0);
-    const Value sinks = make<ov::op::v3::Broadcast>(per_head(l.read(how.sinks)), column);
-    return slice(softmax_rows(concat({scores, sinks}, 3)), 3, integers({0}), integers({-1}));
+    return how;
+}
+
+Value weigh(Lowering& l, const Value& scores, const Weighing& how) {
+    const auto softmax = [](const Value& x) { return make<ov::op::v8::Softmax>(x, 3); };
+    const Value biased = l.sizes().masked(how.bias ? scores + *how.bias : scores, 0, how.length, unattended);
+    return how.sinks ? slice(softmax(concat({biased, *how.sinks}, 3)), 3, integers({0}), integers({-1}))
+                     : softmax(biased);
 }
 
 void soft_max(Lowering& l, const Node& node) {
     const auto [scores, mask, sinks] = unpack<3>(node.sources);
     l.write(node.result, weigh(l, l.read(scores) * real(node.op.real_param(0)),
-                               {scores, size(scores, 0), mask, sinks, node.op.real_param(1)}));
+                               weighing(l, scores, size(scores, 0), mask, sinks, node.op.real_param(1))));
+}
+
+/// For what has a row for each token, and may be the same for all heads. Layers share the result.
+Value folded_rows(Lowering& l, const Pairing& pairing, TensorId q, const Value& x) {
+    if (!pairing.folds()) {
+        return x;
+    }
+    if (x.get_partial_shape()[1] != 1) {
+        const Value heads = concat({l.sizes().size(q, 2), integers({1, 1})}, 0);
+        return pairing.folded(make<ov::op::v3::Broadcast>(x, heads, ov::op::BroadcastType::BIDIRECTIONAL));
+    }
+    const auto repeat = [&] {
+        return std::vector{concat(std::vector(static_cast<std::size_t>(pairing.group()), x), 2)};
+    };
+    return l.shared({{graph::Name("FLASH_ATTN_EXT")}, pairing.group(), {x}}, repeat).front();
+}
+
+/// Heads stay folded from the first product to the second, so that OpenVINO can fuse all between them.
+Value attend(Lowering& l, const Node& node) {
+    const auto [q, k, v, mask, sinks] = unpack<5>(node.sources);
+    const float scale = node.op.real_param(0);
+    const float softcap = node.op.real_param(2);
+    const Pairing keys(l, q, k);
+    const Pairing values(l, q, v);
+    const auto channels = [&](TensorId x) { return l.sizes().exact(l.read(x), x, 0); };
+    const Value queries = keys.folded(channels(q) * real(softcap != 0 ? scale / softcap : scale));
+    Value scores = make<ov::op::v0::MatMul>(queries, keys.spread(channels(k)), /*transpose_a=*/false,
+                                            /*transpose_b=*/true);
+    if (softcap != 0) {
+        scores = make<ov::op::v0::Tanh>(scores) * real(softcap);
+    }
+    Weighing how = weighing(l, q, size(k, 1), mask, sinks, node.op.real_param(1));
+    for (std::optional<Value>* rows : {&how.bias, &how.sinks}) {
+        if (*rows) {
+            *rows = folded_rows(l, keys, q, **rows);
+        }
+    }
+    Value weights = weigh(l, scores, how);
+    if (keys.folds() != values.folds() || keys.group() != values.group()) {
+        weights = values.folded(keys.unfolded(weights));
+    }
+    return values.unfolded(matmul(weights, values.spread(l.sizes().masked(l.read(v), 1, size(v, 1)))));
 }
 
 void flash_attention(Lowering& l, const Node& node) {
     const auto [q, k, v, mask, sinks] = unpack<5>(node.sources);
-    const float scale = node.op.real_param(0);
-    const float max_bias = node.op.real_param(1);
-    const float softcap = node.op.real_param(2);
     if (l.has_kernels()) {
-        l.launch("attend", {l.as_f32(q), k, v, mask, sinks}, {node.result}, {scale, max_bias, softcap});
+        l.launch("attend", {l.as_f32(q), k, v, mask, sinks}, {node.result},
+                 {node.op.real_param(0), node.op.real_param(1), node.op.real_param(2)});
         return;
     }
-    const auto channels = [&](TensorId x) { return l.sizes().exact(l.read(x), x, 0); };
-    const Value queries = channels(q) * real(softcap != 0 ? scale / softcap : scale);
-    Value scores = multiply_batches(l, {queries, q}, {channels(k), k}, /*transpose_w=*/true);
-    if (softcap != 0) {
-        scores = make<ov::op::v0::Tanh>(scores) * real(softcap);
-    }
-    const Weighing how{q, size(k, 1), mask, sinks, max_bias};
-    const Value weights = weigh(l, l.sizes().fitted(scores, q, {3, 2}), how);
-    Value mixed = multiply_batches(l, {weights, q}, {l.sizes().masked(l.read(v), 1, size(v, 1)), v},
-                                   /*transpose_w=*/false);
+    Value mixed = attend(l, node);
     if (mask != graph::absent) {
         // A token that attends to nothing gets zeros, where the soft-max gives NaN.
-        const Value cells = l.sizes().masked(fitted_mask(l, how), 0, size(mask, 0), unattended);
+        const Value cells = l.sizes().masked(fitted_mask(l, mask, q), 0, size(mask, 0), unattended);
         const Value best = make<ov::op::v1::ReduceMax>(cells, integers({3}), /*keep_dims=*/true);
-        mixed = select(less(real(std::numeric_limits<float>::lowest()), best),
-                       l.sizes().fitted(mixed, q, {3, 2}), real(0));
+        mixed = select(less(real(std::numeric_limits<float>::lowest()), best), mixed, real(0));
     }
     l.write(node.result, transpose(mixed, {0, 2, 1, 3}));
 }

@@ -4,6 +4,7 @@
 #include <openvino/op/convert.hpp>
 #include <openvino/op/cum_sum.hpp>
 #include <openvino/op/equal.hpp>
+#include <openvino/op/matmul.hpp>
 #include <openvino/op/range.hpp>
 #include <openvino/op/scatter_update.hpp>
 #include <openvino/op/shape_of.hpp>
@@ -12,9 +13,9 @@
 #include <utility>
 
 #include "lower/axes.h"
-#include "lower/batched.h"
 #include "lower/by_value.h"
 #include "lower/lowering.h"
+#include "lower/pairing.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino::lower {
@@ -86,10 +87,11 @@ void mul_mat(Lowering& l, const Node& node) {
     } else if (l.by_value().constants().has(weights)) {
         l.write(node.result, times_constants(l, weights, x));
     } else {
-        const auto operand = [&](TensorId id) {
-            return Batch{l.sizes().masked(l.read(id), 0, size(id, 0)), id};
-        };
-        l.write(node.result, multiply_batches(l, operand(x), operand(weights), /*transpose_w=*/true));
+        const auto operand = [&](TensorId id) { return l.sizes().masked(l.read(id), 0, size(id, 0)); };
+        const Pairing pairing(l, x, weights);
+        l.write(node.result, pairing.unfolded(make<v0::MatMul>(pairing.folded(operand(x)),
+                                                               pairing.spread(operand(weights)),
+                                                               /*transpose_a=*/false, /*transpose_b=*/true)));
     }
 }
 
