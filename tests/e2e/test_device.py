@@ -3,7 +3,7 @@
 import pytest
 
 from tests.e2e.harness import Host, kl_limit, serve
-from tests.e2e.harness.answers import GEMMA, HYBRID, LLAMA, ask, ask_together, converse, prompt, worst_kl
+from tests.e2e.harness.answers import GEMMA, HYBRID, LLAMA, ask, ask_at_once, converse, prompt, worst_kl
 from tests.e2e.harness.matrix import without_kernels
 
 pytestmark = without_kernels
@@ -53,7 +53,7 @@ def test_state_survives_slots_rollback_and_restoring(agree, model, flash, tmp_pa
     def dialogue(server):
         first = ask(server, prompt(12), id_slot=0)
         server.post("/slots/0?action=save", filename="slot")
-        others = ask_together(server, [(prompt(length), 6) for length in (5, 7, 3)], 2)
+        others = ask_at_once(server, [prompt(5), prompt(7)])
         server.post("/slots/0?action=restore", filename="slot")
         resumed = ask(server, first.history + prompt(6), id_slot=0)
         assert resumed.reused == len(first.history) - 1

@@ -34,16 +34,28 @@ def prompt(length, seed=0):
     return random.Random(f"{length} {seed}").choices(range(_CONTROL_TOKENS, _VOCABULARY), k=length)
 
 
-def ask(server, tokens, count=4, **options):
-    """Generates `count` tokens that a grammar dictates, so that rounding never sends two backends apart."""
+def ask_at_once(server, prompts, count=4, **options):
+    """Generates `count` tokens that a grammar dictates, so that rounding never sends two backends apart.
+
+    The prompts go in one request, so they share their first batch.
+    """
     # No token holds a capital and anything else, so there is one way to spell this.
-    text = "".join(random.Random(len(tokens)).choices(string.ascii_uppercase, k=count))
-    reply = server.complete(tokens, count, grammar=f'root ::= "{text}"', n_probs=_VOCABULARY, **options)
+    text = "".join(random.Random(len(prompts[0])).choices(string.ascii_uppercase, k=count))
+    replies = server.complete(prompts, count, grammar=f'root ::= "{text}"', n_probs=_VOCABULARY, **options)
+    replies = sorted(replies, key=lambda reply: reply["index"]) if len(prompts) > 1 else [replies]
+    return [_answer(tokens, reply) for tokens, reply in zip(prompts, replies, strict=True)]
+
+
+def _answer(tokens, reply):
     steps = [
         sorted(step["top_logprobs"], key=lambda top: top["id"]) for step in reply["completion_probabilities"]
     ]
     values = np.array([[top["logprob"] for top in step] for step in steps])
     return Answer(values, tokens + reply["tokens"], reply["timings"]["cache_n"])
+
+
+def ask(server, tokens, count=4, **options):
+    return ask_at_once(server, [tokens], count, **options)[0]
 
 
 def ask_together(server, questions, clients):
