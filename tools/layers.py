@@ -16,7 +16,7 @@ ALLOWED = {
     "lower": {"graph", "kernels", "openvino", "nlohmann"},
     "store": set(),
     "runtime": {"host", "graph", "kernels", "lower", "store", "openvino", "nlohmann"},
-    "backend": {"host", "graph", "lower", "runtime"},
+    "backend": {"host", "runtime"},
     "preload": set(),
     "cli": {"store", "nlohmann", "CLI"},
 }

@@ -5,7 +5,7 @@
 #include <new>
 
 #include "base/log.h"
-#include "runtime/diagnostics.h"
+#include "base/text.h"
 
 namespace ggml_openvino::backend {
 
@@ -17,7 +17,7 @@ host::Status report_failure(std::string_view task) noexcept {
             log::error("cannot {}: out of memory; try a smaller -c or -ub", task);
             return host::Status::alloc_failed;
         } catch (const std::exception& error) {
-            log::error("cannot {}: {}", task, runtime::one_line(error));
+            log::error("cannot {}: {}", task, one_line(error));
         }
     } catch (...) {
         // The exception is of no known type, or there was not even memory for the message.

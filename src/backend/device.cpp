@@ -9,8 +9,8 @@
 #include "backend/stream.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "host/host.h"
-#include "runtime/diagnostics.h"
 
 namespace ggml_openvino::backend {
 namespace {
@@ -120,7 +120,7 @@ host::Device* open_device(host::Registry* registry, std::size_t index) {
     try {
         context->engine = std::make_unique<Engine>(index);
     } catch (const std::exception& error) {
-        context->failure = runtime::one_line(error);
+        context->failure = one_line(error);
         log::error("{}", context->failure);
     }
     return &context->device;

@@ -2,11 +2,11 @@
 
 #include <cstddef>
 
-#include "backend/refusals.h"
 #include "base/settings.h"
 #include "host/abi.h"
 #include "runtime/catalog.h"
 #include "runtime/device.h"
+#include "runtime/refusals.h"
 
 namespace ggml_openvino::backend {
 
@@ -16,7 +16,7 @@ struct Engine {
     const Settings& options = settings();
     runtime::Device device{options, index};
     runtime::Catalog catalog{device, options};
-    Refusals refusals{device.target(), options.log_unsupported_ops};
+    runtime::Refusals refusals{device.target(), options.log_unsupported_ops};
 };
 
 /// Null if the device is unusable.

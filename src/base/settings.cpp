@@ -264,6 +264,13 @@ Environment process_environment() {
     return environment;
 }
 
+Target Settings::target_for(std::string_view device) const {
+    if (device == "CPU") {
+        return target.value_or(Target::cpu);
+    }
+    return target.value_or(device.starts_with("NPU") ? Target::static_shapes : Target::portable);
+}
+
 Settings parse_settings(const Environment& environment) {
     Settings parsed;
     for (const Setting& setting : table) {

@@ -31,6 +31,8 @@ struct Settings {
     bool dump_ir = false;
     bool profiling = false;
     bool log_unsupported_ops = false;
+
+    [[nodiscard]] Target target_for(std::string_view device) const;
 };
 
 using Environment = std::map<std::string, std::string, std::less<>>;

@@ -42,6 +42,12 @@ std::vector<std::string_view> items(std::string_view list) {
     return found;
 }
 
+std::string one_line(const std::exception& error) {
+    std::string text = error.what();
+    std::ranges::replace(text, '\n', ' ');
+    return std::string(trimmed(text));
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);

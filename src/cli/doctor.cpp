@@ -67,8 +67,7 @@ void examine_plugin(Chart& chart) {
     if (function == nullptr) {
         throw Error(
             "the plug-in does not load: {}; install the OpenVINO that it was built for beside it, or add "
-            "that "
-            "one's libraries to LD_LIBRARY_PATH",
+            "that one's libraries to LD_LIBRARY_PATH",
             ::dlerror());
     }
     Json found = Json::parse(reinterpret_cast<const char* (*)()>(function)());

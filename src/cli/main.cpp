@@ -105,8 +105,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     add_job("check", check, "See whether a model runs whole, and agrees with ggml's CPU backend")
         ->footer(
             "Runs llama-perplexity twice, with the flags that follow MODEL. Exit status: 0 if both hold, 1 "
-            "if "
-            "either does not, 2 on any error.");
+            "if either does not, 2 on any error.");
     add_job("warm", warm, "Fill the cache for a llama-server with these flags")
         ->footer(
             "Such a server then runs under GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY=1. Exit status: 0 on "

@@ -101,6 +101,7 @@ std::string read_file(const fs::path& path) {
 }
 
 Scratch::Scratch() {
+    std::signal(SIGCHLD, SIG_DFL);  // While it is ignored, no child's status can be had.
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         if (std::signal(signal, on_signal) == SIG_IGN) {
             std::signal(signal, SIG_IGN);  // As under nohup.

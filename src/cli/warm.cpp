@@ -55,9 +55,9 @@ bool serves_embeddings(const Job& job, const Environment& environment) {
 /// Such a target has a program for each bucket of batch size and KV length. The others need only see that
 /// each size varies.
 bool has_static_shapes() {
-    const auto is_npu = [](const std::string& device) { return device.starts_with("NPU"); };
-    return settings().target ? settings().target == Target::static_shapes
-                             : std::ranges::any_of(settings().devices, is_npu);
+    return std::ranges::any_of(settings().devices, [](const std::string& device) {
+        return settings().target_for(device) == Target::static_shapes;
+    });
 }
 
 /// From `first`, doubling, and then `last`.

@@ -12,6 +12,7 @@ namespace ggml_openvino::graph {
 /// Where a tensor's elements lie in its root's memory. Axis 0 is the innermost, as in ggml.
 struct Layout {
     static constexpr int numbers = 9;
+    static constexpr int offset_field = 8;
 
     std::array<std::int64_t, 4> ne{};  ///< Sizes.
     std::array<std::int64_t, 4> nb{};  ///< Strides in bytes.

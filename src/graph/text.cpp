@@ -23,7 +23,7 @@ std::string label(TensorId id, const Bindings& bindings) {
 
 std::string label(Number number, const Bindings& bindings) {
     const std::string tensor = label(number.tensor, bindings);
-    if (number.field == Layout::numbers - 1) {
+    if (number.field == Layout::offset_field) {
         return fmt::format("the offset of {}", tensor);
     }
     return fmt::format("{}[{}] of {}", number.field < 4 ? "ne" : "nb", number.field % 4, tensor);

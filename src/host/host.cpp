@@ -64,16 +64,16 @@ const Library& library() {
     return loaded;
 }
 
-BufferType lay_out(const BufferType::Vtable& vtable, Device* device, void* context) {
+BufferType lay_out(const BufferType::Vtable& vtable, Device* device) {
     if (library().api_version == 2) {
-        return {.api2 = {vtable, device, context}};
+        return {.api2 = {vtable, device, nullptr}};
     }
     const BufferType::Vtable3 spread{.get_name = vtable.get_name,
                                      .alloc_buffer = vtable.alloc_buffer,
                                      .get_alignment = vtable.get_alignment,
                                      .get_max_size = vtable.get_max_size,
                                      .is_host = vtable.is_host};
-    return {.api3 = {spread, device, context}};
+    return {.api3 = {spread, device, nullptr}};
 }
 
 Device* device_of(const BufferType* type) {

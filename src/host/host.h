@@ -28,7 +28,7 @@ struct Library {
 const Library& library();
 
 /// A buffer type in the layout of the host's API.
-BufferType lay_out(const BufferType::Vtable& vtable, Device* device, void* context = nullptr);
+BufferType lay_out(const BufferType::Vtable& vtable, Device* device);
 
 /// For any backend's buffer type.
 Device* device_of(const BufferType* type);

@@ -13,10 +13,6 @@ namespace {
 /// Updates of an element of the state that repay waking a thread.
 constexpr std::int64_t grain = 16384;
 
-float* floats(std::byte* data) {
-    return reinterpret_cast<float*>(data);
-}
-
 struct Token {
     const float* q;
     const float* k;

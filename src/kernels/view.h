@@ -8,7 +8,8 @@
 
 namespace ggml_openvino::kernels {
 
-/// Strided memory, innermost axis first. Kernels are right for any strides and fast for packed rows.
+/// Strided memory, innermost axis first. Kernels are right for any strides unless their header says
+/// otherwise, and fast for packed rows.
 struct View {
     std::byte* data = nullptr;
     Format format = Format::f32;
@@ -22,5 +23,9 @@ struct View {
     [[nodiscard]] std::int64_t rows() const { return ne[1] * ne[2] * ne[3]; }
     [[nodiscard]] bool empty() const { return ne[0] == 0 || rows() == 0; }
 };
+
+inline float* floats(std::byte* data) {
+    return reinterpret_cast<float*>(data);
+}
 
 }  // namespace ggml_openvino::kernels

@@ -10,10 +10,6 @@ namespace {
 /// Updates of an element of the state that repay waking a thread.
 constexpr std::int64_t grain = 16384;
 
-float* floats(std::byte* data) {
-    return reinterpret_cast<float*>(data);
-}
-
 /// One token in one head.
 struct Turn {
     std::int64_t size;

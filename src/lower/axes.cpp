@@ -1,5 +1,6 @@
 #include "lower/axes.h"
 
+#include <openvino/op/equal.hpp>
 #include <openvino/op/less.hpp>
 #include <openvino/op/matmul.hpp>
 #include <openvino/op/pad.hpp>
@@ -65,6 +66,18 @@ Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padde
 Value exact_size(Lowering& l, graph::Number size) {
     return l.sizes().is_static() ? integers({static_cast<std::int32_t>(l.assumptions().fix(size))})
                                  : l.sizes().size(size.tensor, size.field);
+}
+
+Value dot_each(const Value& a, const Value& b) {
+    return make<v0::MatMul>(a, b, /*transpose_a=*/false, /*transpose_b=*/true);
+}
+
+Value swap_middle(const Value& x) {
+    return transpose(x, {0, 2, 1, 3});
+}
+
+Value equal(const Value& a, const Value& b) {
+    return make<v1::Equal>(a, b);
 }
 
 Value less(const Value& a, const Value& b) {

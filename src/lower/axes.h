@@ -40,6 +40,13 @@ Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padde
 /// A size of such a value.
 Value exact_size(Lowering& l, graph::Number size);
 
+/// Each row of `a` with each row of `b`, as in ggml's products.
+Value dot_each(const Value& a, const Value& b);
+
+/// Swaps axes 1 and 2 of four, which are often heads and tokens.
+Value swap_middle(const Value& x);
+
+Value equal(const Value& a, const Value& b);
 Value less(const Value& a, const Value& b);
 Value select(const Value& condition, const Value& yes, const Value& no);
 

@@ -177,7 +177,7 @@ Value ByValue::read(TensorId tensor) {
 }
 
 Value ByValue::conformed(Value value, TensorId tensor) {
-    const ov::element::Type type = graph_[tensor].type.name == "i32" ? ov::element::i32 : ov::element::f32;
+    const ov::element::Type type = value_type(graph_[tensor]);
     if (value.get_element_type() != type) {
         value = make<v0::Convert>(value, type);
     }

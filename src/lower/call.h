@@ -11,7 +11,7 @@
 namespace ggml_openvino::lower {
 
 /// A tensor as a kernel finds it. Its sizes, strides and offset are looked up in each run's geometry, so a
-/// kernel assumes nothing about them.
+/// kernel assumes only what ggml asserts for its op.
 struct Operand {
     graph::TensorId tensor = graph::absent;  ///< If absent, the operand is all of its slot, as one row.
     kernels::Format format = kernels::Format::f32;

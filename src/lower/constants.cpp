@@ -2,7 +2,6 @@
 
 #include <openvino/core/parallel.hpp>
 #include <openvino/op/constant.hpp>
-#include <openvino/op/matmul.hpp>
 #include <openvino/op/reduce_sum.hpp>
 #include <openvino/op/reshape.hpp>
 
@@ -14,7 +13,6 @@
 #include "kernels/affine.h"
 #include "kernels/rows.h"
 #include "lower/axes.h"
-#include "lower/contents.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -31,10 +29,7 @@ ov::Shape shape_of(Sizes... sizes) {
 
 /// Packs the view's elements into a constant of a scalar format, which comes as f32 or i32.
 Value copied(const View& view, Format format, const ov::Shape& shape) {
-    const ov::element::Type type = format == Format::f16   ? ov::element::f16
-                                   : format == Format::i32 ? ov::element::i32
-                                                           : ov::element::f32;
-    ov::Tensor elements(type, shape);
+    ov::Tensor elements(element_type(format), shape);
     const graph::Layout packed = graph::Layout::packed(view.ne, 1, kernels::info(format).block_bytes);
     kernels::copy({.isa = kernels::best_isa()}, view,
                   {static_cast<std::byte*>(elements.data()), format, packed.ne, packed.nb});
@@ -90,10 +85,6 @@ Matrix compressed(const View& view) {
             affine.has_minimum ? std::optional(make<v0::Constant>(minimums)) : std::nullopt, affine.group};
 }
 
-Value product(const Value& x, const Value& matrix) {
-    return make<v0::MatMul>(x, matrix, /*transpose_a=*/false, /*transpose_b=*/true);
-}
-
 /// Gives the last of `x`'s first `rank` axes, and all after it, the sizes of `inner`.
 Value reshape_inner(const Value& x, std::size_t rank, const std::vector<std::int32_t>& inner) {
     std::vector<std::int32_t> pattern(rank - 1);
@@ -109,12 +100,12 @@ std::int32_t groups_of(const Value& minimums) {
 
 Value Matrix::times(const Value& x) const {
     if (!minimums) {
-        return product(x, scaled);
+        return dot_each(x, scaled);
     }
     const std::size_t rank = x.get_partial_shape().size();
     const Value sums =
         make<v1::ReduceSum>(reshape_inner(x, rank, {groups_of(*minimums), group}), integers({-1}));
-    return product(x, scaled) + product(sums, *minimums);
+    return dot_each(x, scaled) + dot_each(sums, *minimums);
 }
 
 Value Matrix::rows(const Value& ids) const {
@@ -138,7 +129,7 @@ bool Constants::has(TensorId tensor) {
             return false;
         }
     }
-    constexpr int offset = graph::Layout::numbers - 1;
+    constexpr int offset = graph::Layout::offset_field;
     return graph_[tensor].root == tensor || assumptions_.fixed({tensor, offset}) ||
            assumptions_.assume(graph::Guard::equals({tensor, offset}, 0));
 }
@@ -151,7 +142,7 @@ View Constants::view_of(TensorId tensor) {
     }
     // Views have no const form. These are only read.
     view.data = const_cast<std::byte*>(options_.weights(graph_[tensor].root)) +
-                assumptions_.fix({tensor, graph::Layout::numbers - 1});
+                assumptions_.fix({tensor, graph::Layout::offset_field});
     return view;
 }
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstddef>
-
 #include "graph/graph.h"
-#include "kernels/format.h"
 #include "lower/lower.h"
 #include "lower/value.h"
 
@@ -33,8 +30,5 @@ public:
 
     virtual Lowered finish() = 0;
 };
-
-/// Throws if the type is unknown.
-kernels::Format format_of(const graph::Tensor& tensor);
 
 }  // namespace ggml_openvino::lower

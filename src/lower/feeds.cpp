@@ -32,8 +32,7 @@ Value Feeds::elements(const graph::Window& window, const std::vector<std::int64_
     if (tensor.type.name == "f16" && tensor.role == graph::Role::state && has_f16_) {
         return to_real(add({Kind::halves, route}, ov::element::f16, shape));
     }
-    return add({Kind::elements, route}, tensor.type.name == "i32" ? ov::element::i32 : ov::element::f32,
-               shape);
+    return add({Kind::elements, route}, value_type(tensor), shape);
 }
 
 bool Feeds::alike(const graph::Window& a, const graph::Window& b) {

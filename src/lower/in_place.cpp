@@ -59,7 +59,7 @@ std::optional<Value> InPlace::dense_contents(TensorId root) {
         if (!assumptions_.assume(Guard::whole(root))) {
             return std::nullopt;
         }
-        contents_[root] = ports_.dense(root, element_type(format(root)), sizes_.known(root));
+        contents_[root] = ports_.dense(root, carrier_type(format(root)), sizes_.known(root));
     }
     return contents_.at(root);
 }

@@ -103,7 +103,7 @@ kernels::Machine current_machine() {
 
 }  // namespace
 
-ov::element::Type element_type(kernels::Format format) {
+ov::element::Type carrier_type(kernels::Format format) {
     if (!is_native(format)) {
         return ov::element::u8;
     }
@@ -133,7 +133,7 @@ void KernelOp::validate_and_infer_types() {
     std::size_t output = 0;
     for (const Slot& slot : plan_->call.slots) {
         if (slot.kind == Slot::Kind::output) {
-            set_output_type(output++, element_type(slot.contents.format), shape_of(slot, geometry));
+            set_output_type(output++, carrier_type(slot.contents.format), shape_of(slot, geometry));
         }
     }
     if (plan_->call.ordered) {

@@ -11,7 +11,7 @@
 namespace ggml_openvino::lower {
 
 /// The type of the value that carries a tensor of this format.
-ov::element::Type element_type(kernels::Format format);
+ov::element::Type carrier_type(kernels::Format format);
 
 /// The extension op: runs a `Call` inside an OpenVINO model.
 class KernelOp : public ov::op::Op {

@@ -6,11 +6,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/settings.h"
 #include "graph/assumptions.h"
 #include "graph/graph.h"
+#include "kernels/format.h"
 #include "lower/interface.h"
 
 namespace ov {
@@ -33,6 +33,9 @@ struct Lowered {
     std::shared_ptr<ov::Model> model;
     Interface interface;
 };
+
+/// Throws if the type is unknown.
+kernels::Format format_of(const graph::Tensor& tensor);
 
 /// Why the op cannot be lowered, or nothing if it can. Geometry has no say: a rule takes any.
 std::optional<std::string> refusal(const graph::Signature& signature);

@@ -106,21 +106,6 @@ Lowered Lowering::run() {
     return contents_->finish();
 }
 
-std::optional<std::string> refusal(const graph::Signature& signature, Target target) {
-    if (std::optional<std::string> reason = refusal(signature)) {
-        return reason;
-    }
-    if (signature.permuted) {
-        return "the result is laid out with its axes in another order";
-    }
-    // A kernel moves blocks as they are, while a value has to be encoded again.
-    const kernels::FormatInfo& result = kernels::info(*kernels::find_format(signature.result.name.text()));
-    if (target != Target::cpu && result.real && !result.writable) {
-        return fmt::format("the {} target cannot write {}", name(target), result.name);
-    }
-    return std::nullopt;
-}
-
 Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options) {
     for (const graph::Node& node : graph.nodes) {
         // Not every host asks before it sends a graph.

@@ -18,7 +18,6 @@
 namespace ggml_openvino::lower {
 
 class ByValue;
-class InPlace;
 struct Rule;
 
 /// What a kernel reads: a tensor where it lies, or else a value. With neither, it is left out.

@@ -16,10 +16,6 @@ using namespace ov::op;
 /// Inside the loop, heads come before tokens.
 constexpr int token_axis = 2;
 
-Value swap_heads_and_tokens(const Value& x) {
-    return transpose(x, {0, 2, 1, 3});
-}
-
 Value yes() {
     return v0::Constant::create(ov::element::boolean, {}, {true});
 }
@@ -35,10 +31,14 @@ Length length_of(Lowering& l, const Recurrence& recurrence) {
     const auto each = [&](const Value& all) {
         return recurrence.sequences ? all / maximum(exact_size(l, *recurrence.sequences), integer(1)) : all;
     };
-    // A Loop that never runs has outputs of no shape. One that runs once, on the GPU plugin, keeps the
-    // sizes of its last run.
-    const Value fewest = integer(l.sizes().is_static() ? 1 : 2);
-    return {each(l.sizes().count(recurrence.tokens)), maximum(each(l.sizes().size(tensor, axis)), fewest)};
+    if (l.sizes().is_static()) {
+        return {each(l.sizes().count(recurrence.tokens)),
+                maximum(each(l.sizes().size(tensor, axis)), integer(1))};
+    }
+    // A Loop that never runs has outputs of no shape. On the GPU plugin, one that runs once keeps the sizes
+    // of its last run, and one of a constant length gets its snapshots wrong.
+    const Value tokens = each(l.sizes().count_at_run_time(recurrence.tokens));
+    return {tokens, maximum(tokens, integer(2))};
 }
 
 /// A series as [sequences, heads, steps, any].
@@ -50,7 +50,7 @@ Value by_step(Lowering& l, const Recurrence& recurrence, const Length& length, V
         const Value starts = count_to(exact_size(l, *recurrence.sequences)) * length.tokens;
         series = gather(squeeze(series, {0}), unsqueeze(starts, {1}) + count_to(length.steps), 0);
     }
-    return swap_heads_and_tokens(series);
+    return swap_middle(series);
 }
 
 /// The body on a stack of states, whose oldest makes room for the new one.
@@ -138,7 +138,7 @@ Scanned scan(Lowering& l, const Recurrence& recurrence) {
     if (!l.sizes().is_static()) {
         outputs = slice(outputs, token_axis, integers({0}), length.tokens);
     }
-    return {swap_heads_and_tokens(outputs), snapshots == 1 ? unsqueeze(states, {0}) : states, length.tokens};
+    return {swap_middle(outputs), snapshots == 1 ? unsqueeze(states, {0}) : states, length.tokens};
 }
 
 void write_scanned(Lowering& l, graph::TensorId result, const Scanned& scanned) {

@@ -62,6 +62,9 @@ public:
     /// As `size`, less the padding.
     Value count(graph::Number size);
 
+    /// The same, as a value that OpenVINO cannot see through even if the number is fixed.
+    Value count_at_run_time(graph::Number size) { return look_up({size}); }
+
     /// `x` with `filler` for padding along its axis `along`, which stands for `size`.
     Value masked(const Value& x, int along, graph::Number size, float filler = 0);
 

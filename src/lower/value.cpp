@@ -19,6 +19,17 @@ namespace ggml_openvino::lower {
 
 using namespace ov::op;
 
+ov::element::Type element_type(kernels::Format format) {
+    if (format == kernels::Format::f16) {
+        return ov::element::f16;
+    }
+    return format == kernels::Format::i32 ? ov::element::i32 : ov::element::f32;
+}
+
+ov::element::Type value_type(const graph::Tensor& tensor) {
+    return tensor.type.name == "i32" ? ov::element::i32 : ov::element::f32;
+}
+
 Value real(float number) {
     return make<v0::Constant>(ov::element::f32, ov::Shape{}, &number);
 }

@@ -9,6 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include "graph/graph.h"
+#include "kernels/format.h"
+
 namespace ggml_openvino::lower {
 
 /// A ggml tensor is a value of rank 4 with its axes reversed: ggml's axis 0 is OpenVINO's axis 3.
@@ -22,6 +25,12 @@ template <typename Op, typename... Args>
 Value make(Args&&... args) {
     return std::make_shared<Op>(std::forward<Args>(args)...)->output(0);
 }
+
+/// f32, f16 or i32, as OpenVINO calls it.
+ov::element::Type element_type(kernels::Format format);
+
+/// The type of a value that stands for the tensor: i32 for an i32 tensor, else f32.
+ov::element::Type value_type(const graph::Tensor& tensor);
 
 Value real(float number);
 Value reals(const std::vector<float>& numbers);

@@ -19,6 +19,7 @@ add_library(runtime STATIC
     pages.cpp
     processor.cpp
     program.cpp
+    refusals.cpp
     stream.cpp
 )
 target_link_libraries(runtime PUBLIC lower store PRIVATE openvino::runtime nlohmann_json::nlohmann_json)

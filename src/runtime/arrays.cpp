@@ -6,7 +6,7 @@
 #include "graph/text.h"
 #include "host/host.h"
 #include "kernels/rows.h"
-#include "lower/contents.h"
+#include "lower/lower.h"
 #include "runtime/counters.h"
 
 namespace ggml_openvino::runtime {
@@ -73,12 +73,6 @@ View part(const View& view, const Index& first, const Index& last) {
 
 ov::Shape shape_of(const Index& sizes) {
     return {sizes.rbegin(), sizes.rend()};
-}
-
-ov::element::Type element_type(Format format) {
-    return format == Format::f32   ? ov::element::f32
-           : format == Format::f16 ? ov::element::f16
-                                   : ov::element::i32;
 }
 
 ov::Tensor wrap(ov::element::Type type, const ov::Shape& shape, const void* data) {

@@ -28,7 +28,6 @@ kernels::View view_of(const ov::Tensor& tensor, const graph::Index& filled);
 kernels::View part(const kernels::View& view, const graph::Index& first, const graph::Index& last);
 
 ov::Shape shape_of(const graph::Index& sizes);
-ov::element::Type element_type(kernels::Format format);
 
 /// Borrows the memory, unless there is none.
 ov::Tensor wrap(ov::element::Type type, const ov::Shape& shape, const void* data);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <fstream>
 #include <optional>
@@ -10,7 +11,7 @@
 #include <utility>
 
 #include "base/log.h"
-#include "runtime/diagnostics.h"
+#include "base/text.h"
 #include "store/image.h"
 
 namespace ggml_openvino::runtime {
@@ -18,6 +19,10 @@ namespace {
 
 std::optional<Blob> spool_in(const std::filesystem::path& folder,
                              const std::function<void(std::ostream&)>& write) try {
+    // A write past such a limit would raise SIGXFSZ, which kills the host.
+    if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        return std::nullopt;
+    }
     const store::Descriptor file(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
     if (!file) {
         return std::nullopt;
@@ -30,8 +35,7 @@ std::optional<Blob> spool_in(const std::filesystem::path& folder,
     const store::Image image = store::Image::of(file, static_cast<std::size_t>(::lseek(*file, 0, SEEK_END)));
     return Blob{image.bytes, image.memory};
 } catch (const std::exception& error) {
-    log::write(log::Level::debug,
-               fmt::format("cannot spool a program in {}: {}", folder.string(), one_line(error)));
+    log::debug("cannot spool a program in {}: {}", folder.string(), one_line(error));
     return std::nullopt;
 }
 

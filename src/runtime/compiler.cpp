@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "graph/assumptions.h"
 #include "graph/text.h"
 #include "runtime/arrays.h"

@@ -18,7 +18,6 @@
 #include "base/text.h"
 #include "lower/kernel_op.h"
 #include "runtime/build_id.h"
-#include "runtime/diagnostics.h"
 #include "runtime/processor.h"
 
 namespace ggml_openvino::runtime {
@@ -57,10 +56,6 @@ Properties properties_for(ov::Core& core, const std::string& device, Properties 
         chosen.emplace(ov::hint::inference_precision.name(), "f32");
         chosen.emplace(ov::num_streams.name(), "1");
     }
-    // An unrolled scan that keeps snapshots comes out wrong.
-    if (device.starts_with("GPU")) {
-        chosen.emplace(ov::intel_gpu::enable_loop_unrolling.name(), "NO");
-    }
     return chosen;
 }
 
@@ -79,19 +74,12 @@ void check_exists(const ov::Core& core, const std::string& name) {
     }
 }
 
-Target default_target(const std::string& device) {
-    if (device == "CPU") {
-        return Target::cpu;
-    }
-    return device.starts_with("NPU") ? Target::static_shapes : Target::portable;
-}
-
 }  // namespace
 
 Device::Device(const Settings& settings, std::size_t index)
     : core_(std::make_shared<ov::Core>()),
       name_(settings.devices.at(index)),
-      target_(settings.target.value_or(default_target(name_))),
+      target_(settings.target_for(name_)),
       profiling_(settings.profiling) {
     check_exists(*core_, name_);
     if (target_ == Target::cpu && !is_cpu()) {

@@ -75,12 +75,6 @@ Profile& profile() {
 
 }  // namespace
 
-std::string one_line(const std::exception& error) {
-    std::string text = error.what();
-    std::ranges::replace(text, '\n', ' ');
-    return std::string(trimmed(text));
-}
-
 void log_inputs(const graph::Capture& capture) {
     log_ports("input", capture.graph.given(), capture);
 }

@@ -2,9 +2,7 @@
 
 // What the diagnostic settings show. None of it changes an answer.
 
-#include <exception>
 #include <memory>
-#include <string>
 
 #include "graph/capture.h"
 
@@ -14,9 +12,6 @@ class Model;
 }  // namespace ov
 
 namespace ggml_openvino::runtime {
-
-/// OpenVINO's messages run over several lines, and a log line should not.
-std::string one_line(const std::exception& error);
 
 void log_inputs(const graph::Capture& capture);
 void log_outputs(const graph::Capture& capture);

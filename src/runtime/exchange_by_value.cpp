@@ -8,6 +8,7 @@
 #include "graph/text.h"
 #include "kernels/ids.h"
 #include "kernels/rows.h"
+#include "lower/value.h"
 #include "runtime/arrays.h"
 #include "runtime/device.h"
 #include "runtime/exchange.h"
@@ -73,15 +74,14 @@ public:
         : device_(device), feeds_(interface.feeds), writes_(interface.writes), staged_(feeds_.size()) {
         for (const Feed& feed : feeds_) {
             if (feed.kind == Feed::Kind::elements || feed.kind == Feed::Kind::halves) {
-                inputs_.push_back({element_type(carrier(feed, graph)), 4});
+                inputs_.push_back({lower::element_type(carrier(feed, graph)), 4});
             } else {
                 inputs_.push_back(
                     {feed.kind == Feed::Kind::factors ? ov::element::f32 : ov::element::i32, 1});
             }
         }
         for (const Window& write : writes_) {
-            outputs_.push_back(
-                {graph[write.tensor].type.name == "i32" ? ov::element::i32 : ov::element::f32, 4});
+            outputs_.push_back({lower::value_type(graph[write.tensor]), 4});
         }
     }
 

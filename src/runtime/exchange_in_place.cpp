@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "graph/text.h"
+#include "lower/value.h"
 #include "runtime/arrays.h"
 #include "runtime/exchange.h"
 
@@ -26,7 +27,7 @@ std::vector<Port> ports(const graph::Graph& graph, const std::vector<TensorId>& 
     all.reserve(roots.size());
     for (std::size_t i = 0; i < roots.size(); ++i) {
         if (forms[i] == Form::dense) {
-            all.push_back({graph[roots[i]].type.name == "i32" ? ov::element::i32 : ov::element::f32, 4});
+            all.push_back({lower::value_type(graph[roots[i]]), 4});
         } else {
             all.push_back({forms[i] == Form::bytes ? ov::element::u8 : ov::element::i32, 1});
         }

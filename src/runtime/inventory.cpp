@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "kernels/machine.h"
 #include "runtime/device.h"
-#include "runtime/diagnostics.h"
 
 namespace ggml_openvino::runtime {
 namespace {

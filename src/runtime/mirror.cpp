@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "lower/value.h"
 #include "runtime/arrays.h"
 #include "runtime/counters.h"
 #include "runtime/device.h"
@@ -25,7 +26,7 @@ Mirror::Mirror(const Device& device, const Subject& subject, const std::byte* ro
     : subject_(subject),
       root_(root),
       lattice_(lattice),
-      copy_(device.allocate(element_type(subject.carrier), shape_of(subject.sizes))) {}
+      copy_(device.allocate(lower::element_type(subject.carrier), shape_of(subject.sizes))) {}
 
 void Mirror::changed(Region bytes) {
     const kernels::FormatInfo& format = kernels::info(subject_.source.format);

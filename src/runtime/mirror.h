@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <map>
 
-#include "graph/route.h"
+#include "graph/lattice.h"
 #include "kernels/view.h"
 #include "runtime/ledger.h"
 

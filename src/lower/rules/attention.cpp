@@ -1,7 +1,6 @@
 // Attention as one op, and the soft-max that stands between two products when flash attention is off.
 
 #include <openvino/op/broadcast.hpp>
-#include <openvino/op/matmul.hpp>
 #include <openvino/op/reduce_max.hpp>
 #include <openvino/op/softmax.hpp>
 #include <openvino/op/tanh.hpp>
@@ -112,8 +111,7 @@ Value attend(Lowering& l, const Node& node) {
     const Pairing values(l, q, v);
     const auto channels = [&](TensorId x) { return l.sizes().exact(l.read(x), x, 0); };
     const Value queries = keys.folded(channels(q) * real(softcap != 0 ? scale / softcap : scale));
-    Value scores = make<ov::op::v0::MatMul>(queries, keys.spread(channels(k)), /*transpose_a=*/false,
-                                            /*transpose_b=*/true);
+    Value scores = dot_each(queries, keys.spread(channels(k)));
     if (softcap != 0) {
         scores = make<ov::op::v0::Tanh>(scores) * real(softcap);
     }
@@ -144,7 +142,7 @@ void flash_attention(Lowering& l, const Node& node) {
         const Value best = make<ov::op::v1::ReduceMax>(cells, integers({3}), /*keep_dims=*/true);
         mixed = select(less(real(std::numeric_limits<float>::lowest()), best), mixed, real(0));
     }
-    l.write(node.result, transpose(mixed, {0, 2, 1, 3}));
+    l.write(node.result, swap_middle(mixed));
 }
 
 using namespace types;

@@ -112,7 +112,7 @@ void write_patches(Lowering& l, const Node& node, const Value& x, const Window& 
     }
     const Value planes = make<v1::Reshape>(padded(x, window), concat({integers({0, 0}), area}, 0),
                                            /*special_zero=*/true);
-    const Value patches = transpose(gather(planes, squeeze(places, {1, 3}), 2), {0, 2, 1, 3});
+    const Value patches = swap_middle(gather(planes, squeeze(places, {1, 3}), 2));
     l.write(node.result, reshape(patches, l.sizes().shape(node.result)));
 }
 
@@ -197,7 +197,7 @@ void col2im_1d(Lowering& l, const Node& node) {
     const std::int32_t taps = fix(l, node.sources[0], 0) / channels;
     const std::int32_t count = (taps + stride - 1) / stride;
     const Value patches = reshape(l.read(node.sources[0]), integers({1, -1, channels, taps}));
-    const Value by_channel = extended(transpose(patches, {0, 2, 1, 3}), 3, integers({count * stride - taps}));
+    const Value by_channel = extended(swap_middle(patches), 3, integers({count * stride - taps}));
     const std::vector<Value> pieces = split(by_channel, 3, static_cast<std::size_t>(count));
     const auto signal = [&](std::int32_t lag) {
         return make<v1::Pad>(pieces[static_cast<std::size_t>(lag)], integers({0, 0, lag, 0}),

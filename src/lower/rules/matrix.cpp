@@ -1,7 +1,5 @@
 // Ops on the diagonals and triangles of matrices.
 
-#include <openvino/op/equal.hpp>
-
 #include <limits>
 
 #include "lower/axes.h"
@@ -13,10 +11,6 @@ namespace {
 
 using graph::Node;
 using graph::TensorId;
-
-Value equal(const Value& a, const Value& b) {
-    return make<ov::op::v1::Equal>(a, b);
-}
 
 /// For each cell of the tensor's matrices, how far it is to the right of the diagonal.
 Value diagonals(Lowering& l, TensorId tensor) {

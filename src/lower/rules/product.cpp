@@ -3,8 +3,6 @@
 #include <openvino/op/broadcast.hpp>
 #include <openvino/op/convert.hpp>
 #include <openvino/op/cum_sum.hpp>
-#include <openvino/op/equal.hpp>
-#include <openvino/op/matmul.hpp>
 #include <openvino/op/range.hpp>
 #include <openvino/op/scatter_update.hpp>
 #include <openvino/op/shape_of.hpp>
@@ -89,9 +87,8 @@ void mul_mat(Lowering& l, const Node& node) {
     } else {
         const auto operand = [&](TensorId id) { return l.sizes().masked(l.read(id), 0, size(id, 0)); };
         const Pairing pairing(l, x, weights);
-        l.write(node.result, pairing.unfolded(make<v0::MatMul>(pairing.folded(operand(x)),
-                                                               pairing.spread(operand(weights)),
-                                                               /*transpose_a=*/false, /*transpose_b=*/true)));
+        l.write(node.result,
+                pairing.unfolded(dot_each(pairing.folded(operand(x)), pairing.spread(operand(weights)))));
     }
 }
 
@@ -118,7 +115,7 @@ std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
         return make<v0::CumSum>(x, integer(axis), /*exclusive=*/true);
     };
     const Value chosen = make<v0::Convert>(
-        make<v1::Equal>(reshape(ids, integers({-1, 1})), count_to(integers({experts}))), ov::element::i32);
+        equal(reshape(ids, integers({-1, 1})), count_to(integers({experts}))), ov::element::i32);
     const Value counts = sum(chosen, 0);
     const Value starts = before(counts, 1);
     const Value ends = flat(starts + counts);
@@ -169,8 +166,8 @@ void mul_mat_id(Lowering& l, const Node& node) {
     // With static shapes, every expert must be ready for all rows.
     Value result = real(0);
     for (std::int32_t expert = 0; std::cmp_less(expert, experts.size()); ++expert) {
-        result = select(make<v1::Equal>(choices, integer(expert)),
-                        experts[static_cast<std::size_t>(expert)].times(x), result);
+        result = select(equal(choices, integer(expert)), experts[static_cast<std::size_t>(expert)].times(x),
+                        result);
     }
     l.write(node.result, result);
 }

@@ -150,7 +150,7 @@ void ssm_scan(Lowering& l, const Node& node) {
     write_scanned(l, node.result,
                   scan(l, {.tokens = size(x, 2),
                            .series = {series(l, x), intervals, by_head(b), by_head(c)},
-                           .constants = {transpose(read_exactly(l, a), {0, 2, 1, 3})},
+                           .constants = {swap_middle(read_exactly(l, a))},
                            .state = gather(read_exactly(l, states, 3), flat(read_exactly(l, ids)), 0),
                            .snapshots = std::max(node.op.params[0], 1),
                            .body = ssm_step}));

@@ -24,7 +24,7 @@ void merge(Lowering& l, const Node& node) {
     const Value weights = node.op.params[1] != 0 ? make<v0::Sigmoid>(read_exactly(l, given, 2))
                                                  : by_stream(read_exactly(l, given, 1));
     const Value merged = sum(read_exactly(l, streams, 2) * weights, 2) * real(node.op.real_param(0));
-    l.write(node.result, transpose(merged, {0, 2, 1, 3}));
+    l.write(node.result, swap_middle(merged));
 }
 
 /// Each stream gets its share of the block's output, and a mix of the streams if there is a matrix for that.
@@ -33,9 +33,8 @@ void distribute(Lowering& l, const Node& node) {
     const Value streams = read_exactly(l, residual, 2);
     const Value mixed =
         matrix != graph::absent ? matmul(transposed(read_exactly(l, matrix, 2)), streams) : streams;
-    l.write(
-        node.result,
-        transpose(read_exactly(l, output, 1), {0, 2, 1, 3}) * by_stream(read_exactly(l, shares, 1)) + mixed);
+    l.write(node.result,
+            swap_middle(read_exactly(l, output, 1)) * by_stream(read_exactly(l, shares, 1)) + mixed);
 }
 
 /// Each token's matrix, made doubly stochastic by Sinkhorn's iteration. Its logits come after two numbers for

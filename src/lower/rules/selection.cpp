@@ -44,7 +44,6 @@ void argmax(Lowering& l, const Node& node) {
 /// A key's score for a token is a weighted sum over heads of its positive products with the queries.
 void lightning_indexer(Lowering& l, const Node& node) {
     const auto [q, k, weights, mask] = unpack<4>(node.sources);
-    const auto swap_middle = [](const Value& x) { return transpose(x, {0, 2, 1, 3}); };
     const Value products = matmul(read_exactly(l, q, 2), transposed(swap_middle(read_exactly(l, k, 2))));
     const Value scores =
         swap_middle(matmul(swap_middle(read_exactly(l, weights, 1)), make<v0::Relu>(products)));

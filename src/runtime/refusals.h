@@ -7,7 +7,7 @@
 #include "base/settings.h"
 #include "host/abi.h"
 
-namespace ggml_openvino::backend {
+namespace ggml_openvino::runtime {
 
 /// Answers whether we run an op, and accounts for each one that is left to ggml's CPU backend.
 class Refusals {
@@ -23,4 +23,4 @@ private:
     std::set<std::string> logged_;
 };
 
-}  // namespace ggml_openvino::backend
+}  // namespace ggml_openvino::runtime

@@ -1,4 +1,4 @@
-#include "backend/refusals.h"
+#include "runtime/refusals.h"
 
 #include "base/log.h"
 #include "graph/capture.h"
@@ -7,7 +7,7 @@
 #include "lower/lower.h"
 #include "runtime/counters.h"
 
-namespace ggml_openvino::backend {
+namespace ggml_openvino::runtime {
 
 bool Refusals::supports(const host::Tensor& node) {
     if (host::computes_nothing(node)) {
@@ -18,7 +18,7 @@ bool Refusals::supports(const host::Tensor& node) {
     if (!reason) {
         return true;
     }
-    runtime::counters().count_refusal(signature.op.name.text());
+    counters().count_refusal(signature.op.name.text());
     const std::string line =
         fmt::format("{} is left to the CPU backend: {}", graph::describe(signature), *reason);
     const std::scoped_lock lock(mutex_);
@@ -30,4 +30,4 @@ bool Refusals::supports(const host::Tensor& node) {
     return false;
 }
 
-}  // namespace ggml_openvino::backend
+}  // namespace ggml_openvino::runtime
