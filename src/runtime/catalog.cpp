@@ -1,8 +1,8 @@
 #include "runtime/catalog.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "base/log.h"
@@ -48,28 +48,48 @@ std::shared_ptr<Program> Catalog::find(const graph::Capture& capture, int thread
     explain_miss(identity, capture);
     history(capture).keep(capture.geometry);
     graph::History evidence = history(capture);
-    if (live_.size() == max_programs) {
-        retire_oldest();
-    }
+    make_room(identity, capture);
     lock.unlock();
 
     std::shared_ptr<Program> program = compiler_.obtain(capture, identity, std::move(evidence), threads);
 
-    // Each program that holds weights has a copy of its own.
-    const std::size_t room =
-        identity.weights ? device_.memory().total / 2 : std::numeric_limits<std::size_t>::max();
-    const auto add_size = [](std::size_t total, const Live& live) { return total + live.program->size(); };
     lock.lock();
-    while (!live_.empty() && std::accumulate(live_.begin(), live_.end(), program->size(), add_size) > room) {
-        retire_oldest();
-    }
     live_.push_back({identity, program});
     return program;
 }
 
-void Catalog::retire_oldest() {
-    live_.erase(
-        std::ranges::min_element(live_, {}, [](const Live& live) { return live.program->last_use(); }));
+void Catalog::make_room(const Identity& identity, const graph::Capture& capture) {
+    const auto retire_oldest = [&](const auto& may_go) {
+        auto candidates = live_ | std::views::filter(may_go);
+        const auto oldest = std::ranges::min_element(
+            candidates, {}, [](const Live& live) { return live.program->last_use(); });
+        if (oldest != candidates.end()) {
+            live_.erase(oldest.base());
+        }
+    };
+    // Splits with weights of their own cannot share a program, and a token needs them all. So the last
+    // program of some weights may stay, except where drivers limit the count.
+    const auto is_spare = [&](const Live& live) {
+        const auto weights = [](const Live& other) { return other.identity.weights; };
+        return device_.target() == Target::static_shapes || live.identity.weights == identity.weights ||
+               std::ranges::count(live_, live.identity.weights, weights) > 1;
+    };
+    if (live_.size() >= max_programs) {
+        retire_oldest(is_spare);
+    }
+    if (!identity.weights) {
+        return;
+    }
+    // Each program has its own copy of its weights. The CPU's memory is everyone's.
+    const std::size_t room = device_.memory().total / (device_.is_cpu() ? 2 : 1);
+    std::size_t needed = 0;
+    for (const Region weight : weights_of(capture)) {
+        needed += weight.size() + weight.size() / 3;
+    }
+    const auto add_size = [](std::size_t total, const Live& live) { return total + live.program->size(); };
+    while (!live_.empty() && std::accumulate(live_.begin(), live_.end(), needed, add_size) > room) {
+        retire_oldest([](const Live&) { return true; });
+    }
 }
 
 std::shared_ptr<Program> Catalog::find_live(const Identity& identity, const graph::Capture& capture) {

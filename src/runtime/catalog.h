@@ -52,7 +52,7 @@ private:
     // These need `mutex_`.
     graph::History& history(const graph::Capture& capture);
     void explain_miss(const Identity& identity, const graph::Capture& capture) const;
-    void retire_oldest();
+    void make_room(const Identity& identity, const graph::Capture& capture);
 
     const Device& device_;
     Compiler compiler_;

@@ -25,7 +25,8 @@ Compiler::Compiler(const Device& device, const Settings& settings) : device_(dev
 
 std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const Identity& identity,
                                           graph::History history, int threads) const {
-    Request request{capture, std::move(history), threads, {device_.key_parts()}, "the disk cache is off"};
+    Request request{
+        capture, identity, std::move(history), threads, {device_.key_parts()}, "the disk cache is off"};
     request.key.parts.push_back({"graph", identity.graph.hex()});
     if (identity.weights) {
         request.key.parts.push_back({"weights", identity.weights->hex()});
@@ -60,10 +61,15 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const I
     return compile(request);
 }
 
-lower::Lowered Compiler::build(const graph::Capture& capture, graph::Assumptions& assumptions) const {
+lower::Lowered Compiler::build(const Request& request, graph::Assumptions& assumptions) const {
+    const graph::Capture& capture = request.capture;
     const auto weights = [&](graph::TensorId root) { return memory_of(root, capture).data(); };
     lower::Lowered lowered =
         lower::lower(capture.graph, assumptions, {device_.target(), device_.has_f16(), weights});
+    // A mapped file can be overwritten, and its new bytes must not be stored under the old ones' key.
+    if (!request.identity.still_fits(capture)) {
+        throw Error("the model's file has changed since it was loaded; load it again");
+    }
     release_weights(capture);
     if (settings_.dump_ir) {
         dump_model(capture, lowered.model);
@@ -123,7 +129,7 @@ std::shared_ptr<Program> Compiler::load(Request& request) const {
         if (settings_.dump_ir) {
             // A blob holds OpenVINO's rewriting of the model. The same samples give the model again.
             graph::Assumptions assumptions(capture.graph, capture.geometry, manifest.samples);
-            std::ignore = build(capture, assumptions);
+            std::ignore = build(request, assumptions);
         }
         store_->mark_used(entry);
         ++counters().disk_hits;
@@ -141,7 +147,7 @@ std::shared_ptr<Program> Compiler::compile(Request& request) const {
     const auto samples = request.history.samples();
 
     graph::Assumptions assumptions(capture.graph, capture.geometry, samples);
-    lower::Lowered lowered = build(capture, assumptions);
+    lower::Lowered lowered = build(request, assumptions);
     const Manifest manifest{assumptions.guards(), lowered.interface, {samples.begin(), samples.end()}};
     const Blob blob = device_.compile(std::move(lowered.model));
     const auto time =

@@ -28,6 +28,7 @@ public:
 private:
     struct Request {
         const graph::Capture& capture;
+        const Identity& identity;
         graph::History history;
         int threads;
         store::Key key;
@@ -37,7 +38,7 @@ private:
     /// Whether the entry's guards hold. If not, the request learns from it.
     static bool fits(Request& request, std::span<const std::byte> manifest);
 
-    [[nodiscard]] lower::Lowered build(const graph::Capture& capture, graph::Assumptions& assumptions) const;
+    [[nodiscard]] lower::Lowered build(const Request& request, graph::Assumptions& assumptions) const;
     void release_weights(const graph::Capture& capture) const;
     std::shared_ptr<Program> load(Request& request) const;
     std::shared_ptr<Program> compile(Request& request) const;

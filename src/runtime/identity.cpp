@@ -14,17 +14,27 @@ std::vector<graph::TensorId> weight_roots(const graph::Graph& graph) {
     return roots;
 }
 
+template <typename Hash>
+Digest digest_weights(const graph::Capture& capture, const Hash& hash) {
+    std::vector<Digest> digests;
+    for (const Region weight : weights_of(capture)) {
+        digests.push_back(hash(weight));
+    }
+    return Digest::of(std::as_bytes(std::span(digests)));
+}
+
 }  // namespace
 
 Identity Identity::of(const graph::Capture& capture, const Device& device) {
     if (device.target() == Target::cpu) {
         return {capture.graph.digest(), std::nullopt};
     }
-    std::vector<Digest> digests;
-    for (const Region weight : weights_of(capture)) {
-        digests.push_back(device.ledger().digest(weight));
-    }
-    return {capture.graph.digest(), Digest::of(std::as_bytes(std::span(digests)))};
+    return {capture.graph.digest(),
+            digest_weights(capture, [&](Region weight) { return device.ledger().digest(weight); })};
+}
+
+bool Identity::still_fits(const graph::Capture& capture) const {
+    return !weights || weights == digest_weights(capture, Digest::of);
 }
 
 Digest kin_of(const graph::Capture& capture, Target target) {

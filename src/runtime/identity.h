@@ -14,6 +14,9 @@ struct Identity {
     /// Reads the weights, where they count, unless the ledger knows them.
     static Identity of(const graph::Capture& capture, const Device& device);
 
+    /// Reads the weights again, whatever the ledger knows.
+    [[nodiscard]] bool still_fits(const graph::Capture& capture) const;
+
     Digest graph;
     std::optional<Digest> weights;  ///< Of every byte of them, on a target that compiles them in.
 

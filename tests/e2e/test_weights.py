@@ -25,13 +25,17 @@ def offloaded_bytes(model):
     return sum(tensor.n_bytes for tensor in tensors if tensor.name != "token_embd.weight")
 
 
-def test_models_that_differ_in_one_block_share_no_program(openvino, tmp_path):
-    twin = Path(shutil.copy(models.get(MODEL), tmp_path / "twin.gguf"))
+def change_a_block(file):
     [tensor] = (
-        each for each in gguf.GGUFReader(twin, "r+").tensors if each.name == "blk.2.attn_output.weight"
+        each for each in gguf.GGUFReader(file, "r+").tensors if each.name == "blk.2.attn_output.weight"
     )
     tensor.data[100, 50] ^= 0xFF
     tensor.data.flush()
+
+
+def test_models_that_differ_in_one_block_share_no_program(openvino, tmp_path):
+    twin = Path(shutil.copy(models.get(MODEL), tmp_path / "twin.gguf"))
+    change_a_block(twin)
 
     both = [job(MODEL, [5]), job(twin, [5])]
     cold, [first, second] = decode(openvino, both)
@@ -41,6 +45,17 @@ def test_models_that_differ_in_one_block_share_no_program(openvino, tmp_path):
     warm, again = decode(openvino, both[1:], both[:1])
     assert (warm.counters["compiles"], warm.counters["disk_hits"]) == (0, 2)
     assert np.array_equal(again, [second, first])
+
+
+@pytest.mark.targets("static")
+def test_a_file_that_changes_under_a_server_does_not_reach_the_cache(openvino, tmp_path):
+    file = Path(shutil.copy(models.get(MODEL), tmp_path / "changing.gguf"))
+    with serve(openvino, file) as server:
+        ask(server, prompt(5), 1)
+        change_a_block(file)
+        status, _ = server.request("POST", "/completion", {"prompt": prompt(100), "n_predict": 1})
+    assert (status, server.run.counters["disk_writes"]) == (500, 1)
+    assert any("file has changed since it was loaded" in line for line in server.run.messages)
 
 
 def test_every_byte_is_hashed_once(openvino):

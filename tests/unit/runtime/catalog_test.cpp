@@ -77,6 +77,22 @@ TEST_F(Programs, TheLiveOnesAreBoundedAndTheLeastRecentlyUsedGo) {
     EXPECT_EQ(*compiles, Catalog::max_programs + 6);
 }
 
+TEST_F(Programs, TheLiveOnesCoverEverySplitThatHasWeightsOfItsOwn) {
+    Process process;
+    if (process.device.target() != Target::portable) {
+        GTEST_SKIP() << "elsewhere the splits share a program, or the count is strict";
+    }
+    constexpr std::int64_t splits = Catalog::max_programs + 5;
+    for (std::int64_t run = 0; run < 2 * splits; ++run) {
+        const auto split = [&](Builder& b) {
+            ggml_tensor* x = b.input({1 + run % splits});
+            b.output(ggml_add(b, x, b.weight({x->ne[0]})));
+        };
+        EXPECT_LE(process.error(split), rig::rounding);
+    }
+    EXPECT_EQ(*compiles, splits);
+}
+
 TEST_F(Programs, ConcurrentContextsShareThem) {
     Process process(folder);
     process.stream.preview(rig::Trial(layer(32)).whole());
