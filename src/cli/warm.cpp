@@ -193,7 +193,7 @@ Report warm(const Job& job) {
     const bool embeddings = serves_embeddings(job, environment);
 
     log::info("loading {}", job.model);
-    environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY"] = "0";
+    environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY"] = std::string("off");
     Server filling(trial, environment);
     Tour(filling, embeddings).take(has_static_shapes(), /*with_progress=*/true);
     const Json counters = filling.stop();
@@ -208,7 +208,7 @@ Report warm(const Job& job) {
     }
 
     log::info("starting again, with compiling forbidden");
-    environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY"] = "1";
+    environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY"] = std::string("on");
     Server proving(trial, environment);
     Tour(proving, embeddings).take(/*every_bucket=*/false, /*with_progress=*/false);
     proving.stop();

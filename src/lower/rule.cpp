@@ -90,10 +90,11 @@ std::optional<std::string> refusal(const graph::Signature& signature, Target tar
     if (signature.permuted) {
         return "the result is laid out with its axes in another order";
     }
-    // A kernel moves blocks as they are, while a value has to be encoded again.
+    // A kernel moves blocks as they are, while a value has to be encoded again, and may then differ.
     const kernels::FormatInfo& result = kernels::info(*kernels::find_format(signature.result.name.text()));
-    if (target != Target::cpu && result.real && !result.writable) {
-        return fmt::format("the {} target cannot write {}", name(target), result.name);
+    const bool moves_blocks = result.block_elements > 1 && signature.sources[0].name == signature.result.name;
+    if (target != Target::cpu && (moves_blocks || (result.real && !result.writable))) {
+        return fmt::format("the {} target cannot copy {}", name(target), result.name);
     }
     return std::nullopt;
 }

@@ -1,6 +1,7 @@
 // Ops that slide a window over a signal, an image or a volume: convolutions, their patches, and pooling.
 // Source 0 of a convolution is its filter.
 
+#include <openvino/op/broadcast.hpp>
 #include <openvino/op/convolution.hpp>
 #include <openvino/op/group_conv.hpp>
 #include <openvino/op/pad.hpp>
@@ -144,6 +145,10 @@ Value convolved(Lowering& l, const Node& node, const Value& x, const Window& win
                 std::vector<std::int32_t> outer_filter_shape) {
     for (const Slide& slide : window) {
         outer_filter_shape.push_back(slide.taps);
+    }
+    // OpenVINO skips an op with an empty input, and leaves its output as it finds it.
+    if (std::ranges::count(outer_filter_shape, 0) > 0) {
+        return make<v3::Broadcast>(real(0), l.sizes().shape(node.result));
     }
     const Value filter = reshape(l.read(node.sources[0]), integers(outer_filter_shape));
     const ov::CoordinateDiff none(window.size());
