@@ -56,11 +56,8 @@ Value by_step(Lowering& l, const Recurrence& recurrence, const Length& length, V
 /// The body on a stack of states, whose oldest makes room for the new one.
 Recurrence::Step advance(const Recurrence& recurrence, const Value& stack, std::span<const Value> inputs) {
     const auto [state, output] = recurrence.body(gather(stack, integer(0), 0), inputs);
-    const Value places = count_to(integers({recurrence.snapshots}));
-    const Value older = gather(stack, maximum(places - integer(1), integer(0)), 0);
-    return {
-        select(reshape(less(places, integer(1)), integers({-1, 1, 1, 1, 1})), unsqueeze(state, {0}), older),
-        output};
+    const Value kept = slice(stack, 0, integers({0}), integers({recurrence.snapshots - 1}));
+    return {concat({unsqueeze(state, {0}), kept}, 0), output};
 }
 
 /// `start` is a stack if there are several snapshots.
@@ -132,8 +129,7 @@ Scanned scan(Lowering& l, const Recurrence& recurrence) {
     }
     const auto snapshots = static_cast<std::size_t>(recurrence.snapshots);
     const Value start = snapshots == 1 ? recurrence.state
-                                       : gather(unsqueeze(recurrence.state, {0}),
-                                                integers(std::vector<std::int32_t>(snapshots)), 0);
+                                       : concat(std::vector(snapshots, unsqueeze(recurrence.state, {0})), 0);
     auto [states, outputs] = loop(recurrence, length, series, start);
     if (!l.sizes().is_static()) {
         outputs = slice(outputs, token_axis, integers({0}), length.tokens);
