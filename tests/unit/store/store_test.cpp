@@ -67,14 +67,15 @@ TEST_F(StoreTest, ABadVariantHidesNoOtherAndGoesWithTheNextWrite) {
 }
 
 TEST_F(StoreTest, KeepsTheLatestVariantsNewestFirst) {
-    for (int i = 0; i < 10; ++i) {
+    constexpr int written = Store::max_variants + 2;
+    for (int i = 0; i < written; ++i) {
         backdate(put("g", std::to_string(i)), 100s - i * 1s);
     }
-    std::string order;
+    int expected = written;
     for (const Entry& entry : store.find(key_of("g")).entries) {
-        order += text_of(entry.manifest);
+        EXPECT_EQ(text_of(entry.manifest), std::to_string(--expected));
     }
-    EXPECT_EQ(order, "98765432");
+    EXPECT_EQ(expected, 2);
 }
 
 TEST_F(StoreTest, UseAddsAndRewritesNothing) {
