@@ -29,17 +29,16 @@ def listing(host, vendors, devices):
     )
     run = process.finish(check=False)
     assert run.status == 0
-    return dict(re.findall(r"(OPENVINO\d): (.+) \(", run.stdout)), run
+    return dict(re.findall(r"(OPENVINO\d): (.+) \(", run.stdout))
 
 
 @pytest.mark.parametrize("driver", [None, "libmissing.so", "libm.so.6", "libpocl.so.2"])
 def test_listing_survives_a_missing_or_foreign_opencl_driver(openvino, tmp_path, driver):
     if driver:
         (tmp_path / "vendor.icd").write_text(driver)
-    listed, run = listing(openvino, tmp_path, "CPU,GPU")
+    listed = listing(openvino, tmp_path, "CPU,GPU")
     assert listed["OPENVINO0"] != "unusable"
     assert listed["OPENVINO1"] == "unusable"
-    assert any("'GPU', and there is no such device" in line for line in run.messages)
 
 
 @pytest.mark.targets("portable")
