@@ -109,7 +109,7 @@ Value Matrix::times(const Value& x) const {
 }
 
 Value Matrix::rows(const Value& ids) const {
-    const Value chosen = gather(scaled, ids, 0);
+    Value chosen = gather(scaled, ids, 0);
     if (!minimums) {
         return chosen;
     }

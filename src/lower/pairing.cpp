@@ -25,7 +25,7 @@ Pairing::Pairing(Lowering& l, graph::TensorId many, graph::TensorId shared)
 }
 
 Value Pairing::spread(const Value& x) const {
-    const Value heads = !folds() ? x : l_.sizes().exact(x, shared_, 2);
+    Value heads = !folds() ? x : l_.sizes().exact(x, shared_, 2);
     if (l_.sizes().broadcasts(shared_, many_, 3)) {
         return heads;
     }

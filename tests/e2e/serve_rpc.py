@@ -15,7 +15,9 @@ def main(library, endpoint):
     devices = [c_void_p(ggml.ggml_backend_dev_get(c_size_t(i))) for i in range(ggml.ggml_backend_dev_count())]
     devices = [device for device in devices if ggml.ggml_backend_dev_type(device) != CPU]
     array = (c_void_p * len(devices))(*devices)
-    ggml.ggml_backend_rpc_start_server(endpoint.encode(), None, c_size_t(THREADS), c_size_t(len(devices)), array)
+    ggml.ggml_backend_rpc_start_server(
+        endpoint.encode(), None, c_size_t(THREADS), c_size_t(len(devices)), array
+    )
 
 
 if __name__ == "__main__":

@@ -33,12 +33,16 @@ def make_environment(folder):
 
 
 def pip(environment, *words):
-    subprocess.run([environment / "bin/python", "-m", "pip", "--disable-pip-version-check", *words], check=True)
+    subprocess.run(
+        [environment / "bin/python", "-m", "pip", "--disable-pip-version-check", *words], check=True
+    )
 
 
 def commit_work_tree(folder):
     """Returns a git URL of the files as they are now, committed or not."""
-    listed = subprocess.check_output(["git", "ls-files", "-z", "-co", "--exclude-standard"], cwd=ROOT, text=True)
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-z", "-co", "--exclude-standard"], cwd=ROOT, text=True
+    )
     for name in filter(lambda name: (ROOT / name).is_file(), listed.split("\0")):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
@@ -74,7 +78,9 @@ def test_the_wheel_does_too_with_no_help_from_the_command(openvino, built, tmp_p
     pip(environment, "install", built[1])
     assert_works(openvino, environment / "bin/ggml-openvino", environment)
     plugin = command(openvino, "path", program=environment / "bin/ggml-openvino").stdout.strip()
-    openvino.start("llama-simple", "llama-f32", "-n", 2, wrapper=["env", f"GGML_BACKEND_PATH={plugin}"]).finish()
+    openvino.start(
+        "llama-simple", "llama-f32", "-n", 2, wrapper=["env", f"GGML_BACKEND_PATH={plugin}"]
+    ).finish()
 
 
 @pytest.mark.wheel
@@ -98,6 +104,8 @@ def test_the_wheel_is_for_any_python_and_holds_only_the_package(built):
     _, wheel = built
     assert wheel.name.endswith("-py3-none-linux_x86_64.whl")
     with zipfile.ZipFile(wheel) as archive:
-        names = {name.removeprefix("ggml_openvino/") for name in archive.namelist() if ".dist-info" not in name}
+        names = {
+            name.removeprefix("ggml_openvino/") for name in archive.namelist() if ".dist-info" not in name
+        }
     binaries = {"ggml-openvino", "ggml-openvino-preload.so", "libggml-openvino.so"}
     assert names - {""} == {"__init__.py", "__main__.py", "py.typed", *binaries}

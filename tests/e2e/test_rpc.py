@@ -43,7 +43,9 @@ def is_listening(port):
 
 
 def spread(client, hosts, model, settings):
-    """Returns the logits, and each server's log. A server never frees its backend, so it leaves no counters."""
+    """Returns the logits, and each server's log. A server never frees its backend, so it leaves no
+    counters.
+    """
     with ExitStack() as stack:
         servers = [stack.enter_context(rpc_server(host, settings)) for host in hosts]
         endpoints = [endpoint for _, endpoint in servers]

@@ -1,4 +1,4 @@
-"""Programs that hold weights are never mixed up, and the weights are not held more often than they must be."""
+"""Programs that hold weights are never mixed up, and no weights are held more often than they must be."""
 
 import os
 import re

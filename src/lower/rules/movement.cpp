@@ -39,7 +39,8 @@ void get_rows(Lowering& l, const Node& node) {
     const Value chosen = squeeze(l.read(ids), {0});
     if (single(2) && single(3)) {
         Constants& constants = l.by_value().constants();
-        const Matrix matrix = constants.has(table) ? constants.matrix(table) : Matrix{squeeze(l.read(table), {0, 1})};
+        const Matrix matrix =
+            constants.has(table) ? constants.matrix(table) : Matrix{squeeze(l.read(table), {0, 1})};
         l.write(node.result, matrix.rows(chosen));
         return;
     }
@@ -47,7 +48,8 @@ void get_rows(Lowering& l, const Node& node) {
     const auto length = [&](int axis) { return l.sizes().size(table, axis); };
     const Value tables = length(3) * length(2);
     const Value starts = arranged(count_to(tables) * length(1), {length(3), length(2), integers({1})});
-    l.write(node.result, gather(arranged(l.read(table), {tables * length(1), length(0)}), chosen + starts, 0));
+    l.write(node.result,
+            gather(arranged(l.read(table), {tables * length(1), length(0)}), chosen + starts, 0));
 }
 
 /// SET_ROWS with ids that the graph computes. Those of padding may be anything, so all are clamped.

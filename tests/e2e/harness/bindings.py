@@ -29,5 +29,7 @@ def generate(host, build, model, *options, wrapper=(), variables=None):
     output = host.folder / "logits.npy"
     script = Path(__file__).parents[1] / "generate_in_llama_cpp_python.py"
     words = [*wrapper, sys.executable, script, models.get(model), output, *options]
-    run = host.spawn(words, {"PYTHONPATH": f"{deps.require(build)}:{host.folder}"} | (variables or {})).finish()
+    run = host.spawn(
+        words, {"PYTHONPATH": f"{deps.require(build)}:{host.folder}"} | (variables or {})
+    ).finish()
     return np.load(output), run

@@ -11,7 +11,9 @@ COMMAND = BUILD / "ggml-openvino"
 
 def start(host, *words, settings=None, variables=None, program=COMMAND):
     path = f"{llama.program('llama-server').parent}:{os.defpath}"
-    return host.spawn([program, *words], {"PATH": path} | llama.plugin_variables(settings or {}) | (variables or {}))
+    return host.spawn(
+        [program, *words], {"PATH": path} | llama.plugin_variables(settings or {}) | (variables or {})
+    )
 
 
 def command(host, *words, status=0, **options):
