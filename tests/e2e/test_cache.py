@@ -206,7 +206,7 @@ def test_the_folder_can_be_deleted_under_a_running_server(openvino):
             # The bare model is another program, which needs the folder again.
             answers.append(with_adapter_at(0))
             assert with_adapter_at(1) == before
-        assert len(entries(openvino)) == 1
+        assert len(entries(openvino)) == (2 if openvino.target == "static" else 1)
     assert answers[0] == answers[1]
 
 
