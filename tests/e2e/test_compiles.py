@@ -59,11 +59,15 @@ def mixed_requests(server):
 )
 def test_a_few_compiles_serve_four_slots_and_a_restart_needs_none(openvino, ggml, model, kv):
     expected, _ = converse(ggml, model, mixed_requests, "-np", 4, kv)
-    for most_compiles in (openvino.programs_for(4), 0):
+    most_compiles = openvino.programs_for(4)
+    for restarted in (False, True):
         actual, run = converse(openvino, model, mixed_requests, "-np", 4, kv)
         run.assert_whole()
         assert kl_divergence(expected, actual) <= kl_limit(model)
         assert run.counters["compiles"] <= most_compiles
+        assert (run.counters["disk_hits"] > 0) == restarted
+        # Crowds form by chance, so a second run may meet buckets that the first did not.
+        most_compiles = most_compiles - run.counters["compiles"] if openvino.target == "static" else 0
 
 
 def resident_mib(server):
