@@ -75,6 +75,11 @@ Isa best_isa() {
     return isas.back();
 }
 
+Machine this_thread() {
+    static const Isa best = best_isa();
+    return {.isa = best};
+}
+
 const Routines* routines(Isa isa) {
     switch (isa) {
         case Isa::avx2:

@@ -28,4 +28,7 @@ struct Machine {
     Fork fork = nullptr;
 };
 
+/// The calling thread alone, with the best instruction set.
+Machine this_thread();
+
 }  // namespace ggml_openvino::kernels

@@ -1,21 +1,11 @@
 #include "kernels/scratch.h"
 
-#include <memory>
 #include <vector>
 
 #include "kernels/tasks.h"
 
 namespace ggml_openvino::kernels {
 namespace {
-
-struct alignas(64) Line {
-    std::byte bytes[64];
-};
-
-struct Buffer {
-    std::unique_ptr<Line[]> lines;
-    std::int64_t count = 0;
-};
 
 /// A stack: the first `borrowed` buffers are in use.
 struct Pool {
@@ -29,17 +19,21 @@ std::byte* borrow(std::int64_t bytes) {
     if (pool.borrowed == pool.buffers.size()) {
         pool.buffers.emplace_back();
     }
-    Buffer& buffer = pool.buffers[pool.borrowed];
-    const std::int64_t count = ceil_div(bytes, sizeof(Line));
-    if (buffer.count < count) {
-        buffer = {};
-        buffer = {std::make_unique_for_overwrite<Line[]>(count), count};
-    }
+    std::byte* const memory = pool.buffers[pool.borrowed].reserve(bytes);
     ++pool.borrowed;
-    return reinterpret_cast<std::byte*>(buffer.lines.get());
+    return memory;
 }
 
 }  // namespace
+
+std::byte* Buffer::reserve(std::int64_t bytes) {
+    if (size_ < bytes) {
+        *this = {};
+        lines_ = std::make_unique_for_overwrite<Line[]>(ceil_div(bytes, sizeof(Line)));
+        size_ = round_up(bytes, sizeof(Line));
+    }
+    return reinterpret_cast<std::byte*>(lines_.get());
+}
 
 Scratch::Scratch(std::int64_t bytes) : bytes_(borrow(bytes)) {}
 

@@ -2,12 +2,29 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace ggml_openvino::kernels {
 
-/// Uninitialized memory on a cache line's boundary, borrowed from the thread's own pool so that kernels
-/// neither allocate nor fault pages in. A pool, not one buffer, because a thread that waits for a fork may be
-/// given other kernels to run.
+/// Uninitialized memory on a cache line's boundary, which only ever grows.
+class Buffer {
+public:
+    [[nodiscard]] std::int64_t size() const { return size_; }
+
+    /// Room for so many bytes. Growing loses the contents.
+    std::byte* reserve(std::int64_t bytes);
+
+private:
+    struct alignas(64) Line {
+        std::byte bytes[64];
+    };
+
+    std::unique_ptr<Line[]> lines_;
+    std::int64_t size_ = 0;
+};
+
+/// A buffer that is borrowed from the thread's own pool, so that kernels neither allocate nor fault pages in.
+/// A pool, not one buffer, because a thread that waits for a fork may be given other kernels to run.
 class Scratch {
 public:
     explicit Scratch(std::int64_t bytes);

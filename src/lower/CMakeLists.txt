@@ -5,6 +5,7 @@ add_library(lower STATIC
     constants.cpp
     feeds.cpp
     group.cpp
+    handover.cpp
     in_place.cpp
     kernel_op.cpp
     kernel_table.cpp
@@ -16,6 +17,7 @@ add_library(lower STATIC
     rule.cpp
     scan.cpp
     sizes.cpp
+    stash.cpp
     value.cpp
     rules/activation.cpp
     rules/arithmetic.cpp

@@ -5,7 +5,7 @@
 namespace ggml_openvino::lower {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operand, tensor, format, packed, slot)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slot, kind, place, contents, shape)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slot, kind, place, readers, contents, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kernel, sources, results, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, slots, steps, ordered)
 

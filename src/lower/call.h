@@ -21,11 +21,19 @@ struct Operand {
 
 /// Memory that the steps of a call work on.
 struct Slot {
-    enum class Kind : std::uint8_t { input, reference, output, scratch };
+    enum class Kind : std::uint8_t {
+        input,
+        reference,
+        output,
+        scratch,
+        stashed,  ///< Made here, for other extension ops alone.
+        fetched,  ///< From the stash.
+    };
 
     Kind kind = Kind::input;
-    std::size_t place = 0;              ///< Where in the frame a reference is.
-    Operand contents{};                 ///< What an output or scratch must have room for.
+    std::size_t place = 0;  ///< Where in the frame a reference is, or a name in the stash.
+    int readers = 0;        ///< The ops that will fetch it. If an input has any, a copy is stashed.
+    Operand contents{};     ///< What a slot that is made here must have room for.
     std::vector<std::int64_t> shape{};  ///< What is known of an output's shape; -1 where nothing is.
 };
 
@@ -38,12 +46,12 @@ struct Step {
 
 /// All that an extension op is: which kernels run on what, in order.
 ///
-/// Inputs: the frame (see ports.h), the input slots, and any token that it waits for.
+/// Inputs: the frame (see ports.h), the input slots, and any tokens that it waits for.
 /// Outputs: the output slots, and a token if the call is ordered.
 struct Call {
     std::vector<Slot> slots;
     std::vector<Step> steps;
-    bool ordered = false;  ///< It touches state, which OpenVINO cannot see.
+    bool ordered = false;  ///< It touches state or stashes something, which OpenVINO cannot see.
 };
 
 std::string encode(const Call& call);

@@ -31,7 +31,7 @@ ov::Shape shape_of(Sizes... sizes) {
 Value copied(const View& view, Format format, const ov::Shape& shape) {
     ov::Tensor elements(element_type(format), shape);
     const graph::Layout packed = graph::Layout::packed(view.ne, 1, kernels::info(format).block_bytes);
-    kernels::copy({.isa = kernels::best_isa()}, view,
+    kernels::copy(kernels::this_thread(), view,
                   {static_cast<std::byte*>(elements.data()), format, packed.ne, packed.nb});
     const Value constant = make<v0::Constant>(elements);
     return format == Format::f16 ? to_real(constant) : constant;

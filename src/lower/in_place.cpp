@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lower/handover.h"
 #include "lower/kernel_op.h"
 
 namespace ggml_openvino::lower {
@@ -181,6 +182,7 @@ Lowered InPlace::finish() {
     }
     outputs.push_back(std::make_shared<ov::op::v0::Result>(token_));
     lowered.model = std::make_shared<ov::Model>(outputs, inputs, "ggml");
+    hand_over_through_stash(*lowered.model);
     return lowered;
 }
 

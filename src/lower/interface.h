@@ -40,8 +40,8 @@ struct Feed {
 };
 
 struct Interface {
-    // On `cpu`, the inputs are the geometry as i32 words, the factors, then `Graph::given()`. The outputs are
-    // `Graph::returned()`, then the last token.
+    // On `cpu`, the inputs are the geometry as i32 words, the factors, a reference to a `Stash`, then
+    // `Graph::given()`. The outputs are `Graph::returned()`, then the last token.
     std::vector<Form> given;
     std::vector<Form> returned;
 

@@ -13,6 +13,7 @@
 #include "kernels/scratch.h"
 #include "kernels/tasks.h"
 #include "lower/lower.h"
+#include "lower/stash.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -94,11 +95,10 @@ ov::PartialShape shape_of(const Slot& slot, Layouts geometry) {
 
 /// The threads are those of the OpenVINO stream that runs the op.
 kernels::Machine current_machine() {
-    static const kernels::Isa best = kernels::best_isa();
     const auto fork = [](int count, const std::function<void(int)>& work) {
         ov::parallel_nt_static(count, [&](int member, int /*count*/) { work(member); });
     };
-    return {.isa = best, .threads = parallel_get_max_threads(), .fork = fork};
+    return {.isa = kernels::this_thread().isa, .threads = parallel_get_max_threads(), .fork = fork};
 }
 
 }  // namespace
@@ -162,6 +162,7 @@ bool KernelOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& input
     const Memory frame = memory_of(inputs[0]);
     const Layouts geometry = as_layouts(frame.data(), frame.size());
     const Call& call = plan_->call;
+    Stash& stash = *reinterpret_cast<Stash*>(referenced(frame, frame.size() - sizeof(Reference)).data());
     std::int64_t scratch_size = 0;
     for (const Slot& slot : call.slots) {
         scratch_size += scratch_size_of(slot, geometry);
@@ -177,6 +178,10 @@ bool KernelOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& input
         switch (slot.kind) {
             case Slot::Kind::input:
                 slots.push_back(memory_of(*input++));
+                if (slot.readers > 0) {
+                    std::ranges::copy(slots.back(),
+                                      stash.put(slot.place, std::ssize(slots.back()), slot.readers).begin());
+                }
                 break;
             case Slot::Kind::reference:
                 slots.push_back(referenced(frame, slot.place));
@@ -186,6 +191,12 @@ bool KernelOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& input
                 break;
             case Slot::Kind::scratch:
                 spare += slots.emplace_back(spare, scratch_size_of(slot, geometry)).size();
+                break;
+            case Slot::Kind::stashed:
+                slots.push_back(stash.put(slot.place, size_of(slot, geometry), slot.readers));
+                break;
+            case Slot::Kind::fetched:
+                slots.push_back(stash.get(slot.place));
                 break;
         }
     }
@@ -205,6 +216,11 @@ bool KernelOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& input
         });
         std::ranges::transform(step.results, results.begin(), find);
         plan_->kernels[i]->run({machine, sources, results, step.arguments});
+    }
+    for (const Slot& slot : call.slots) {
+        if (slot.kind == Slot::Kind::fetched) {
+            stash.release(slot.place);
+        }
     }
     return true;
 }

@@ -43,7 +43,8 @@ std::size_t Ports::reference(graph::TensorId root) {
 }
 
 ov::ParameterVector Ports::finish(std::vector<Form>& forms) {
-    ov::ParameterVector inputs{geometry_, factors_};
+    const Parameter stash = words(sizeof(Reference));
+    ov::ParameterVector inputs{geometry_, factors_, stash};
     for (const graph::TensorId root : graph_.given()) {
         if (!given_.contains(root)) {
             reference(root);
@@ -51,6 +52,7 @@ ov::ParameterVector Ports::finish(std::vector<Form>& forms) {
         forms.push_back(is_referenced(root) ? Form::reference : Form::dense);
         inputs.push_back(given_.at(root));
     }
+    frame_parts_.emplace_back(stash);
     const Value whole = concat(frame_parts_, 0);
     for (const ov::Input<ov::Node>& user : frame_->output(0).get_target_inputs()) {
         user.replace_source_output(whole);

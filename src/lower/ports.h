@@ -21,8 +21,8 @@ public:
     [[nodiscard]] Value geometry() const { return geometry_; }
     [[nodiscard]] Value factors() const { return factors_; }
 
-    /// The geometry and then every `Reference`. OpenVINO charges for each input of each extension op in each
-    /// run, so kernels get all of these as one.
+    /// The geometry and then every `Reference`, the last of which is to the `Stash`. OpenVINO charges for
+    /// each input of each extension op in each run, so kernels get all of these as one.
     [[nodiscard]] Value frame() const { return frame_; }
 
     [[nodiscard]] bool is_referenced(graph::TensorId root) const { return references_.contains(root); }

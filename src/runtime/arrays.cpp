@@ -80,13 +80,8 @@ ov::Tensor wrap(ov::element::Type type, const ov::Shape& shape, const void* data
                                       : ov::Tensor(type, shape, const_cast<void*>(data));
 }
 
-kernels::Machine this_thread() {
-    static const kernels::Isa best = kernels::best_isa();
-    return {.isa = best};
-}
-
 void copy(const View& from, const View& to) {
-    kernels::copy(this_thread(), from, to);
+    kernels::copy(kernels::this_thread(), from, to);
 }
 
 void stage(const View& from, ov::Tensor& to) {

@@ -32,9 +32,6 @@ ov::Shape shape_of(const graph::Index& sizes);
 /// Borrows the memory, unless there is none.
 ov::Tensor wrap(ov::element::Type type, const ov::Shape& shape, const void* data);
 
-/// The calling thread alone.
-kernels::Machine this_thread();
-
 void copy(const kernels::View& from, const kernels::View& to);
 
 /// Fills a tensor that may be larger, with zeros for padding.

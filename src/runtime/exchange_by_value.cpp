@@ -193,7 +193,7 @@ private:
         if (window.ids == graph::absent) {
             copy(from, to);
         } else {
-            kernels::set_rows(this_thread(), from, view_of(window.ids, capture), to);
+            kernels::set_rows(kernels::this_thread(), from, view_of(window.ids, capture), to);
         }
     }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "graph/text.h"
+#include "lower/stash.h"
 #include "lower/value.h"
 #include "runtime/arrays.h"
 #include "runtime/exchange.h"
@@ -43,7 +44,7 @@ public:
           inputs_(ports(graph, given_, interface.given)),
           outputs_(ports(graph, returned_, interface.returned)) {
         const Port words{ov::element::i32, 1};
-        inputs_.insert(inputs_.begin(), {words, {ov::element::f32, 1}});
+        inputs_.insert(inputs_.begin(), {words, {ov::element::f32, 1}, words});
         outputs_.push_back(words);
         references_.resize(inputs_.size());
         bound_.resize(inputs_.size());
@@ -64,14 +65,19 @@ public:
             }
             ++index;
         };
+        const auto refer_next = [&](std::span<std::byte> memory) {
+            references_[index] = {memory.data(), std::ssize(memory)};
+            bind_next({&references_[index], {sizeof(lower::Reference) / 4}});
+        };
         const auto geometry = std::as_bytes(std::span(capture.geometry.layouts));
         bind_next({geometry.data(), {std::ssize(geometry) / 4}});
         bind_next({capture.factors.data(), {std::ssize(capture.factors)}});
+        stash_.clear();
+        refer_next(std::as_writable_bytes(std::span(&stash_, 1)));
         for (const TensorId root : given_) {
             const std::span<std::byte> memory = memory_of(root, capture);
             if (inputs_[index].rank == 1) {
-                references_[index] = {memory.data(), std::ssize(memory)};
-                bind_next({&references_[index], {sizeof(lower::Reference) / 4}});
+                refer_next(memory);
             } else {
                 bind_next({memory.data(), capture.geometry[root].ne});
             }
@@ -106,6 +112,7 @@ private:
     std::vector<Port> outputs_;
     std::vector<Memory> bound_;                 ///< By input. From one token to the next, few of them change.
     std::vector<lower::Reference> references_;  ///< By input.
+    lower::Stash stash_;
 };
 
 }  // namespace
