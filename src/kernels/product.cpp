@@ -21,6 +21,9 @@ constexpr std::int64_t slab_bytes = std::int64_t{16} << 20;
 constexpr std::int64_t product_grain = 1 << 20;
 constexpr std::int64_t prepare_grain = 1 << 15;
 
+/// Multiply-adds that repay claiming a task. The threads finish up to one task apart.
+constexpr std::int64_t task_grain = 1 << 17;
+
 /// Fetching a weight takes about as long as using it for this many inputs.
 constexpr std::int64_t fetch_cost = 8;
 
@@ -51,15 +54,15 @@ struct Job {
     std::int64_t inputs = 0;
     std::int64_t first_task = 0;
 
+    [[nodiscard]] bool streams() const { return uses <= few_inputs; }
     [[nodiscard]] std::int64_t work() const { return weights.rows * weights.columns * (uses + fetch_cost); }
     [[nodiscard]] std::int64_t bands() const { return ceil_div(weights.rows, rows); }
     [[nodiscard]] std::int64_t tasks() const { return bands() * ceil_div(uses, inputs); }
 
     /// Cuts the rows first, since each cut of the inputs unpacks the weights once more.
     void cut(std::int64_t pieces) {
-        const bool few = uses <= few_inputs;
         // In multiples that fill the cache lines of results and the tiles of every instruction set.
-        rows = round_up(ceil_div(weights.rows, pieces), few ? 16 : 64);
+        rows = round_up(ceil_div(weights.rows, pieces), streams() ? 16 : 64);
         const std::int64_t cuts = std::clamp<std::int64_t>(pieces / bands(), 1, ceil_div(uses, 64));
         inputs = round_up(ceil_div(uses, cuts), 12);
     }
@@ -100,8 +103,10 @@ public:
             work += job.work();
         }
         const int threads = threads_for(machine, work, product_grain);
-        // Several tasks each let the threads even out.
-        const std::int64_t share = threads == 1 ? work : std::max(work / threads / 8, product_grain);
+        // Several tasks each let the threads even out. They cost little where nothing is unpacked.
+        const bool streams = std::ranges::all_of(jobs_, &Job::streams);
+        const std::int64_t share =
+            threads == 1 ? work : std::max(work / threads / (streams ? 32 : 8), task_grain);
         std::int64_t tasks = 0;
         for (Job& job : jobs_) {
             job.cut(ceil_div(job.work(), share));

@@ -13,6 +13,9 @@ struct alignas(64) Rounded {
     /// format with minimums the last are floats, one to multiply each minimum by, and any before them are 0.
     std::uint32_t corrections[16];
     float scales[span / 32];
+    /// For small blocks: the sum of each 16 activations, to multiply a minimum by, or else times minus the
+    /// zero.
+    float offsets[span / 16];
 };
 
 /// Rounds `Size` numbers to 8 bits and returns their scale.
@@ -58,6 +61,18 @@ ALWAYS_INLINE void add_corrections(Rounded& rounded) {
     }
 }
 
+template <Small F>
+ALWAYS_INLINE void add_offsets(Rounded& rounded) {
+    UNROLLED for (int i = 0; i < span; i += width) {
+        const Ints sums = F::Dot::total(minus<typename F::Dot>(1, load<Words>(rounded.codes + i)));
+        const Floats offsets = to_floats(sum_lanes<4>(sums) * (F::has_minimums ? -1 : F::zero)) *
+                               splat_strips(rounded.scales + i / 32, sizeof(float));
+        UNROLLED for (int quad = 0; quad < lanes / 4; ++quad) {
+            rounded.offsets[i / 16 + quad] = offsets[4 * quad];
+        }
+    }
+}
+
 template <Quantized F>
 std::int64_t prepared_bytes(std::int64_t count) {
     return (count + span - 1) / span * std::int64_t{sizeof(Rounded)};
@@ -75,6 +90,9 @@ void prepare(const float* from, std::byte* to, std::int64_t count) {
             rounded->scales[i / size] = round_block<size>(from + first + i, rounded->codes + i);
         }
         add_corrections<F>(*rounded);
+        if constexpr (Small<F>) {
+            add_offsets<F>(*rounded);
+        }
     }
 }
 

@@ -60,6 +60,15 @@ ALWAYS_INLINE Quad pick(Quad v) {
     return as<Quad>(_mm_shuffle_epi32(as<__m128i>(v), _MM_SHUFFLE(D, C, B, A)));
 }
 
+/// The half at `offset` bytes from each place, and then all four again. Two more bytes must follow each,
+/// since loads broadcast words for free, but not halves.
+ALWAYS_INLINE __m128i gather_halves(const Half* const (&from)[4], std::int64_t offset) {
+    const auto word = [&](int i) { return _mm_set1_epi32(load<int>(from[i], offset)); };
+    const __m128i words =
+        _mm_blend_epi32(_mm_blend_epi32(word(0), word(1), 2), _mm_blend_epi32(word(2), word(3), 8), 12);
+    return _mm_shuffle_epi8(words, _mm_set1_epi64x(0x0d0c090805040100));
+}
+
 }  // namespace ggml_openvino::kernels::KERNELS_ISA
 
 #if KERNELS_WIDTH == 64
@@ -134,11 +143,29 @@ ALWAYS_INLINE float max_lane(Floats v) {
     return v[0];
 }
 
-/// The sums of four vectors.
-ALWAYS_INLINE FloatQuad sum_each(const Floats (&v)[4]) {
-    const Floats even = zip_low(v[0], v[2]) + zip_high(v[0], v[2]);
-    const Floats odd = zip_low(v[1], v[3]) + zip_high(v[1], v[3]);
-    return add_quads(zip_low(even, odd) + zip_high(even, odd));
+/// Lane r of each quad gets the sum of that quad of `v[r]`.
+template <typename Vector>
+ALWAYS_INLINE Vector fold(const Vector (&v)[4]) {
+    const auto zip_and_add = [](Vector a, Vector b) {
+        return as<Vector>(zip_low(as<Floats>(a), as<Floats>(b))) +
+               as<Vector>(zip_high(as<Floats>(a), as<Floats>(b)));
+    };
+    return zip_and_add(zip_and_add(v[0], v[2]), zip_and_add(v[1], v[3]));
+}
+
+/// The same, for lanes of at most this magnitude.
+template <int Largest>
+ALWAYS_INLINE Ints fold_up_to(const Ints (&v)[4]) {
+    return 2 * Largest <= INT16_MAX ? add_pairs(add_pairs(v[0], v[1]), add_pairs(v[2], v[3])) : fold(v);
+}
+
+/// One number for each quad.
+ALWAYS_INLINE Floats splat_quads(const float* from) {
+    Floats v = splat(*from);
+    UNROLLED for (int quad = 1; quad < lanes / 4; ++quad) {
+        v = lane_numbers() / 4 == quad ? splat(from[quad]) : v;
+    }
+    return v;
 }
 
 ALWAYS_INLINE void transpose(Floats (&v)[lanes]) {

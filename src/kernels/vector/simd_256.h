@@ -54,6 +54,12 @@ ALWAYS_INLINE FloatQuad add_quads(Floats v) {
     return _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1);
 }
 
+/// In each quad: the sums of `a`'s two pairs of lanes, and then `b`'s. Each lane fits 16 bits.
+ALWAYS_INLINE Ints add_pairs(Ints a, Ints b) {
+    return as<Ints>(
+        _mm256_madd_epi16(_mm256_packs_epi32(as<Native>(a), as<Native>(b)), _mm256_set1_epi16(1)));
+}
+
 /// Transposes the quads of `v[0]`, `v[4]` and so on.
 ALWAYS_INLINE void transpose_quads(Floats* v) {
     const Floats first = _mm256_permute2f128_ps(v[0], v[4], 0x20);
@@ -123,12 +129,13 @@ ALWAYS_INLINE Words load_strips_doubled(const void* from, std::int64_t /*step*/)
 }
 
 /// One number, in every lane.
-ALWAYS_INLINE Floats splat_strips(const Half* from, std::int64_t /*step*/) {
+ALWAYS_INLINE Floats splat_strips(const float* from, std::int64_t /*step*/) {
     return splat(*from);
 }
 
-ALWAYS_INLINE Floats splat_strips(const float* from, std::int64_t /*step*/) {
-    return splat(*from);
+/// A number from each of four places, in every quad.
+ALWAYS_INLINE Floats splat_strips(const Half* const (&from)[4], std::int64_t /*step*/) {
+    return _mm256_cvtph_ps(gather_halves(from, 0));
 }
 
 /// 4 bytes, in every lane.

@@ -52,6 +52,11 @@ ALWAYS_INLINE FloatQuad add_quads(Floats v) {
     return _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1);
 }
 
+ALWAYS_INLINE Ints add_pairs(Ints a, Ints b) {
+    return as<Ints>(
+        _mm512_madd_epi16(_mm512_packs_epi32(as<Native>(a), as<Native>(b)), _mm512_set1_epi16(1)));
+}
+
 ALWAYS_INLINE void transpose_quads(Floats* v) {
     constexpr int even = 0x88;
     constexpr int odd = 0xdd;
@@ -121,15 +126,12 @@ ALWAYS_INLINE Words load_strips_doubled(const void* from, std::int64_t step) {
     return as<Words>(_mm512_mask_broadcast_i32x4(first, 0xff00, load<__m128i>(from, step)));
 }
 
-ALWAYS_INLINE Floats splat_strips(const Half* from, std::int64_t step) {
-    // Loads broadcast words for free, but not halves. Something always follows a block's scale.
-    const __m256i words = _mm256_blend_epi32(_mm256_set1_epi32(load<int>(from)),
-                                             _mm256_set1_epi32(load<int>(from, step)), 0xf0);
-    return _mm512_cvtph_ps(_mm256_shuffle_epi8(words, _mm256_set1_epi16(0x0100)));
-}
-
 ALWAYS_INLINE Floats splat_strips(const float* from, std::int64_t step) {
     return _mm512_mask_mov_ps(splat(*from), 0xff00, splat(load<float>(from, step)));
+}
+
+ALWAYS_INLINE Floats splat_strips(const Half* const (&from)[4], std::int64_t step) {
+    return _mm512_cvtph_ps(_mm256_set_m128i(gather_halves(from, step), gather_halves(from, 0)));
 }
 
 ALWAYS_INLINE Words splat_words(const void* from, std::int64_t step) {

@@ -60,6 +60,7 @@ struct Stream {
     const std::byte* inputs[Inputs];
     const Matrix& weights;
     Floats sums[Inputs][stream_rows];
+    Floats folded[Inputs];  ///< Small blocks go here instead.
 
     template <int Step>
     [[nodiscard]] ALWAYS_INLINE Lookahead<Step> look_ahead(std::int64_t row_bytes) const {
@@ -80,19 +81,6 @@ ALWAYS_INLINE Floats lane_scales(const Factors<factor_count<F>>& factors, int at
     return permute(factors.part[first / lanes], lane_numbers() / (F::group / 4) + first % lanes);
 }
 
-template <Small F>
-ALWAYS_INLINE Floats lane_scales(const typename F::Block* row, std::uint64_t at, std::int64_t step) {
-    if constexpr (F::Block::elements == 32 && requires { row->d; }) {
-        return splat_strips(&row[at / 32].d, step);
-    } else {
-        Floats scales = splat(scale_at<F>(row, at));
-        UNROLLED for (int i = F::Block::affine.group; i < width; i += F::group) {
-            scales = lane_numbers() < i / 4 ? scales : splat(scale_at<F>(row, at + (step != 0 ? i : 0)));
-        }
-        return scales;
-    }
-}
-
 /// What the zero or the minimums take off a super-block's product.
 template <Super F>
 ALWAYS_INLINE Floats correction(const Factors<factor_count<F>>& factors, const Rounded& x) {
@@ -111,30 +99,40 @@ ALWAYS_INLINE Floats correction(const Factors<factor_count<F>>& factors, const R
     return sum;
 }
 
-/// Adds super-block b of row r.
-template <Super F, int Inputs>
-ALWAYS_INLINE void add_block(Stream<Inputs>& stream, std::int64_t b, int r) {
+/// Adds super-block b of `Rows` rows from `top` on.
+template <Super F, int Rows, int Inputs>
+ALWAYS_INLINE void add_block(Stream<Inputs>& stream, std::int64_t b, int top) {
     using Arithmetic = typename F::Dot;
-    const auto& block = reinterpret_cast<const typename F::Block*>(stream.rows[r])[b];
-    const auto factors = F::factors(block);
     const Rounded* x[Inputs];
-    Floats sums[Inputs];
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         x[t] = reinterpret_cast<const Rounded*>(stream.inputs[t]) + b;
         asm("" : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
-        sums[t] = correction<F>(factors, *x[t]);
     }
-    UNROLLED for (int at = 0; at < span; at += width) {
-        const Words codes = F::codes(block, at / 32);
-        const Floats scales = lane_scales<F>(factors, at);
+    const typename F::Block* blocks[Rows];
+    Factors<factor_count<F>> factors[Rows];
+    Floats sums[Rows][Inputs];
+    UNROLLED for (int r = 0; r < Rows; ++r) {
+        blocks[r] = reinterpret_cast<const typename F::Block*>(stream.rows[top + r]) + b;
+        factors[r] = F::factors(*blocks[r]);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
-            const auto dots =
-                Arithmetic::add(typename Arithmetic::Sums{}, codes, load<Words>(x[t]->codes + at));
-            sums[t] = fma(to_floats(Arithmetic::total(dots)), scales, sums[t]);
+            sums[r][t] = correction<F>(factors[r], *x[t]);
         }
     }
-    UNROLLED for (int t = 0; t < Inputs; ++t) {
-        stream.sums[t][r] = fma(sums[t], splat(x[t]->scales[0]), stream.sums[t][r]);
+    UNROLLED for (int at = 0; at < span; at += width) {
+        UNROLLED for (int r = 0; r < Rows; ++r) {
+            const Words codes = F::codes(*blocks[r], at / 32);
+            const Floats scales = lane_scales<F>(factors[r], at);
+            UNROLLED for (int t = 0; t < Inputs; ++t) {
+                const auto dots =
+                    Arithmetic::add(typename Arithmetic::Sums{}, codes, load<Words>(x[t]->codes + at));
+                sums[r][t] = fma(to_floats(Arithmetic::total(dots)), scales, sums[r][t]);
+            }
+        }
+    }
+    UNROLLED for (int r = 0; r < Rows; ++r) {
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            stream.sums[t][top + r] = fma(sums[r][t], splat(x[t]->scales[0]), stream.sums[t][top + r]);
+        }
     }
 }
 
@@ -145,64 +143,104 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
     auto lookahead = stream.template look_ahead<sizeof(Block)>(columns / span * sizeof(Block));
     for (std::int64_t b = 0; b < columns / span; ++b, lookahead.advance()) {
         if constexpr (F::common) {
-            UNROLLED for (int r = 0; r < stream_rows; ++r) {
-                lookahead.fetch(r);
-                add_block<F>(stream, b, r);
+            // Each sum is a chain, and one alone leaves the core waiting.
+            constexpr int together = Inputs == 1 ? 2 : 1;
+            UNROLLED for (int r = 0; r < stream_rows; r += together) {
+                UNROLLED for (int i = 0; i < together; ++i) {
+                    lookahead.fetch(r + i);
+                }
+                add_block<F, together>(stream, b, r);
             }
         } else {
             ROLLED for (int r = 0; r < stream_rows; ++r) {
                 lookahead.fetch(r);
-                add_block<F>(stream, b, r);
+                add_block<F, 1>(stream, b, r);
             }
         }
     }
 }
 
-/// Adds the vector of small blocks that starts at element `at`.
-template <Small F, int Inputs>
-ALWAYS_INLINE void add_blocks(Stream<Inputs>& stream, std::uint64_t at, std::int64_t step) {
-    using Arithmetic = typename F::Dot;
-    Words x[Inputs];
-    Floats x_scales[Inputs];
-    typename Arithmetic::Sums start[Inputs];
-    [[maybe_unused]] Floats x_sums[Inputs];
-    UNROLLED for (int t = 0; t < Inputs; ++t) {
-        const Rounded& rounded = reinterpret_cast<const Rounded*>(stream.inputs[t])[at / span];
-        x[t] = load<Words>(rounded.codes + at % span);
-        x_scales[t] = splat_strips(rounded.scales + at % span / 32, sizeof(float));
-        start[t] = minus<Arithmetic>(F::zero, x[t]);
-        if constexpr (F::has_minimums) {
-            x_sums[t] = to_floats(Arithmetic::total(-minus<Arithmetic>(1, x[t]))) * x_scales[t];
+/// Lane r of each quad gets the scale of that quad of row r's codes, in the vector that starts at element
+/// `at`.
+template <Small F>
+ALWAYS_INLINE Floats quad_scales(const typename F::Block* const (&rows)[stream_rows], std::uint64_t at,
+                                 std::int64_t step) {
+    constexpr int size = F::Block::elements;
+    if constexpr (requires { rows[0]->d; }) {
+        return splat_strips(
+            {&rows[0][at / size].d, &rows[1][at / size].d, &rows[2][at / size].d, &rows[3][at / size].d},
+            size == 32 ? step : 0);
+    } else {
+        Floats scales{};
+        UNROLLED for (int lane = 0; lane < lanes; ++lane) {
+            scales[lane] = scale_at<F>(rows[lane % 4], at + (step != 0 || lane < 8 ? lane / 4 * 16 : 0));
         }
+        return scales;
     }
+}
+
+/// Adds the vector of small blocks that starts at element `at` of `rows`, and of the inputs' spans `x`. Each
+/// block has a scale of its own, so the rows' sums are folded into one vector before they are scaled.
+template <Small F, int Inputs>
+ALWAYS_INLINE void add_blocks(const typename F::Block* const (&rows)[stream_rows],
+                              const Rounded* const (&x)[Inputs], std::uint64_t at, std::int64_t step,
+                              Floats (&sums)[Inputs]) {
+    using Arithmetic = typename F::Dot;
+    Words codes[stream_rows];
     UNROLLED for (int r = 0; r < stream_rows; ++r) {
-        const auto* row = reinterpret_cast<const typename F::Block*>(stream.rows[r]);
-        const Words codes = codes_at<F>(row, at, step);
-        const Floats scales = lane_scales<F>(row, at, step);
-        UNROLLED for (int t = 0; t < Inputs; ++t) {
-            const Ints dots = Arithmetic::total(Arithmetic::add(start[t], codes, x[t]));
-            stream.sums[t][r] = fma(to_floats(dots), scales * x_scales[t], stream.sums[t][r]);
-            if constexpr (F::has_minimums) {
-                stream.sums[t][r] = fma(splat_strips(&row[at / 32].m, step), x_sums[t], stream.sums[t][r]);
-            }
+        codes[r] = codes_at<F>(rows[r], at, step);
+    }
+    const Floats scales = quad_scales<F>(rows, at, step);
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        Ints dots[stream_rows];
+        UNROLLED for (int r = 0; r < stream_rows; ++r) {
+            dots[r] = Arithmetic::total(
+                Arithmetic::add(typename Arithmetic::Sums{}, codes[r], load<Words>(x[t]->codes + at)));
+        }
+        Floats products = to_floats(fold_up_to<4 * (F::zero + F::reach) * 127>(dots));
+        const Floats x_scales = splat_strips(x[t]->scales + at / 32, sizeof(float));
+        const Floats offsets = splat_quads(x[t]->offsets + at / 16);
+        products = F::zero != 0 ? fma(products, x_scales, offsets) : products * x_scales;
+        sums[t] = fma(products, scales, sums[t]);
+        if constexpr (F::has_minimums) {
+            const std::uint64_t b = at / 32;
+            sums[t] = fma(splat_strips({&rows[0][b].m, &rows[1][b].m, &rows[2][b].m, &rows[3][b].m}, step),
+                          offsets, sums[t]);
         }
     }
 }
 
 template <Small F, int Inputs>
 ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
-    constexpr int block_bytes = sizeof(typename F::Block);
-    constexpr int size = F::Block::elements;
+    using Block = typename F::Block;
+    constexpr int size = Block::elements;
+    constexpr int block_bytes = sizeof(Block);
+    // Two strips at a time, whatever the vectors hold, or prefetches would crowd out the work.
+    constexpr int pace = 64;
     auto lookahead =
-        stream.template look_ahead<(width * block_bytes + size - 1) / size>(columns / size * block_bytes);
-    std::int64_t at = 0;
-    for (; at + width <= columns; at += width) {
-        lookahead.step();
-        add_blocks<F>(stream, at, block_step<F>(width));
-    }
-    if (size < width && at < columns) {
-        lookahead.step();
-        add_blocks<F>(stream, at, block_step<F>(32));
+        stream.template look_ahead<(pace * block_bytes + size - 1) / size>(columns / size * block_bytes);
+    for (std::int64_t first = 0; first < columns; first += span) {
+        const Block* rows[stream_rows];
+        const Rounded* x[Inputs];
+        UNROLLED for (int r = 0; r < stream_rows; ++r) {
+            rows[r] =
+                reinterpret_cast<const Block*>(stream.rows[r]) + static_cast<std::uint64_t>(first) / size;
+        }
+        UNROLLED for (int t = 0; t < Inputs; ++t) {
+            x[t] =
+                reinterpret_cast<const Rounded*>(stream.inputs[t]) + static_cast<std::uint64_t>(first) / span;
+        }
+        const std::uint64_t count = min(span, columns - first);
+        std::uint64_t at = 0;
+        for (; at + pace <= count; at += pace) {
+            lookahead.step();
+            UNROLLED for (int i = 0; i < pace; i += width) {
+                add_blocks<F>(rows, x, at + i, block_step<F>(width), stream.folded);
+            }
+        }
+        if (size < pace && at < count) {
+            add_blocks<F>(rows, x, at, block_step<F>(32), stream.folded);
+        }
     }
 }
 
@@ -235,7 +273,7 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
 template <typename F, int Inputs>
 [[gnu::noinline]] void stream_rows_past(const Matrix weights, const Batch batch) {
     for (std::int64_t top = 0; top < weights.rows; top += stream_rows) {
-        Stream<Inputs> stream{{}, {}, weights, {}};
+        Stream<Inputs> stream{{}, {}, weights, {}, {}};
         UNROLLED for (int r = 0; r < stream_rows; ++r) {
             stream.rows[r] = weights.data + min(top + r, weights.rows - 1) * weights.stride;
             UNROLLED for (int t = 0; t < Inputs; ++t) {
@@ -244,8 +282,8 @@ template <typename F, int Inputs>
         }
         run<F>(stream, weights.columns);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
-            put(sum_each(stream.sums[t]), batch.outputs[t] + batch.first_output + top, weights.rows - top,
-                batch.accumulate);
+            put(add_quads(Small<F> ? stream.folded[t] : fold(stream.sums[t])),
+                batch.outputs[t] + batch.first_output + top, weights.rows - top, batch.accumulate);
         }
     }
 }
