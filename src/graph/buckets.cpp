@@ -9,6 +9,10 @@ namespace {
 
 using Trace = std::vector<std::int64_t>;
 
+/// A tensor of up to so many elements may be padded any number of times over, and a larger one this many.
+constexpr double small_tensor = 1 << 22;
+constexpr double most_growth = 8;
+
 /// The value of `trace` where `base` is `at`, if the one has always been a multiple of the other plus a
 /// constant.
 std::optional<std::int64_t> extrapolate(const Trace& trace, const Trace& base, std::int64_t at) {
@@ -25,17 +29,44 @@ std::optional<std::int64_t> extrapolate(const Trace& trace, const Trace& base, s
 
 }  // namespace
 
-Bucket Bucket::around(std::int64_t size) {
+Bucket Bucket::around(std::int64_t size, Spacing spacing) {
+    if (spacing == Spacing::none && size > 0) {
+        return {size - 1, size};
+    }
     Bucket bucket;
     while (bucket.capacity < size) {
         bucket.floor = bucket.capacity;
-        bucket.capacity *= bucket.floor == 1 ? 16 : bucket.floor < 256 ? 4 : 2;
+        bucket.capacity *= spacing != Spacing::wide || bucket.floor >= 256 ? 2 : bucket.floor == 1 ? 16 : 4;
     }
     return bucket;
 }
 
 Buckets::Buckets(const Graph& graph, const Geometry& current, std::span<const Geometry> seen)
     : current_(current), seen_(seen) {
+    for (const Spacing spacing : {Spacing::wide, Spacing::narrow, Spacing::none}) {
+        choose(graph, spacing);
+        if (!wastes_memory()) {
+            break;
+        }
+    }
+}
+
+bool Buckets::wastes_memory() const {
+    for (TensorId id = 0; std::cmp_less(id, current_.layouts.size()); ++id) {
+        double padded = 1;
+        for (int axis = 0; axis < 4; ++axis) {
+            padded *= static_cast<double>((*this)[size(id, axis)].capacity);
+        }
+        // An empty tensor is padded for the runs in which it is not.
+        const auto elements = static_cast<double>(current_[id].elements());
+        if (elements > 0 && padded > std::max(small_tensor, most_growth * elements)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void Buckets::choose(const Graph& graph, Spacing spacing) {
     std::map<Trace, bool> of_state;
     for (TensorId id = 0; std::cmp_less(id, graph.tensors.size()); ++id) {
         for (int axis = 0; axis < 4; ++axis) {
@@ -61,7 +92,7 @@ Buckets::Buckets(const Graph& graph, const Geometry& current, std::span<const Ge
             return bucket.capacity > 0;
         };
         if (std::ranges::none_of(bases, follows)) {
-            bucket = Bucket::around(trace[0]);
+            bucket = Bucket::around(trace[0], spacing);
             bases.push_back(&trace);
         }
     }

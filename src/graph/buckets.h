@@ -9,13 +9,19 @@
 
 namespace ggml_openvino::graph {
 
+/// How far apart the capacities of buckets are.
+enum class Spacing : std::uint8_t {
+    wide,    ///< 1, 16, 64, 256, and from there on the powers of two.
+    narrow,  ///< The powers of two.
+    none,
+};
+
 /// The sizes that one static program takes for a number: 0, and all above `floor` up to `capacity`.
 struct Bucket {
     std::int64_t floor = 0;
     std::int64_t capacity = 1;
 
-    /// Capacities are 1, 16, 64, 256, and from there on the powers of two.
-    static Bucket around(std::int64_t size);
+    static Bucket around(std::int64_t size, Spacing spacing = Spacing::wide);
 
     bool operator==(const Bucket&) const = default;
 };
@@ -25,6 +31,9 @@ struct Bucket {
 /// A size that has never changed is not padded. One that has always been `k * n + c` of a smaller one
 /// follows that one's bucket, so a count of tokens picks a bucket once and not for each of its multiples.
 /// Sizes that have always been equal get equal buckets.
+///
+/// Padding multiplies over a tensor's axes. So the spacing is the widest that makes no large tensor more than
+/// eight times as large, which `narrow` ensures for three axes.
 class Buckets {
 public:
     Buckets(const Graph& graph, const Geometry& current, std::span<const Geometry> seen);
@@ -36,6 +45,8 @@ private:
     using Trace = std::vector<std::int64_t>;
 
     [[nodiscard]] Trace trace_of(Number number) const;
+    void choose(const Graph& graph, Spacing spacing);
+    [[nodiscard]] bool wastes_memory() const;
 
     const Geometry& current_;
     std::span<const Geometry> seen_;

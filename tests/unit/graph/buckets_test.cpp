@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <vector>
 
 namespace ggml_openvino::graph {
@@ -39,6 +40,22 @@ TEST(Buckets, OnlyIndependentSizesChooseOne) {
     EXPECT_EQ(buckets[size(made, 3)], (Bucket{0, 64 + 3}));
     EXPECT_EQ(buckets[size(cache, 0)], (Bucket{99, 100}));
     EXPECT_EQ(buckets[size(cache, 1)], (Bucket{512, 1024}));
+}
+
+TEST(Buckets, NarrowWherePaddingWouldMultiplyALargeTensor) {
+    using Sizes = std::array<std::int64_t, 4>;
+    const auto padded = [](const Sizes& sizes) {
+        const Graph graph{.tensors = {{{Name("f32"), 1, 4}, made, Role::input}}, .nodes = {}};
+        const Geometry current{{Layout::packed(sizes, 1, 4)}};
+        const std::vector seen{Geometry{{Layout::packed({7, 1, 11, 13}, 1, 4)}},
+                               Geometry{{Layout::packed({1, 13, 7, 1}, 1, 4)}}};
+        const Buckets buckets(graph, current, seen);
+        const auto capacity = [&](int axis) { return buckets[size(made, axis)].capacity; };
+        return Sizes{capacity(0), capacity(1), capacity(2), capacity(3)};
+    };
+    EXPECT_EQ(padded({65, 5, 4, 3}), (Sizes{256, 16, 16, 16}));
+    EXPECT_EQ(padded({256, 5, 700, 100}), (Sizes{256, 8, 1024, 128}));
+    EXPECT_EQ(padded({257, 65, 33, 17}), (Sizes{257, 65, 33, 17}));
 }
 
 }  // namespace
