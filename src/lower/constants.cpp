@@ -149,7 +149,7 @@ View Constants::view_of(TensorId tensor) {
 Value Constants::dense(TensorId tensor) {
     if (!dense_.contains(tensor)) {
         const View view = view_of(tensor);
-        dense_[tensor] = copied(view, view.format == Format::i32 ? Format::i32 : Format::f32,
+        dense_[tensor] = copied(view, value_format(graph_[tensor]),
                                 shape_of(view.ne[3], view.ne[2], view.ne[1], view.ne[0]));
     }
     return dense_.at(tensor);

@@ -71,7 +71,7 @@ Value InPlace::read(TensorId tensor) {
         memory && assumptions_.assume(Guard::whole(tensor))) {
         return sizes_.reshaped(*memory, root, tensor);
     }
-    Operand packed{tensor, format(tensor) == Format::i32 ? Format::i32 : Format::f32, /*packed=*/true};
+    Operand packed{tensor, value_format(graph_[tensor]), /*packed=*/true};
     packed.slot = group_.make(packed);
     group_.add({"copy", {locate(tensor)}, {packed}, {}});
     export_slot(packed.slot, tensor, packed.format);

@@ -26,8 +26,12 @@ ov::element::Type element_type(kernels::Format format) {
     return format == kernels::Format::i32 ? ov::element::i32 : ov::element::f32;
 }
 
+kernels::Format value_format(const graph::Tensor& tensor) {
+    return tensor.type.name == "i32" ? kernels::Format::i32 : kernels::Format::f32;
+}
+
 ov::element::Type value_type(const graph::Tensor& tensor) {
-    return tensor.type.name == "i32" ? ov::element::i32 : ov::element::f32;
+    return element_type(value_format(tensor));
 }
 
 Value real(float number) {

@@ -29,7 +29,8 @@ Value make(Args&&... args) {
 /// f32, f16 or i32, as OpenVINO calls it.
 ov::element::Type element_type(kernels::Format format);
 
-/// The type of a value that stands for the tensor: i32 for an i32 tensor, else f32.
+/// What a value that stands for the tensor holds: i32 for an i32 tensor, else f32.
+kernels::Format value_format(const graph::Tensor& tensor);
 ov::element::Type value_type(const graph::Tensor& tensor);
 
 Value real(float number);

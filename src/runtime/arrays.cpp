@@ -1,10 +1,13 @@
 #include "runtime/arrays.h"
 
+#include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "base/error.h"
 #include "graph/text.h"
 #include "host/host.h"
+#include "kernels/convert.h"
 #include "kernels/rows.h"
 #include "lower/lower.h"
 #include "runtime/counters.h"
@@ -82,6 +85,24 @@ ov::Tensor wrap(ov::element::Type type, const ov::Shape& shape, const void* data
 
 void copy(const View& from, const View& to) {
     kernels::copy(kernels::this_thread(), from, to);
+}
+
+void update(const View& from, const View& to) {
+    if (kernels::info(to.format).block_elements == 1) {
+        copy(from, to);
+        return;
+    }
+    const kernels::Isa isa = kernels::this_thread().isa;
+    std::vector<float> old(static_cast<std::size_t>(to.ne[0]));
+    for (std::int64_t row = 0; row < to.rows(); ++row) {
+        const auto [i1, i2, i3] = kernels::locate(to, row);
+        const kernels::Run stored = kernels::run_at(to, 0, i1, i2, i3);
+        float* values = kernels::floats(from.row(i1, i2, i3));
+        kernels::convert(isa, stored, kernels::run_of(old.data()), to.ne[0]);
+        if (!std::equal(old.begin(), old.end(), values)) {
+            kernels::convert(isa, kernels::run_of(values), stored, to.ne[0]);
+        }
+    }
 }
 
 void stage(const View& from, ov::Tensor& to) {

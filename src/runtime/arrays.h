@@ -34,6 +34,10 @@ ov::Tensor wrap(ov::element::Type type, const ov::Shape& shape, const void* data
 
 void copy(const kernels::View& from, const kernels::View& to);
 
+/// `copy` from packed f32 rows, except that a quantized row stays as it is if it has those values already.
+/// Encoding them again could change them.
+void update(const kernels::View& from, const kernels::View& to);
+
 /// Fills a tensor that may be larger, with zeros for padding.
 void stage(const kernels::View& from, ov::Tensor& to);
 

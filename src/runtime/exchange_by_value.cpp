@@ -29,7 +29,7 @@ Format carrier(const Feed& feed, const graph::Graph& graph) {
     if (feed.kind == Feed::Kind::halves) {
         return Format::f16;
     }
-    return graph[feed.route.to.tensor].type.name == "i32" ? Format::i32 : Format::f32;
+    return lower::value_format(graph[feed.route.to.tensor]);
 }
 
 /// The row that SET_ROWS writes for each of its source's. Throws if an id names none.
@@ -191,7 +191,7 @@ private:
         const View from = view_of(output, capture.geometry[window.tensor].ne);
         const View to = view_of(window.placed_as, capture);
         if (window.ids == graph::absent) {
-            copy(from, to);
+            update(from, to);
         } else {
             kernels::set_rows(kernels::this_thread(), from, view_of(window.ids, capture), to);
         }

@@ -91,6 +91,13 @@ std::vector<Case> movement_cases() {
              return ggml_set_rows(b, cache, rows, b.ids({5 * n}, 60));
          },
          exact},
+        {"SET_ROWS", "computed_ids_leave_the_other_rows",
+         [](Builder& b, Size n) {
+             auto* cache = b.state({64, 12}, GGML_TYPE_IQ4_NL);
+             auto* rows = b.input({64, n});
+             return ggml_set_rows(b, cache, rows, ggml_dup(b, b.ids({n}, 12)));
+         },
+         exact},
         {"SET_ROWS", "into_a_result",
          [](Builder& b, Size n) {
              auto* whole = ggml_neg(b, b.input({7, 12}));
