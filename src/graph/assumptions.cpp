@@ -41,6 +41,12 @@ std::int64_t Assumptions::fix(Number number) {
     return current_[number];
 }
 
+bool Assumptions::is_zero(Number number) {
+    const bool zero = current_[number] == 0;
+    guards_.insert(zero ? Guard::equals(number, 0) : Guard::nonzero(number));
+    return zero;
+}
+
 std::int64_t Assumptions::capacity(Number size) {
     if (!buckets_) {
         buckets_.emplace(graph_, current_, seen_);

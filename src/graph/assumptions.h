@@ -36,6 +36,9 @@ public:
     /// The number's current value, whatever it has been. Another value will need another program.
     [[nodiscard]] std::int64_t fix(Number number);
 
+    /// Whether the number is 0 now. Here both answers are guarded, so the other will need another program.
+    [[nodiscard]] bool is_zero(Number number);
+
     /// What to pad a size to. One outside its bucket will need another program.
     [[nodiscard]] std::int64_t capacity(Number size);
 

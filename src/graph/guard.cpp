@@ -21,6 +21,8 @@ bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
             return geometry[a] <= value;
         case Kind::above:
             return geometry[a] > value || geometry[a] == 0;
+        case Kind::nonzero:
+            return geometry[a] != 0;
         case Kind::divides:
             return value > 0 && geometry[a] % value == 0;
         case Kind::same:

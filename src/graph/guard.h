@@ -15,6 +15,7 @@ struct Guard {
         equals,      ///< `a` is `value`.
         at_most,     ///< `a` is `value` or less.
         above,       ///< `a` is more than `value`, or 0.
+        nonzero,     ///< `a` is not 0.
         divides,     ///< `value` divides `a`.
         same,        ///< `a` is `b`.
         broadcasts,  ///< `a` is 1 or `b`.
@@ -38,6 +39,7 @@ struct Guard {
         return {.kind = Kind::at_most, .a = a, .value = value};
     }
     static Guard above(Number a, std::int64_t value) { return {.kind = Kind::above, .a = a, .value = value}; }
+    static Guard nonzero(Number a) { return {.kind = Kind::nonzero, .a = a}; }
     static Guard divides(Number a, std::int64_t value) {
         return {.kind = Kind::divides, .a = a, .value = value};
     }

@@ -92,6 +92,8 @@ std::string explain(const Guard& guard, const Geometry& geometry, const Bindings
             return fmt::format("{}, more than {}", fact(guard.a), guard.value);
         case Guard::Kind::above:
             return fmt::format("{}, not more than {}", fact(guard.a), guard.value);
+        case Guard::Kind::nonzero:
+            return fact(guard.a);
         case Guard::Kind::divides:
             return fmt::format("{}, not a multiple of {}", fact(guard.a), guard.value);
         case Guard::Kind::same:

@@ -1,5 +1,7 @@
 #include "lower/lowering.h"
 
+#include <openvino/op/broadcast.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -86,13 +88,25 @@ bool Lowering::absorbed(const graph::Node& node) const {
     return absorbed_[static_cast<std::size_t>(&node - graph_.nodes.data())];
 }
 
+bool Lowering::has_nothing_to_do(const Rule& rule, const graph::Node& node) {
+    for (int axis = 0; axis < 4 && !has_kernels(); ++axis) {
+        if (rule.never_empty[static_cast<std::size_t>(axis)] &&
+            assumptions_.is_zero(graph::size(node.result, axis))) {
+            return true;
+        }
+    }
+    // Only an axis that may not be padded can be known to be empty. Many ops reject such a shape.
+    return sizes_.is_static() && std::ranges::count(sizes_.known(node.result), 0) > 0;
+}
+
 void Lowering::apply(const Rule& rule, const graph::Node& node) {
     sizes_.allow_padding(rule.padded);
-    // Only an axis that may not be padded can be known to be empty. Many ops reject such a shape.
-    if (target_ == Target::static_shapes && std::ranges::count(sizes_.known(node.result), 0) > 0) {
+    if (!has_nothing_to_do(rule, node)) {
+        rule.lower(*this, node);
+    } else if (sizes_.is_static()) {
         write(node.result, reshape(real(0), integers({1, 1, 1, 1})));
     } else {
-        rule.lower(*this, node);
+        write(node.result, make<ov::op::v3::Broadcast>(real(0), sizes_.shape(node.result)));
     }
 }
 

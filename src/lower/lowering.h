@@ -89,6 +89,7 @@ public:
     Lowered run();
 
 private:
+    [[nodiscard]] bool has_nothing_to_do(const Rule& rule, const graph::Node& node);
     void apply(const Rule& rule, const graph::Node& node);
 
     const graph::Graph& graph_;

@@ -28,6 +28,12 @@ inline constexpr Types floating = f32 | half;
 inline constexpr Types decodable = floating | quantized;
 }  // namespace types
 
+/// Some of ggml's axes.
+using AxisSet = std::array<bool, 4>;
+
+/// Those that are a batch of matrices to OpenVINO.
+inline constexpr AxisSet batch_axes{false, false, true, true};
+
 /// How one op is lowered, and exactly which uses of it are understood. All others are refused.
 struct Rule {
     std::string_view op;
@@ -37,6 +43,9 @@ struct Rule {
     std::size_t params = 0;                              ///< Those after so many must be 0.
     bool (*accepts)(const graph::Signature&) = nullptr;  ///< Any further condition.
     Padded padded = Padded::none;
+    /// The result's axes along which the plain form must not be empty, as a plugin would divide by zero: the
+    /// GPU's in a MatMul with no batch, the CPU's in a Loop. Such a result gets a program without the op.
+    AxisSet never_empty{};
 };
 
 /// The first few sources, parameters or values, to be named by a structured binding.

@@ -74,7 +74,11 @@ constexpr std::array table{
          .params = 1,
          .accepts = names_a_triangle,
          .padded = Padded::all},
-    Rule{.op = "SOLVE_TRI", .lower = solve_tri, .sources = {f32, f32}, .padded = Padded::all},
+    Rule{.op = "SOLVE_TRI",
+         .lower = solve_tri,
+         .sources = {f32, f32},
+         .padded = Padded::all,
+         .never_empty = batch_axes},
 };
 
 }  // namespace

@@ -233,7 +233,7 @@ using namespace types;
 
 constexpr Rule scan_rule(std::string_view op, decltype(Rule::lower) lower, decltype(Rule::sources) sources,
                          std::size_t params = 0, decltype(Rule::accepts) accepts = nullptr) {
-    return {op, lower, sources, f32, params, accepts, Padded::all};
+    return {op, lower, sources, f32, params, accepts, Padded::all, /*never_empty=*/{true, true}};
 }
 
 constexpr std::array table{

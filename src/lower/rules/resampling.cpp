@@ -106,7 +106,12 @@ bool has_known_mode(const graph::Signature& signature) {
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "UPSCALE", .lower = upscale, .sources = {f32}, .params = 1, .accepts = has_known_mode},
+    Rule{.op = "UPSCALE",
+         .lower = upscale,
+         .sources = {f32},
+         .params = 1,
+         .accepts = has_known_mode,
+         .never_empty = batch_axes},
 };
 
 }  // namespace

@@ -70,7 +70,8 @@ constexpr std::array table{
     Rule{.op = "LIGHTNING_INDEXER",
          .lower = lightning_indexer,
          .sources = {f32, decodable, f32, floating},
-         .padded = Padded::all},
+         .padded = Padded::all,
+         .never_empty = {false, true, false, true}},
 };
 
 }  // namespace

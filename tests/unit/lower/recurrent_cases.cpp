@@ -8,16 +8,16 @@ namespace {
 using rig::Builder;
 using Size = std::int64_t;
 
-ggml_tensor* delta_net(Builder& b, Size n, Size gate_size, Size snapshots) {
+ggml_tensor* delta_net(Builder& b, Size n, Size gate_size, Size snapshots, Size sequences = 2) {
     constexpr Size size = 13;
     const Size tokens = snapshots == 1 ? n : n + snapshots;  // Snapshots of no token are undefined.
-    auto* q = b.input({size, 2, tokens, 2});
-    auto* k = ggml_l2_norm(b, b.input({size, 2, tokens, 2}), 1e-6F);
-    auto* wide = b.input({size + 3, 4, tokens, 2});
-    auto* v = ggml_view_4d(b, wide, size, 4, tokens, 2, wide->nb[1], wide->nb[2], wide->nb[3], 8);
-    auto* gate = ggml_neg(b, ggml_abs(b, b.input({gate_size, 4, tokens, 2})));
-    auto* beta = b.input({1, 4, tokens, 2});
-    return ggml_gated_delta_net(b, q, k, v, gate, beta, b.state({size * size * 4, snapshots, 2}));
+    auto* q = b.input({size, 2, tokens, sequences});
+    auto* k = ggml_l2_norm(b, b.input({size, 2, tokens, sequences}), 1e-6F);
+    auto* wide = b.input({size + 3, 4, tokens, sequences});
+    auto* v = ggml_view_4d(b, wide, size, 4, tokens, sequences, wide->nb[1], wide->nb[2], wide->nb[3], 8);
+    auto* gate = ggml_neg(b, ggml_abs(b, b.input({gate_size, 4, tokens, sequences})));
+    auto* beta = b.input({1, 4, tokens, sequences});
+    return ggml_gated_delta_net(b, q, k, v, gate, beta, b.state({size * size * 4, snapshots, sequences}));
 }
 
 /// Two sequences, which start from two of three states. Like llama.cpp's, B and C are parts of one tensor.
@@ -68,6 +68,7 @@ std::vector<Case> recurrent_cases() {
         {"GATED_DELTA_NET", "gate_for_each_head", [](Builder& b, Size n) { return delta_net(b, n, 1, 1); }},
         {"GATED_DELTA_NET", "gate_for_each_channel_snapshots",
          [](Builder& b, Size n) { return delta_net(b, n, 13, 3); }},
+        {"GATED_DELTA_NET", "any_sequences", [](Builder& b, Size n) { return delta_net(b, 2, 1, 1, n); }},
         {"SSM_SCAN", "rate_for_each_channel", [](Builder& b, Size n) { return ssm_scan(b, n, 1, 1, 11); }},
         {"SSM_SCAN", "rate_for_each_head_groups",
          [](Builder& b, Size n) { return ssm_scan(b, n, 45, 2, 1); }},
