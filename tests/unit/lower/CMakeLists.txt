@@ -11,6 +11,7 @@ add_suite(lower
         recurrent_cases.cpp
         reduction_cases.cpp
         rules_test.cpp
+        stash_test.cpp
     LIBRARIES rig lower openvino::runtime
 )
 add_dependencies(test-lower ggml-openvino-plugin)

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <openvino/core/model.hpp>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,13 +19,17 @@ namespace {
 using rig::Builder;
 using testing::ElementsAre;
 
-/// For each extension op, its kernels, each with its number of results.
-std::vector<std::string> extension_ops(const rig::Recipe& recipe) {
+std::shared_ptr<ov::Model> lowered(const rig::Recipe& recipe, const std::vector<graph::Geometry>& seen = {}) {
     const rig::Trial trial(recipe);
     const graph::Capture capture = graph::capture(trial.whole());
-    graph::Assumptions assumptions(capture.graph, capture.geometry, {});
+    graph::Assumptions assumptions(capture.graph, capture.geometry, seen);
+    return lower(capture.graph, assumptions).model;
+}
+
+/// For each extension op, its kernels, each with its number of results.
+std::vector<std::string> extension_ops(const rig::Recipe& recipe) {
     std::vector<std::string> found;
-    for (const auto& node : lower(capture.graph, assumptions).model->get_ordered_ops()) {
+    for (const auto& node : lowered(recipe)->get_ordered_ops()) {
         if (const auto op = ov::as_type_ptr<KernelOp>(node)) {
             std::string& steps = found.emplace_back();
             for (const Step& step : op->call().steps) {
@@ -48,6 +53,28 @@ TEST(Model, AFeedForwardBlockIsTwoOps) {
     };
     EXPECT_THAT(extension_ops(block),
                 ElementsAre("multiply:2 swiglu:1", "multiply:1 add:1 rms_norm:1 mul:1"));
+}
+
+TEST(Model, OnlyExtensionOpsThatMeetOthersHaveDynamicShapes) {
+    const auto layers = [](std::int64_t tokens) -> rig::Recipe {
+        return [=](Builder& b) {
+            ggml_tensor* x = b.input({8, 1, tokens});
+            ggml_tensor* positions = b.ids({tokens}, 9);
+            for (int layer = 0; layer < 4; ++layer) {
+                x = ggml_rope(b, project(b, x), positions, 8, 0);
+            }
+            b.output(x);
+        };
+    };
+    std::vector<bool> dynamic;
+    for (const auto& node :
+         lowered(layers(3), {graph::capture(rig::Trial(layers(1)).whole()).geometry})->get_ordered_ops()) {
+        if (ov::is_type<KernelOp>(node)) {
+            dynamic.push_back(node->is_dynamic() || node->get_output_partial_shape(0).is_dynamic());
+        }
+    }
+    // The first takes RoPE's waves, and the last gives the result.
+    EXPECT_THAT(dynamic, ElementsAre(true, false, false, true));
 }
 
 // An adapter's matrices are not weights, so its product stands between siblings without being one.
