@@ -46,7 +46,7 @@ struct Step {
 
 /// All that an extension op is: which kernels run on what, in order.
 ///
-/// Inputs: the frame (see ports.h), the input slots, and any tokens that it waits for.
+/// Inputs: the frame (see interface.h), the input slots, and any tokens that it waits for.
 /// Outputs: the output slots, and a token if the call is ordered.
 struct Call {
     std::vector<Slot> slots;

@@ -45,7 +45,7 @@ InPlace::InPlace(const graph::Graph& graph, graph::Assumptions& assumptions)
     : graph_(graph),
       assumptions_(assumptions),
       ports_(graph),
-      sizes_(assumptions, ports_.geometry()),
+      sizes_(assumptions, ports_.frame()),
       token_(integers({0})),
       last_use_(last_uses(graph)) {}
 

@@ -21,7 +21,7 @@ class InPlace : public Contents {
 public:
     InPlace(const graph::Graph& graph, graph::Assumptions& assumptions);
 
-    [[nodiscard]] Value geometry() const override { return ports_.geometry(); }
+    [[nodiscard]] Value geometry() const override { return ports_.frame(); }
     [[nodiscard]] Value factors() const override { return ports_.factors(); }
     Value read(graph::TensorId tensor) override;
     void write(graph::TensorId tensor, const Value& value) override;

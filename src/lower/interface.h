@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "graph/geometry.h"
 #include "graph/route.h"
 
 namespace ggml_openvino::lower {
@@ -14,13 +15,28 @@ namespace ggml_openvino::lower {
 enum class Form : std::uint8_t {
     dense,      ///< Its elements: f32 or i32, rank 4.
     bytes,      ///< An output of any other type: u8, rank 1.
-    reference,  ///< Given memory that only kernels touch: a `Reference`, as i32 of rank 1.
+    reference,  ///< Given memory that only kernels touch: a `Reference` in the `Frame`.
 };
 
 /// Lets kernels use memory where it lies, with no chance for OpenVINO to copy or convert it.
 struct Reference {
     std::byte* data = nullptr;
     std::int64_t size = 0;
+};
+
+/// The first input on the `cpu` target: the geometry, a reference for each of `Graph::given()` in turn, and
+/// one to the run's `Stash`. In each run OpenVINO spends microseconds on every port, so all this is one.
+struct Frame {
+    std::size_t tensors = 0;
+    std::size_t given = 0;
+
+    /// Where a reference is, in bytes.
+    [[nodiscard]] std::size_t place(std::size_t index) const {
+        return tensors * sizeof(graph::Layout) + index * sizeof(Reference);
+    }
+
+    /// Its size as i32, the widest type that OpenVINO's CPU plugin leaves alone.
+    [[nodiscard]] std::size_t words() const { return place(given + 1) / sizeof(std::int32_t); }
 };
 
 /// An input on the other targets.
@@ -40,8 +56,8 @@ struct Feed {
 };
 
 struct Interface {
-    // On `cpu`, the inputs are the geometry as i32 words, the factors, a reference to a `Stash`, then
-    // `Graph::given()`. The outputs are `Graph::returned()`, then the last token.
+    // On `cpu`, the inputs are the frame, the factors, then those of `Graph::given()` that are dense. The
+    // outputs are `Graph::returned()`, then the last token.
     std::vector<Form> given;
     std::vector<Form> returned;
 

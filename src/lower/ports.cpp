@@ -1,8 +1,6 @@
 #include "lower/ports.h"
 
-#include <utility>
-
-#include "graph/geometry.h"
+#include <algorithm>
 
 namespace ggml_openvino::lower {
 namespace {
@@ -11,51 +9,31 @@ std::shared_ptr<ov::op::v0::Parameter> parameter(ov::element::Type type, const o
     return std::make_shared<ov::op::v0::Parameter>(type, shape);
 }
 
-/// Raw bytes, as the widest type that OpenVINO's CPU plugin leaves alone.
-std::shared_ptr<ov::op::v0::Parameter> words(std::size_t bytes) {
-    return parameter(ov::element::i32, ov::Shape{bytes / sizeof(std::int32_t)});
-}
-
-std::size_t geometry_size(const graph::Graph& graph) {
-    return graph.tensors.size() * sizeof(graph::Layout);
-}
-
 }  // namespace
 
 Ports::Ports(const graph::Graph& graph)
-    : graph_(graph),
-      geometry_(words(geometry_size(graph))),
-      factors_(parameter(ov::element::f32, {-1})),
-      frame_(parameter(ov::element::i32, {-1})),
-      frame_parts_{geometry_} {}
+    : given_(graph.given()),
+      layout_{graph.tensors.size(), given_.size()},
+      frame_(parameter(ov::element::i32, ov::Shape{layout_.words()})),
+      factors_(parameter(ov::element::f32, {-1})) {}
 
 Value Ports::dense(graph::TensorId root, ov::element::Type type, const std::vector<std::int64_t>& shape) {
-    return given_[root] = parameter(type, shape);
+    return dense_[root] = parameter(type, shape);
 }
 
 std::size_t Ports::reference(graph::TensorId root) {
-    const auto [place, added] =
-        references_.emplace(root, geometry_size(graph_) + references_.size() * sizeof(Reference));
-    if (added) {
-        frame_parts_.emplace_back(given_[root] = words(sizeof(Reference)));
-    }
-    return place->second;
+    referenced_.insert(root);
+    return layout_.place(static_cast<std::size_t>(std::ranges::find(given_, root) - given_.begin()));
 }
 
-ov::ParameterVector Ports::finish(std::vector<Form>& forms) {
-    const Parameter stash = words(sizeof(Reference));
-    ov::ParameterVector inputs{geometry_, factors_, stash};
-    for (const graph::TensorId root : graph_.given()) {
-        if (!given_.contains(root)) {
-            reference(root);
+ov::ParameterVector Ports::finish(std::vector<Form>& forms) const {
+    ov::ParameterVector inputs{frame_, factors_};
+    for (const graph::TensorId root : given_) {
+        const auto found = dense_.find(root);
+        forms.push_back(found != dense_.end() ? Form::dense : Form::reference);
+        if (found != dense_.end()) {
+            inputs.push_back(found->second);
         }
-        forms.push_back(is_referenced(root) ? Form::reference : Form::dense);
-        inputs.push_back(given_.at(root));
-    }
-    frame_parts_.emplace_back(stash);
-    const Value whole = concat(frame_parts_, 0);
-    for (const ov::Input<ov::Node>& user : frame_->output(0).get_target_inputs()) {
-        user.replace_source_output(whole);
     }
     return inputs;
 }

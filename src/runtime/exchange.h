@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "graph/capture.h"
@@ -19,6 +20,7 @@ public:
     struct Port {
         ov::element::Type type;
         std::size_t rank;
+        std::optional<std::size_t> length{};  ///< Of a vector, if the graph decides it.
     };
 
     Exchange() = default;

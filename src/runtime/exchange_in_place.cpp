@@ -1,7 +1,8 @@
-// Ports that are ggml's roots, as their elements or as references.
+// ggml's roots as ports of their own, or as references in the frame.
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <span>
 
 #include "base/error.h"
@@ -18,22 +19,20 @@ using graph::TensorId;
 using lower::Form;
 using Port = Exchange::Port;
 
-std::vector<Port> ports(const graph::Graph& graph, const std::vector<TensorId>& roots,
-                        const std::vector<Form>& forms) {
+/// Adds a port for each root that is not a reference.
+void add_ports(std::vector<Port>& ports, const graph::Graph& graph, const std::vector<TensorId>& roots,
+               const std::vector<Form>& forms) {
     if (roots.size() != forms.size()) {
         throw Error("its ports do not match: its manifest lists {} where the graph has {}", forms.size(),
                     roots.size());
     }
-    std::vector<Port> all;
-    all.reserve(roots.size());
     for (std::size_t i = 0; i < roots.size(); ++i) {
         if (forms[i] == Form::dense) {
-            all.push_back({lower::value_type(graph[roots[i]]), 4});
-        } else {
-            all.push_back({forms[i] == Form::bytes ? ov::element::u8 : ov::element::i32, 1});
+            ports.push_back({lower::value_type(graph[roots[i]]), 4});
+        } else if (forms[i] == Form::bytes) {
+            ports.push_back({ov::element::u8, 1});
         }
     }
-    return all;
 }
 
 class InPlace : public Exchange {
@@ -41,13 +40,15 @@ public:
     InPlace(const graph::Graph& graph, const lower::Interface& interface)
         : given_(graph.given()),
           returned_(graph.returned()),
-          inputs_(ports(graph, given_, interface.given)),
-          outputs_(ports(graph, returned_, interface.returned)) {
-        const Port words{ov::element::i32, 1};
-        inputs_.insert(inputs_.begin(), {words, {ov::element::f32, 1}, words});
-        outputs_.push_back(words);
-        references_.resize(inputs_.size());
+          forms_(interface.given),
+          layout_{graph.tensors.size(), given_.size()},
+          frame_(layout_.words() * sizeof(std::int32_t)),
+          inputs_{{ov::element::i32, 1, layout_.words()}, {ov::element::f32, 1}} {
+        add_ports(inputs_, graph, given_, interface.given);
+        add_ports(outputs_, graph, returned_, interface.returned);
+        outputs_.push_back({ov::element::i32, 1});
         bound_.resize(inputs_.size());
+        refer(given_.size(), std::as_writable_bytes(std::span(&stash_, 1)));
     }
 
     [[nodiscard]] std::vector<Port> inputs() const override { return inputs_; }
@@ -65,21 +66,16 @@ public:
             }
             ++index;
         };
-        const auto refer_next = [&](std::span<std::byte> memory) {
-            references_[index] = {memory.data(), std::ssize(memory)};
-            bind_next({&references_[index], {sizeof(lower::Reference) / 4}});
-        };
-        const auto geometry = std::as_bytes(std::span(capture.geometry.layouts));
-        bind_next({geometry.data(), {std::ssize(geometry) / 4}});
-        bind_next({capture.factors.data(), {std::ssize(capture.factors)}});
         stash_.clear();
-        refer_next(std::as_writable_bytes(std::span(&stash_, 1)));
-        for (const TensorId root : given_) {
-            const std::span<std::byte> memory = memory_of(root, capture);
-            if (inputs_[index].rank == 1) {
-                refer_next(memory);
+        std::ranges::copy(std::as_bytes(std::span(capture.geometry.layouts)), frame_.begin());
+        bind_next({frame_.data(), {static_cast<std::int64_t>(layout_.words())}});
+        bind_next({capture.factors.data(), {std::ssize(capture.factors)}});
+        for (std::size_t i = 0; i < given_.size(); ++i) {
+            const std::span<std::byte> memory = memory_of(given_[i], capture);
+            if (forms_[i] == Form::reference) {
+                refer(i, memory);
             } else {
-                bind_next({memory.data(), capture.geometry[root].ne});
+                bind_next({memory.data(), capture.geometry[given_[i]].ne});
             }
         }
     }
@@ -106,12 +102,19 @@ private:
         bool operator==(const Memory&) const = default;
     };
 
+    void refer(std::size_t index, std::span<std::byte> memory) {
+        const lower::Reference reference{memory.data(), std::ssize(memory)};
+        std::memcpy(&frame_[layout_.place(index)], &reference, sizeof reference);
+    }
+
     std::vector<TensorId> given_;
     std::vector<TensorId> returned_;
+    std::vector<Form> forms_;  ///< Of the given roots.
+    lower::Frame layout_;
+    std::vector<std::byte> frame_;
     std::vector<Port> inputs_;
     std::vector<Port> outputs_;
-    std::vector<Memory> bound_;                 ///< By input. From one token to the next, few of them change.
-    std::vector<lower::Reference> references_;  ///< By input.
+    std::vector<Memory> bound_;  ///< By input. From one token to the next, few of them change.
     lower::Stash stash_;
 };
 

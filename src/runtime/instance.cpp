@@ -24,6 +24,10 @@ void check_ports(std::string_view kind, const std::vector<ov::Output<const ov::N
                         found[i].get_element_type().get_type_name(), shape.to_string(),
                         expected[i].type.get_type_name(), expected[i].rank);
         }
+        if (const auto length = expected[i].length; length && shape != ov::Shape{*length}) {
+            throw Error("its ports do not match: {} {} is {}, and the graph has [{}]", kind, i,
+                        shape.to_string(), *length);
+        }
     }
 }
 

@@ -24,9 +24,13 @@ void negation(Builder& b) {
     b.output(ggml_neg(b, b.input({8})));
 }
 
-void lookup(Builder& b) {
-    ggml_tensor* table = b.weight({8, 2});
-    b.output(ggml_get_rows(b, table, b.ids({1}, 2)));
+void joined_ids(Builder& b) {
+    ggml_tensor* first = b.ids({2}, 2);
+    b.output(ggml_concat(b, first, b.ids({1}, 2), 0));
+}
+
+void negated_sum(Builder& b) {
+    b.output(ggml_neg(b, ggml_add(b, b.input({8}), b.weight({8}))));
 }
 
 class Entries : public WithCache {
@@ -77,10 +81,17 @@ TEST_F(Entries, ABlobWithFewerPortsIsReplaced) {
 }
 
 TEST_F(Entries, ABlobWithPortsOfOtherTypesIsReplaced) {
-    const store::Entry other = entry_of(lookup);
+    const store::Entry other = entry_of(joined_ids);
     store::Entry entry = entry_of(sum);
     entry.blob = other.blob;
     expect_replaced(entry, "ports do not match: input 2 is i32");
+}
+
+TEST_F(Entries, ABlobWithAnotherFrameIsReplaced) {
+    const store::Entry other = entry_of(negated_sum);
+    store::Entry entry = entry_of(sum);
+    entry.blob = other.blob;
+    expect_replaced(entry, "ports do not match: input 0 is .84., and the graph has .66.");
 }
 
 TEST_F(Entries, AManifestOfAnotherGraphIsReplaced) {
