@@ -1,5 +1,7 @@
 add_library(kernels STATIC
     attention.cpp
+    attention_band.cpp
+    attention_cut.cpp
     codebooks.cpp
     codec.cpp
     convert.cpp

@@ -66,7 +66,8 @@ template <typename F>
 void decode(const Matrix& from, float* to, std::int64_t stride) {
     const Matrix matrix = from;
     for (std::int64_t i = 0; i < matrix.rows; ++i) {
-        decode_row<F>(matrix.data + i * matrix.stride, to + i * stride, matrix.columns, matrix.ahead);
+        decode_row<F>(matrix.data + i * matrix.stride, to + i * stride, matrix.columns,
+                      matrix.ahead + i * matrix.drift);
     }
 }
 

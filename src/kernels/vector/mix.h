@@ -31,7 +31,7 @@ template <Unquantized Scalar, int Vectors, bool Ragged, int Inputs>
             // A full tile of floats has the loads busy, and mostly reads a panel, which is in the cache.
             if ((Inputs < mix_inputs || sizeof(Scalar) < sizeof(float)) &&
                 v * lanes * sizeof(Scalar) % 64 == 0) {
-                prefetch(row + v * lanes, rows.ahead);
+                prefetch(row + v * lanes, rows.ahead + i * rows.drift);
             }
         }
         UNROLLED for (int t = 0; t < Inputs; ++t) {
@@ -84,8 +84,13 @@ void mix(const Matrix& rows, const Batch& batch) {
     const std::int64_t step = batch.count <= few_inputs ? 32 : rows.rows;
     Batch pass = batch;
     for (std::int64_t top = 0; top < rows.rows; top += step, pass.accumulate = true) {
-        const Matrix some{rows.data + top * rows.stride, rows.stride, min(step, rows.rows - top),
-                          rows.columns, rows.ahead};
+        const Matrix some{rows.data + top * rows.stride,
+                          rows.stride,
+                          min(step, rows.rows - top),
+                          rows.columns,
+                          rows.ahead + top * rows.drift,
+                          false,
+                          rows.drift};
         mix_from<Scalar>(some, top, pass);
     }
 }

@@ -55,9 +55,10 @@ inline Visible find_visible(const float* mask, std::int64_t count) {
     return visible;
 }
 
-inline float weigh(const Scores& scores, Softmax& softmax) {
+/// Puts the scores in place of the products, and returns the greatest in each lane.
+ALWAYS_INLINE Floats score_in_place(const Scores& scores) {
     const auto [values, mask, count, scale, softcap, slope] = scores;
-    Floats peaks = splat(softmax.peak);
+    Floats peaks = splat(hidden);
     for (std::int64_t i = 0; i < count; i += lanes) {
         Floats score = widen(values + i) * scale;
         if (softcap != 0) {
@@ -72,11 +73,33 @@ inline float weigh(const Scores& scores, Softmax& softmax) {
         store(values + i, score);
         peaks = max(score, peaks);
     }
+    return peaks;
+}
 
-    const float peak = max_lane(peaks);
+/// `count` is a multiple of two vectors.
+ALWAYS_INLINE Floats greatest(const float* values, std::int64_t count) {
+    Floats even = splat(hidden);
+    Floats odd = even;
+    for (std::int64_t i = 0; i < count; i += 2 * lanes) {
+        even = max(widen(values + i), even);
+        odd = max(widen(values + i + lanes), odd);
+    }
+    return max(even, odd);
+}
+
+inline float weigh(const Scores& scores, Softmax& softmax) {
+    float* const values = scores.values;
+    const std::int64_t count = scores.count;
+    // Most tiles of a long cache need only their scale, which can wait for the exponential.
+    const bool plain =
+        scores.mask == nullptr && scores.softcap == 0 && scores.scale > 0 && count % (2 * lanes) == 0;
+    const Floats scale = splat(plain ? scores.scale : 1);
+    const Floats peaks = plain ? greatest(values, count) * scale : score_in_place(scores);
+
+    const float peak = max_lane(max(peaks, splat(softmax.peak)));
     Floats totals{};
     for (std::int64_t i = 0; i < count; i += lanes) {
-        const Floats weights = exp(widen(values + i) - peak);
+        const Floats weights = exp(fma(widen(values + i), scale, splat(-peak)));
         store(values + i, weights);
         totals += weights;
     }

@@ -59,12 +59,14 @@ struct Stream {
     const std::byte* rows[stream_rows];
     const std::byte* inputs[Inputs];
     const Matrix& weights;
+    std::int64_t top;
     Floats sums[Inputs][stream_rows];
     Floats folded[Inputs];  ///< Small blocks go here instead.
 
     template <int Step>
     [[nodiscard]] ALWAYS_INLINE Lookahead<Step> look_ahead(std::int64_t row_bytes) const {
-        return {rows[0] + weights.ahead, weights.stride, row_bytes, weights.transient};
+        return {rows[0] + weights.ahead + top * weights.drift, weights.stride + weights.drift, row_bytes,
+                weights.transient};
     }
 };
 
@@ -259,13 +261,16 @@ ALWAYS_INLINE void add_scalars(Stream<Inputs>& stream, std::int64_t at, std::int
 
 template <Unquantized Scalar, int Inputs>
 ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
-    auto lookahead = stream.template look_ahead<lanes * sizeof(Scalar)>(columns * sizeof(Scalar));
+    constexpr int line = 64 / sizeof(Scalar);
+    auto lookahead = stream.template look_ahead<64>(columns * sizeof(Scalar));
     std::int64_t at = 0;
-    for (; at + lanes <= columns; at += lanes) {
+    for (; at + line <= columns; at += line) {
         lookahead.step();
-        add_scalars<Scalar>(stream, at, lanes);
+        UNROLLED for (int i = 0; i < line; i += lanes) {
+            add_scalars<Scalar>(stream, at + i, lanes);
+        }
     }
-    if (at < columns) [[unlikely]] {
+    for (; at < columns; at += lanes) [[unlikely]] {
         add_scalars<Scalar>(stream, at, columns - at);
     }
 }
@@ -273,7 +278,7 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
 template <typename F, int Inputs>
 [[gnu::noinline]] void stream_rows_past(const Matrix weights, const Batch batch) {
     for (std::int64_t top = 0; top < weights.rows; top += stream_rows) {
-        Stream<Inputs> stream{{}, {}, weights, {}, {}};
+        Stream<Inputs> stream{{}, {}, weights, top, {}, {}};
         UNROLLED for (int r = 0; r < stream_rows; ++r) {
             stream.rows[r] = weights.data + min(top + r, weights.rows - 1) * weights.stride;
             UNROLLED for (int t = 0; t < Inputs; ++t) {
@@ -295,6 +300,7 @@ void multiply_few(const Matrix& weights, const Batch& batch) {
     for (std::int64_t top = 0; top < weights.rows; top += band) {
         Matrix rows = weights;
         rows.data += top * weights.stride;
+        rows.ahead += top * weights.drift;
         rows.rows = min(band, weights.rows - top);
         for (std::int64_t t = 0; t < batch.count; t += stream_inputs<F>) {
             const Batch turn{batch.inputs + t, batch.outputs + t, batch.count - t, batch.first_output + top,

@@ -165,6 +165,19 @@ TEST(Attention, IsRightOnAnyNumberOfThreads) {
     expect_reference({.tokens = 70, .length = 330, .key_size = 32, .value_size = 32}, threads);
 }
 
+TEST(Attention, TakesAllHeadsTogetherOverALongCache) {
+    const auto window = [](std::int64_t, std::int64_t cell) { return cell > 70 && cell < 1333 ? 0 : hidden; };
+    for (const Format format : {Format::f16, Format::q8_0}) {
+        expect_reference({.length = 1600, .keys = format, .values = format, .mask = window});
+        expect_reference({.tokens = 2,
+                          .length = 1100,
+                          .sequences = 2,
+                          .keys = format,
+                          .value_layout = transposed,
+                          .mask = nullptr});
+    }
+}
+
 TEST(Attention, TakesEmptyViews) {
     expect_reference({.tokens = 0});
     expect_reference({.length = 0});

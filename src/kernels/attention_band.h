@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/attention_cut.h"
+#include "kernels/routines.h"
+#include "kernels/scratch.h"
+
+namespace ggml_openvino::kernels {
+
+/// A query's result over some cells: a softmax, and the values summed by its weights.
+struct Partial {
+    Softmax softmax;
+    const float* sums;
+};
+
+/// Flash attention for a band of queries: the cache passes a tile at a time under a running softmax.
+class Band {
+public:
+    /// The band that starts at member `first` of the family.
+    Band(const Attention& a, Isa isa, const Cut& cut, std::int64_t family, std::int64_t first);
+
+    [[nodiscard]] std::int64_t size() const { return count_; }
+    [[nodiscard]] Partial partial(std::int64_t i) const { return {rows_[i].softmax, sums(i)}; }
+
+    /// Takes in `count` cells from `first` on: at most a tile's.
+    void attend(std::int64_t first, std::int64_t count);
+
+private:
+    struct Row {
+        const std::byte* mask;
+        float slope;
+        Softmax softmax;
+        const float* bias;  ///< The mask over the current tile.
+        Visible visible;
+    };
+
+    [[nodiscard]] float* sums(std::int64_t i) const { return sums_.floats() + i * sum_stride_; }
+
+    /// Finds what each query sees of a tile, and returns what any does.
+    Visible read_masks(std::int64_t first, std::int64_t count);
+
+    void add_values(std::int64_t cell, std::int64_t cells, const Batch& batch) const;
+
+    const Attention& a_;
+    const Routines& routines_;
+    FormatRoutines keys_;
+    FormatRoutines values_;
+    std::int64_t count_;
+    std::int64_t query_bytes_;
+    std::int64_t sum_stride_;
+    Scratch queries_;
+    Scratch scores_;
+    Scratch masks_;
+    Scratch sums_;
+    Matrix k_;  ///< A row for each cell.
+    Matrix v_;
+    std::array<Row, tile_queries> rows_;
+};
+
+}  // namespace ggml_openvino::kernels
