@@ -36,7 +36,8 @@ Cut::Cut(const Attention& a, int threads)
     const bool plenty = families * ceil_div(family_size, tile_queries) >= wanted;
     band = std::min(family_size, plenty ? tile_queries : tile_queries / 2);
     bands = ceil_div(family_size, band);
-    stretch = round_up(ceil_div(length, ceil_div(wanted, parties * bands)), shortest_stretch);
+    stretch = round_up(ceil_div(length, ceil_div(wanted, parties * bands)),
+                       party > 1 ? shortest_tile : shortest_stretch);
     stretches = ceil_div(length, stretch);
 }
 
