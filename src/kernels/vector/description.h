@@ -7,7 +7,8 @@
 /// magnitude. `codes(block, strip)` reads a vector of codes from that strip on.
 ///
 /// A super-block is eight strips. Its `factors` are a scale for each group, then, if it has minimums, what to
-/// subtract from each group.
+/// subtract from each group. If each strip's scale is `d` times an unsigned byte, its `multipliers` may start
+/// with those.
 ///
 /// A small block is fewer, with the scale `d` or `scale(group)`, and perhaps a minimum `m` to add. If it is
 /// one strip, `codes(block, step)` reads a vector of blocks that lie `step` bytes apart.

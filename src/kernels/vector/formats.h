@@ -151,16 +151,19 @@ struct WithMinimums : Description<Block> {
         return field(load_strips(block.low + strip / 2 * 32, 0), 4, strip % 2 * 4, 4);
     }
 
-    ALWAYS_INLINE static Factors<16> factors(const Block& block) {
+    ALWAYS_INLINE static Quad multipliers(const Block& block) {
         const auto header = load<Quad>(&block);
         const Quad low = pick<1, 3, 2, 3>(header) >> Quad{0, 0, 0, 4};
         const Quad high = pick<1, 1, 2, 2>(header) >> 2;
-        const Quad bytes = (low & Quad{0x3f3f3f3f, 0x0f0f0f0f, 0x3f3f3f3f, 0x0f0f0f0f}) |
-                           (high & Quad{0, 0x30303030, 0, 0x30303030});
-        const Floats d = widen_pair(header);
+        return (low & Quad{0x3f3f3f3f, 0x0f0f0f0f, 0x3f3f3f3f, 0x0f0f0f0f}) |
+               (high & Quad{0, 0x30303030, 0, 0x30303030});
+    }
+
+    ALWAYS_INLINE static Factors<16> factors(const Block& block) {
+        const Floats d = widen_pair(load<Quad>(&block));
         Factors<16> result;
         UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
-            result.part[i] = widen_bytes(bytes, i) * permute(d, lane_numbers() / 8 + i);
+            result.part[i] = widen_bytes(multipliers(block), i) * permute(d, lane_numbers() / 8 + i);
         }
         return result;
     }
