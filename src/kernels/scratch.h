@@ -23,7 +23,7 @@ private:
     std::int64_t size_ = 0;
 };
 
-/// A buffer that is borrowed from the thread's own pool, so that kernels neither allocate nor fault pages in.
+/// A buffer that is borrowed from the thread's own pool, so that kernels do not fault pages in at each call.
 /// A pool, not one buffer, because a thread that waits for a fork may be given other kernels to run.
 class Scratch {
 public:

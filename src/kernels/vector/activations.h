@@ -13,8 +13,7 @@ struct alignas(64) Rounded {
     /// format with minimums the last are floats, one to multiply each minimum by, and any before them are 0.
     std::uint32_t corrections[16];
     float scales[span / 32];
-    /// For small blocks: the sum of each 16 activations, to multiply a minimum by, or else times minus the
-    /// zero.
+    /// For small blocks: the sum of each 16 codes, for a minimum to multiply, or else times minus the zero.
     float offsets[span / 16];
 };
 
@@ -65,8 +64,7 @@ template <Small F>
 ALWAYS_INLINE void add_offsets(Rounded& rounded) {
     UNROLLED for (int i = 0; i < span; i += width) {
         const Ints sums = F::Dot::total(minus<typename F::Dot>(1, load<Words>(rounded.codes + i)));
-        const Floats offsets = to_floats(sum_lanes<4>(sums) * (F::has_minimums ? -1 : F::zero)) *
-                               splat_strips(rounded.scales + i / 32, sizeof(float));
+        const Floats offsets = to_floats(sum_lanes<4>(sums) * (F::has_minimums ? -1 : F::zero));
         UNROLLED for (int quad = 0; quad < lanes / 4; ++quad) {
             rounded.offsets[i / 16 + quad] = offsets[4 * quad];
         }
@@ -90,7 +88,7 @@ void prepare(const float* from, std::byte* to, std::int64_t count) {
             rounded->scales[i / size] = round_block<size>(from + first + i, rounded->codes + i);
         }
         add_corrections<F>(*rounded);
-        if constexpr (Small<F>) {
+        if constexpr (Small<F> && (F::zero != 0 || F::has_minimums)) {
             add_offsets<F>(*rounded);
         }
     }

@@ -90,13 +90,18 @@ ALWAYS_INLINE Floats greatest(const float* values, std::int64_t count) {
 inline float weigh(const Scores& scores, Softmax& softmax) {
     float* const values = scores.values;
     const std::int64_t count = scores.count;
-    // Most tiles of a long cache need only their scale, which can wait for the exponential.
-    const bool plain =
+    // Most tiles of a long cache need only their scale, which can wait for the exponential. But there it is
+    // not rounded as it is in the peak, which tells for huge scores.
+    bool plain =
         scores.mask == nullptr && scores.softcap == 0 && scores.scale > 0 && count % (2 * lanes) == 0;
-    const Floats scale = splat(plain ? scores.scale : 1);
-    const Floats peaks = plain ? greatest(values, count) * scale : score_in_place(scores);
+    float top = plain ? max_lane(greatest(values, count)) * scores.scale : 0;
+    plain = plain && __builtin_fabsf(top) < 1024;
+    if (!plain) {
+        top = max_lane(score_in_place(scores));
+    }
 
-    const float peak = max_lane(max(peaks, splat(softmax.peak)));
+    const float peak = top > softmax.peak ? top : softmax.peak;
+    const Floats scale = splat(plain ? scores.scale : 1);
     Floats totals{};
     for (std::int64_t i = 0; i < count; i += lanes) {
         const Floats weights = exp(fma(widen(values + i), scale, splat(-peak)));

@@ -39,8 +39,11 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
             add_scalars<Scalar>(stream, at + i, lanes);
         }
     }
-    for (; at < columns; at += lanes) [[unlikely]] {
-        add_scalars<Scalar>(stream, at, columns - at);
+    if (at < columns) [[unlikely]] {
+        lookahead.step();
+        for (; at < columns; at += lanes) {
+            add_scalars<Scalar>(stream, at, columns - at);
+        }
     }
 }
 

@@ -42,15 +42,14 @@ ALWAYS_INLINE void add_blocks(const typename F::Block* const (&rows)[stream_rows
             dots[r] = Arithmetic::total(
                 Arithmetic::add(typename Arithmetic::Sums{}, codes[r], load<Words>(x[t]->codes + at)));
         }
-        Floats products = to_floats(fold_up_to<4 * (F::zero + F::reach) * 127>(dots));
+        const Floats products = to_floats(fold_up_to<4 * (F::zero + F::reach) * 127>(dots));
         const Floats x_scales = splat_strips(x[t]->scales + at / 32, sizeof(float));
         const Floats offsets = splat_quads(x[t]->offsets + at / 16);
-        products = F::zero != 0 ? fma(products, x_scales, offsets) : products * x_scales;
-        sums[t] = fma(products, scales, sums[t]);
+        sums[t] = fma(F::zero != 0 ? products + offsets : products, scales * x_scales, sums[t]);
         if constexpr (F::has_minimums) {
             const std::uint64_t b = at / 32;
             sums[t] = fma(splat_strips({&rows[0][b].m, &rows[1][b].m, &rows[2][b].m, &rows[3][b].m}, step),
-                          offsets, sums[t]);
+                          offsets * x_scales, sums[t]);
         }
     }
 }
@@ -84,6 +83,7 @@ ALWAYS_INLINE void run(Stream<Inputs>& stream, std::int64_t columns) {
             }
         }
         if (size < pace && at < count) {
+            lookahead.step();
             add_blocks<F>(rows, x, at, block_step<F>(32), stream.folded);
         }
     }

@@ -184,6 +184,19 @@ TEST(Attention, TakesEmptyViews) {
     expect_reference({.sequences = 0, .mask = nullptr});
 }
 
+TEST(Attention, TakesHugeScores) {
+    const Tensor k = Tensor::of(Format::f16, {1, 64, 1, 1}, std::vector(64, 1.0F));
+    for (const Machine& machine : all_machines()) {
+        for (const float query : {7.7e11F, -7.7e11F}) {
+            const Tensor q = Tensor::of(Format::f32, {1, 1, 1, 1}, {query});
+            EXPECT_NEAR(
+                result_of(machine, {q.view(), k.view(), k.view(), {}, {}, 0.3F, 0, 0, {}}).values()[0], 1,
+                1e-6)
+                << describe(machine);
+        }
+    }
+}
+
 TEST(Attention, MatchesAWorkedExample) {
     // The first token weighs two cells 1 to 3, and the second sees none.
     const Tensor q = Tensor::of(Format::f32, {1, 2, 1, 1}, {std::log(9.0F), 1});
