@@ -13,6 +13,7 @@ struct Affine {
     int bits;  ///< Codes are below `1 << bits`.
     int zero;
     bool has_minimum = false;
+    bool fp4 = false;  ///< Each code is one of `fp4_codes`, so less the zero it is twice an E2M1 number.
 };
 
 /// Throws unless the format is quantized.

@@ -42,7 +42,7 @@ inline constexpr auto halved_e4m3 = tabulate<256>(
 
 struct BlockMXFP4 {
     static constexpr int elements = 32;
-    static constexpr Affine affine{32, 5, fp4_zero};
+    static constexpr Affine affine{.group = 32, .bits = 5, .zero = fp4_zero, .fp4 = true};
     std::uint8_t exponent;
     std::uint8_t low[16];  ///< Nibbles in runs of 16.
 
@@ -51,7 +51,7 @@ struct BlockMXFP4 {
 
 struct BlockNVFP4 {
     static constexpr int elements = 64;
-    static constexpr Affine affine{16, 5, fp4_zero};
+    static constexpr Affine affine{.group = 16, .bits = 5, .zero = fp4_zero, .fp4 = true};
     std::uint8_t scales[4];
     std::uint8_t low[32];  ///< Nibbles in runs of 8.
 

@@ -6,11 +6,14 @@
 #include <openvino/op/reshape.hpp>
 
 #include <algorithm>
+#include <array>
+#include <limits>
 #include <span>
 #include <vector>
 
 #include "graph/geometry.h"
 #include "kernels/affine.h"
+#include "kernels/fp4_blocks.h"
 #include "kernels/rows.h"
 #include "lower/axes.h"
 
@@ -50,12 +53,26 @@ void pack(std::span<const std::uint8_t> codes, std::uint8_t* bytes) {
     }
 }
 
-Matrix compressed(const View& view) {
+/// From an FP4 format's code back to the bits of its E2M1 number.
+constexpr auto e2m1_bits = [] {
+    std::array<std::uint8_t, std::size_t{2} * kernels::fp4_zero> bits{};
+    for (std::uint8_t i = 0; i < 16; ++i) {
+        bits[kernels::fp4_codes.at[i]] = i;
+    }
+    return bits;
+}();
+
+ov::element::Type code_type(const kernels::Affine& affine, const Options& options) {
+    if (affine.fp4 && options.has_fp4) {
+        return ov::element::f4e2m1;
+    }
+    return affine.bits <= 2 ? ov::element::u2 : affine.bits <= 4 ? ov::element::u4 : ov::element::u8;
+}
+
+Matrix compressed(const View& view, const Options& options) {
     const kernels::Affine& affine = kernels::affine(view.format);
-    const ov::element::Type type = affine.bits <= 2   ? ov::element::u2
-                                   : affine.bits <= 4 ? ov::element::u4
-                                                      : ov::element::u8;
-    const auto pack_row = affine.bits <= 2 ? pack<2> : affine.bits <= 4 ? pack<4> : pack<8>;
+    const ov::element::Type type = code_type(affine, options);
+    const auto pack_row = type.bitwidth() == 2 ? pack<2> : type.bitwidth() == 4 ? pack<4> : pack<8>;
     const std::int64_t columns = view.ne[0];
     const std::int64_t rows = view.ne[1];
     const std::int64_t groups = columns / affine.group;
@@ -72,14 +89,23 @@ Matrix compressed(const View& view) {
         float* scale = scales.data<float>() + row * groups;
         float* minimum = affine.has_minimum ? minimums.data<float>() + row * groups : nullptr;
         kernels::split(view.format, view.row(row), columns, unpacked.data(), scale, minimum);
+        if (type.is_real()) {
+            std::ranges::transform(unpacked, unpacked.begin(),
+                                   [](std::uint8_t code) { return e2m1_bits[code]; });
+            std::for_each_n(scale, groups, [](float& half) {
+                half = std::min(2 * half, std::numeric_limits<float>::max());
+            });
+        }
         pack_row(unpacked, static_cast<std::uint8_t*>(codes.data()) + row * row_bytes);
         for (std::int64_t group = 0; minimum != nullptr && group < groups; ++group) {
             minimum[group] += scale[group] * static_cast<float>(zero - affine.zero);
         }
     });
 
-    const Value centred = to_real(make<v0::Constant>(codes)) -
-                          to_real(v0::Constant::create(ov::element::u8, {1, 1, 1}, {zero}));
+    Value centred = to_real(make<v0::Constant>(codes));
+    if (!type.is_real()) {
+        centred = centred - to_real(v0::Constant::create(ov::element::u8, {1, 1, 1}, {zero}));
+    }
     const Value shape = integers({static_cast<std::int32_t>(rows), static_cast<std::int32_t>(columns)});
     return {reshape(centred * make<v0::Constant>(scales), shape),
             affine.has_minimum ? std::optional(make<v0::Constant>(minimums)) : std::nullopt, affine.group};
@@ -162,7 +188,7 @@ const Matrix& Constants::matrix(TensorId tensor, std::int64_t i2, std::int64_t i
         view.data = view.row(0, i2, i3);
         view.ne[2] = view.ne[3] = 1;
         if (kernels::info(view.format).block_elements > 1) {
-            matrices_.emplace(key, compressed(view));
+            matrices_.emplace(key, compressed(view, options_));
         } else {
             const Format format = view.format == Format::f16 && options_.has_f16 ? Format::f16 : Format::f32;
             matrices_.emplace(key, Matrix{copied(view, format, shape_of(view.ne[1], view.ne[0]))});

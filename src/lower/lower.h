@@ -26,6 +26,7 @@ using Weights = std::function<const std::byte*(graph::TensorId root)>;
 struct Options {
     Target target = Target::cpu;
     bool has_f16 = true;  ///< Whether the device can read f16 at all.
+    bool has_fp4 = true;  ///< Whether it keeps E2M1 weights compressed.
     Weights weights{};
 };
 

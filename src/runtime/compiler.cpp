@@ -64,8 +64,8 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const I
 lower::Lowered Compiler::build(const Request& request, graph::Assumptions& assumptions) const {
     const graph::Capture& capture = request.capture;
     const auto weights = [&](graph::TensorId root) { return memory_of(root, capture).data(); };
-    lower::Lowered lowered =
-        lower::lower(capture.graph, assumptions, {device_.target(), device_.has_f16(), weights});
+    lower::Lowered lowered = lower::lower(capture.graph, assumptions,
+                                          {device_.target(), device_.has_f16(), device_.has_fp4(), weights});
     // A mapped file can be overwritten, and its new bytes must not be stored under the old ones' key.
     if (!request.identity.still_fits(capture)) {
         throw Error("the model's file has changed since it was loaded; load it again");

@@ -41,6 +41,7 @@ public:
     [[nodiscard]] Target target() const { return target_; }
     [[nodiscard]] bool is_cpu() const { return name_ == "CPU"; }
     [[nodiscard]] bool has_f16() const;
+    [[nodiscard]] bool has_fp4() const { return is_cpu(); }
     [[nodiscard]] Ledger& ledger() const { return ledger_; }
 
     [[nodiscard]] Memory memory() const;

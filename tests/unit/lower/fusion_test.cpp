@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <openvino/runtime/core.hpp>
 
+#include <map>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -18,9 +19,13 @@ namespace {
 using rig::Builder;
 using testing::Contains;
 using testing::Each;
-using testing::Not;
 
 constexpr std::int64_t width = 512;
+
+const std::map<ggml_type, ov::element::Type> code_types{
+    {GGML_TYPE_Q2_K, ov::element::u2},      {GGML_TYPE_Q4_0, ov::element::u4},
+    {GGML_TYPE_Q4_K, ov::element::u4},      {GGML_TYPE_Q6_K, ov::element::u8},
+    {GGML_TYPE_MXFP4, ov::element::f4e2m1}, {GGML_TYPE_NVFP4, ov::element::f4e2m1}};
 
 /// A norm, two products with each a kind of RoPE, and three experts.
 rig::Recipe layer(ggml_type type, std::int64_t tokens) {
@@ -74,13 +79,13 @@ TEST_P(Fusions, FireAndWeightsStayCompressedThroughABlob) {
     EXPECT_THAT(layers, Contains("RMS").Times(1));
     EXPECT_THAT(layers, Contains("RoPE").Times(2));
     EXPECT_EQ(matrices.size(), 2 + 3);
-    EXPECT_THAT(matrices, Each(Not(ov::element::f32)));
+    EXPECT_THAT(matrices, Each(code_types.at(std::get<ggml_type>(GetParam()))));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Fusions,
                          testing::Combine(testing::Values(Target::portable, Target::static_shapes),
                                           testing::Values(GGML_TYPE_Q2_K, GGML_TYPE_Q4_0, GGML_TYPE_Q4_K,
-                                                          GGML_TYPE_Q6_K)));
+                                                          GGML_TYPE_Q6_K, GGML_TYPE_MXFP4, GGML_TYPE_NVFP4)));
 
 }  // namespace
 }  // namespace ggml_openvino::lower
