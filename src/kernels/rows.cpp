@@ -203,6 +203,15 @@ void copy(const Machine& machine, const View& from, const View& to) {
     }
 }
 
+void concatenate(const Machine& machine, const View& first, const View& second, int axis, const View& to) {
+    if (to.empty()) {
+        return;
+    }
+    const std::int64_t skipped = first.ne[axis] / (axis == 0 ? info(to.format).block_elements : 1);
+    copy(machine, first, {to.data, to.format, first.ne, to.nb});
+    copy(machine, second, {to.data + skipped * to.nb[axis], to.format, second.ne, to.nb});
+}
+
 void get_rows(const Machine& machine, const View& from, const View& ids, const View& to) {
     if (to.empty()) {
         return;

@@ -12,6 +12,9 @@ bool converts(Format from, Format to);
 /// ggml's CPY: the views hold equally many elements, which are taken in order whatever the shapes.
 void copy(const Machine& machine, const View& from, const View& to);
 
+/// ggml's CONCAT: `to` gets `first` and then, along the axis, `second`.
+void concatenate(const Machine& machine, const View& first, const View& second, int axis, const View& to);
+
 /// ggml's GET_ROWS. `ids` is i32. Throws if an id names no row.
 void get_rows(const Machine& machine, const View& from, const View& ids, const View& to);
 

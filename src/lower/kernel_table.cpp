@@ -94,6 +94,11 @@ void copy(const Invocation& call) {
     kernels::copy(call.machine, call.source(0), call.results[0]);
 }
 
+void concatenate(const Invocation& call) {
+    kernels::concatenate(call.machine, call.source(0), call.source(1), static_cast<int>(call.arguments[0]),
+                         call.results[0]);
+}
+
 void get_rows(const Invocation& call) {
     kernels::get_rows(call.machine, call.source(0), call.source(1), call.results[0]);
 }
@@ -136,6 +141,7 @@ constexpr std::array table{
     Kernel{.name = "wkv7", .run = wkv7, .heavy = true},
     Kernel{.name = "linear_attention", .run = linear_attention, .heavy = true},
     Kernel{.name = "copy", .run = copy},
+    Kernel{.name = "concatenate", .run = concatenate},
     Kernel{.name = "get_rows", .run = get_rows},
     Kernel{.name = "set_rows", .run = set_rows},
     Kernel{.name = "add", .run = add},

@@ -72,7 +72,8 @@ void set_rows(Lowering& l, const Node& node) {
         l.launch("set_rows", {rows, ids}, {node.result});
     } else if (l.by_value().is_known_ahead(ids)) {
         l.by_value().write_rows(node.result, rows, ids);
-    } else {
+    } else if (!l.sizes().is_static() || !l.assumptions().is_zero(size(rows, 1))) {
+        // The scatter takes exact sizes, and a static one cannot be 0.
         l.write(node.result, scatter_rows(l, node.result, rows, ids));
     }
 }
@@ -80,6 +81,11 @@ void set_rows(Lowering& l, const Node& node) {
 void concatenate(Lowering& l, const Node& node) {
     const auto [first, second] = unpack<2>(node.sources);
     const int axis = node.op.params[0];
+    // Two quantized caches, say. As values they would have to be encoded again.
+    if (kernels::info(l.format(node.result)).block_elements > 1) {
+        l.launch("concatenate", {first, second}, {node.result}, {static_cast<float>(axis)});
+        return;
+    }
     l.write(node.result,
             concat({l.sizes().exact(l.read(first), first, axis), l.read(second)}, reversed(axis)));
 }
@@ -92,6 +98,11 @@ bool converts(const graph::Signature& signature) {
     const auto from = kernels::find_format(signature.sources[0].name.text());
     const auto to = kernels::find_format(signature.result.name.text());
     return from && to && kernels::converts(*from, *to);
+}
+
+bool has_one_type(const graph::Signature& signature) {
+    return signature.sources[0].name == signature.result.name &&
+           signature.sources[1].name == signature.result.name;
 }
 
 using namespace types;
@@ -125,9 +136,10 @@ constexpr std::array table{
          .padded = Padded::all},
     Rule{.op = "CONCAT",
          .lower = concatenate,
-         .sources = {readable, readable},
-         .result = readable,
+         .sources = {any, any},
+         .result = any,
          .params = 1,
+         .accepts = has_one_type,
          .padded = Padded::all},
     Rule{.op = "REPEAT", .lower = repeat, .sources = {readable}, .result = readable, .padded = Padded::all},
 };

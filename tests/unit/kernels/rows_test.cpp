@@ -4,6 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
+#include <iterator>
+#include <numeric>
 #include <stdexcept>
 
 #include "tensor.h"
@@ -194,6 +197,31 @@ TEST(Rows, TakeEmptyViews) {
         copy(machine, none, Tensor(Format::f16, {0, 4, 1, 1}));
         get_rows(machine, table, ids, none);
         set_rows(machine, none, ids, table);
+    }
+}
+
+TEST(Concatenate, JoinsBlocksAlongAnyAxis) {
+    for (int axis = 0; axis < 4; ++axis) {
+        const Shape shape{64, 3, 2, 2};
+        Shape twice = shape;
+        Shape thrice = shape;
+        twice[axis] *= 2;
+        thrice[axis] *= 3;
+        const Tensor first = Tensor::random(Format::q4_0, shape, interleaved);
+        const Tensor second = Tensor::random(Format::q4_0, twice, padded);
+        const Tensor both(Format::q4_0, thrice);
+        concatenate({}, first, second, axis, both);
+
+        // The result takes one run of the first, and then two of the second.
+        const std::int64_t run = std::reduce(shape.begin(), shape.begin() + axis + 1, 1L, std::multiplies{});
+        const std::vector<float> ones = first.values();
+        const std::vector<float> twos = second.values();
+        std::vector<float> expected;
+        for (std::int64_t at = 0; at < std::ssize(ones); at += run) {
+            std::copy_n(ones.begin() + at, run, std::back_inserter(expected));
+            std::copy_n(twos.begin() + 2 * at, 2 * run, std::back_inserter(expected));
+        }
+        EXPECT_EQ(both.values(), expected) << axis;
     }
 }
 
