@@ -201,6 +201,8 @@ Signature signature(const host::Tensor& node) {
             found.sources[i] = type_of(*operand);
         }
     }
+    found.strided = node.src[0] != nullptr && node.src[0]->ne[0] > 1 &&
+                    std::cmp_not_equal(node.src[0]->nb[0], found.sources[0].block_bytes);
     return found;
 }
 

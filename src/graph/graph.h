@@ -98,6 +98,7 @@ struct Signature {
     std::array<Type, max_sources> sources;
     Type result;
     bool permuted = false;  ///< The result owns its memory, and has its axes there in another order.
+    bool strided = false;   ///< The first source has gaps between the elements of a row.
 };
 
 Signature signature(const Graph& graph, const Node& node);

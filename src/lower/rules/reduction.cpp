@@ -87,6 +87,11 @@ bool has_groups(const graph::Signature& signature) {
     return signature.op.params[0] > 0;
 }
 
+/// ggml defines SUM for no other rows, and only its debug build says so.
+bool has_packed_rows(const graph::Signature& signature) {
+    return !signature.strided;
+}
+
 using namespace types;
 
 constexpr std::array table{
@@ -94,7 +99,11 @@ constexpr std::array table{
     Rule{.op = "L2_NORM", .lower = l2_norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
     Rule{.op = "NORM", .lower = norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
     Rule{.op = "GROUP_NORM", .lower = group_norm, .sources = {f32}, .params = 2, .accepts = has_groups},
-    Rule{.op = "SUM", .lower = sum_all, .sources = {floating}, .padded = Padded::all},
+    Rule{.op = "SUM",
+         .lower = sum_all,
+         .sources = {floating},
+         .accepts = has_packed_rows,
+         .padded = Padded::all},
     Rule{.op = "CUMSUM", .lower = cumsum, .sources = {f32}, .padded = Padded::all},
     Rule{.op = "SUM_ROWS", .lower = reduce<v1::ReduceSum>, .sources = {f32}, .padded = Padded::rows},
     Rule{.op = "MEAN", .lower = reduce<v1::ReduceMean>, .sources = {f32}, .padded = Padded::rows},

@@ -50,6 +50,7 @@ TEST(Refusals, CoverWhatIsNotUnderstood) {
     ggml_tensor* x = b.input({256, 2});
     EXPECT_FALSE(supports(ggml_silu_back(b, x, x)));
     EXPECT_FALSE(supports(ggml_mul_mat(b, ggml_new_tensor_2d(b, GGML_TYPE_Q8_K, 256, 2), x)));
+    EXPECT_FALSE(supports(ggml_sum(b, ggml_transpose(b, x))));
 
     ggml_tensor* node = ggml_rms_norm(b, x, 1e-6F);
     EXPECT_TRUE(supports(node));
