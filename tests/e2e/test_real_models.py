@@ -46,12 +46,14 @@ def test_language_models(compare, reference, model, mode):
 def test_outliers_cost_no_more_than_in_ggml(compare, reference):
     """A few huge activations enter GPT-2's output product, and a Q6_K product rounds 256 under one scale.
 
-    That is too coarse for two implementations to agree. ggml gives large batches to BLAS, which does not
-    round, so both are measured against that.
+    That is so coarse that ggml misses the limit against itself, with flash attention and without. Small
+    batches keep it from using BLAS, which does not round.
     """
     model = "gpt2-124m-q4_k_m"
-    ggmls_own = kl_divergence(reference(model).values, reference(model, "-ub", 16).values)
-    result = compare(model)
+    flash, plain = (("-ub", 16, "-fa", setting) for setting in ("on", "off"))
+    ggmls_own = kl_divergence(reference(model, *flash).values, reference(model, *plain).values)
+    print(f"ggml against itself: {ggmls_own:.6f}")
+    result = compare(model, *flash)
     assert result.kl <= ggmls_own + kl_limit(model)
     result.run.assert_whole()
 
