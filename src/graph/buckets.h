@@ -33,7 +33,7 @@ struct Bucket {
 /// Sizes that have always been equal get equal buckets.
 ///
 /// Padding multiplies over a tensor's axes. So the spacing is the widest that makes no large tensor more than
-/// eight times as large, which `narrow` ensures for three axes.
+/// eight times as large.
 class Buckets {
 public:
     Buckets(const Graph& graph, const Geometry& current, std::span<const Geometry> seen);

@@ -38,7 +38,7 @@ private:
 
     void set_call(Call call);
 
-    /// Shared, since OpenVINO clones the op in every run to learn its shapes.
+    /// Shared, since OpenVINO clones an op with dynamic shapes in every run.
     std::shared_ptr<const Plan> plan_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 namespace ggml_openvino::lower {
 namespace {
 
@@ -22,8 +24,12 @@ Value Ports::dense(graph::TensorId root, ov::element::Type type, const std::vect
 }
 
 std::size_t Ports::reference(graph::TensorId root) {
+    const auto found = std::ranges::find(given_, root);
+    if (found == given_.end()) {
+        throw Error("t{} is read before it is made", root);
+    }
     referenced_.insert(root);
-    return layout_.place(static_cast<std::size_t>(std::ranges::find(given_, root) - given_.begin()));
+    return layout_.place(static_cast<std::size_t>(found - given_.begin()));
 }
 
 ov::ParameterVector Ports::finish(std::vector<Form>& forms) const {

@@ -10,10 +10,11 @@ namespace {
 
 constexpr TensorId made = 0;
 constexpr TensorId cache = 1;
+constexpr TensorId derived = 2;
 
 Geometry with(std::int64_t tokens, std::int64_t length, std::int64_t cleared) {
-    return {{Layout::packed({80, tokens, 192 * tokens, tokens + 3}, 1, 4),
-             Layout::packed({cleared, length, 1, 1}, 1, 4)}};
+    return {{Layout::packed({80, tokens, 1, 1}, 1, 4), Layout::packed({cleared, length, 1, 1}, 1, 4),
+             Layout::packed({192 * tokens, tokens + 3, 1, 1}, 1, 4)}};
 }
 
 TEST(Buckets, AreFewAndCoverEverySize) {
@@ -30,14 +31,16 @@ TEST(Buckets, AreFewAndCoverEverySize) {
 
 TEST(Buckets, OnlyIndependentSizesChooseOne) {
     const Type f32{Name("f32"), 1, 4};
-    const Graph graph{.tensors = {{f32, made, Role::input}, {f32, cache, Role::state}}, .nodes = {}};
+    const Graph graph{
+        .tensors = {{f32, made, Role::input}, {f32, cache, Role::state}, {f32, derived, Role::input}},
+        .nodes = {}};
     const Geometry current = with(20, 768, 0);
     const std::vector seen{with(512, 8192, 100), with(1, 8192, 100)};
     const Buckets buckets(graph, current, seen);
     EXPECT_EQ(buckets[size(made, 0)], (Bucket{79, 80}));
     EXPECT_EQ(buckets[size(made, 1)], (Bucket{16, 64}));
-    EXPECT_EQ(buckets[size(made, 2)], (Bucket{0, 192 * 64}));
-    EXPECT_EQ(buckets[size(made, 3)], (Bucket{0, 64 + 3}));
+    EXPECT_EQ(buckets[size(derived, 0)], (Bucket{0, 192 * 64}));
+    EXPECT_EQ(buckets[size(derived, 1)], (Bucket{0, 64 + 3}));
     EXPECT_EQ(buckets[size(cache, 0)], (Bucket{99, 100}));
     EXPECT_EQ(buckets[size(cache, 1)], (Bucket{512, 1024}));
 }
