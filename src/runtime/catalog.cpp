@@ -1,6 +1,7 @@
 #include "runtime/catalog.h"
 
 #include <algorithm>
+#include <chrono>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -81,14 +82,25 @@ void Catalog::make_room(const Identity& identity, const graph::Capture& capture)
         return;
     }
     // Each program has its own copy of its weights. The CPU's memory is everyone's.
-    const std::size_t room = device_.memory().total / (device_.is_cpu() ? 2 : 1);
+    const std::size_t total = memory_().total;
+    const std::size_t room = total / (device_.is_cpu() ? 2 : 1);
     std::size_t needed = 0;
     for (const Region weight : weights_of(capture)) {
         needed += weight.size() + weight.size() / 3;
     }
-    const auto add_size = [](std::size_t total, const Live& live) { return total + live.program->size(); };
+    const auto add_size = [](std::size_t sum, const Live& live) { return sum + live.program->size(); };
     while (!live_.empty() && std::accumulate(live_.begin(), live_.end(), needed, add_size) > room) {
         retire_oldest([](const Live&) { return true; });
+    }
+    // One that has run also holds its activations, and any copy that the plugin made. Only the device can
+    // count those.
+    std::multimap<std::chrono::steady_clock::time_point, Program*> spares;
+    for (const Live& live : live_ | std::views::filter(is_spare)) {
+        spares.emplace(live.program->last_use(), live.program.get());
+    }
+    for (auto spare = spares.begin(); spare != spares.end() && memory_().free < needed + total - room;
+         ++spare) {
+        spare->second->rest();
     }
 }
 

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "base/digest.h"
@@ -22,7 +24,12 @@ public:
     static constexpr std::size_t max_programs = 64;
     static constexpr std::size_t max_histories = 256;
 
-    Catalog(const Device& device, const Settings& settings) : device_(device), compiler_(device, settings) {}
+    using Gauge = std::function<Device::Memory()>;
+
+    Catalog(const Device& device, const Settings& settings)
+        : Catalog(device, settings, [&device] { return device.memory(); }) {}
+    Catalog(const Device& device, const Settings& settings, Gauge memory)
+        : device_(device), memory_(std::move(memory)), compiler_(device, settings) {}
 
     [[nodiscard]] const Device& device() const { return device_; }
 
@@ -55,6 +62,7 @@ private:
     void make_room(const Identity& identity, const graph::Capture& capture);
 
     const Device& device_;
+    Gauge memory_;
     Compiler compiler_;
     std::mutex compiling_;  ///< Taken before `mutex_`. Others go on running while one thread compiles.
     std::mutex mutex_;

@@ -67,6 +67,11 @@ void Program::rest() {
     shared_.clear();
 }
 
+bool Program::is_resting() {
+    const std::scoped_lock lock(mutex_);
+    return idle_.empty() && shared_.empty();
+}
+
 void Program::run(const graph::Capture& capture, int threads) {
     last_use_ = std::chrono::steady_clock::now();
     // An instance that throws is not trusted again.

@@ -39,6 +39,7 @@ public:
 
     /// Frees the memory of past runs. The next one imports the blob again.
     void rest();
+    [[nodiscard]] bool is_resting();
 
 private:
     std::unique_ptr<Instance> take_instance(const graph::Graph& graph, int threads);

@@ -93,6 +93,28 @@ TEST_F(Programs, TheLiveOnesCoverEverySplitThatHasWeightsOfItsOwn) {
     EXPECT_EQ(*compiles, splits);
 }
 
+TEST_F(Programs, IdleOnesGiveUpTheirMemoryWhenItRunsShort) {
+    const Process process;
+    if (process.device.target() == Target::cpu) {
+        GTEST_SKIP() << "there they hold little";
+    }
+    constexpr std::size_t total = std::size_t{1} << 30;
+    Device::Memory memory{.free = total, .total = total};
+    Catalog catalog(process.device, process.options, [&] { return memory; });
+    const auto find = [&](const rig::Trial& trial) { return catalog.find(graph::capture(trial.whole()), 1); };
+    const rig::Trial trial(layer(2));
+    const std::shared_ptr<Program> first = find(trial);
+    find(rig::Trial(layer(2, 0.2F)));
+    EXPECT_FALSE(first->is_resting());
+    memory.free = 0;
+    find(rig::Trial(layer(2, 0.3F)));
+    EXPECT_TRUE(first->is_resting());
+
+    first->run(graph::capture(trial.whole()), 1);
+    EXPECT_LE(rig::error(rig::expected(layer(2)), trial.results()), rig::rounding);
+    EXPECT_EQ(*compiles, 3);
+}
+
 TEST_F(Programs, ConcurrentContextsShareThem) {
     Process process(folder);
     process.stream.preview(rig::Trial(layer(32)).whole());
