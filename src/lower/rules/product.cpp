@@ -3,6 +3,7 @@
 #include <openvino/op/broadcast.hpp>
 #include <openvino/op/convert.hpp>
 #include <openvino/op/cum_sum.hpp>
+#include <openvino/op/not_equal.hpp>
 #include <openvino/op/range.hpp>
 #include <openvino/op/scatter_update.hpp>
 #include <openvino/op/shape_of.hpp>
@@ -163,11 +164,12 @@ void mul_mat_id(Lowering& l, const Node& node) {
         l.write(node.result, l.sizes().shaped(routed, node.result));
         return;
     }
-    // With static shapes, every expert must be ready for all rows.
+    // With static shapes, every expert must be ready for all rows. OpenVINO computes operands from the left,
+    // so the result so far comes first, or it would hold all experts' products at once.
     Value result = real(0);
     for (std::int32_t expert = 0; std::cmp_less(expert, experts.size()); ++expert) {
-        result = select(equal(choices, integer(expert)), experts[static_cast<std::size_t>(expert)].times(x),
-                        result);
+        result = select(make<v1::NotEqual>(choices, integer(expert)), result,
+                        experts[static_cast<std::size_t>(expert)].times(x));
     }
     l.write(node.result, result);
 }
