@@ -93,6 +93,44 @@ ov::PartialShape shape_of(const Slot& slot, Layouts geometry) {
     return {layout.ne[3], layout.ne[2], layout.ne[1], layout.ne[0]};
 }
 
+/// The memory of each of the call's slots. `spare` has room for all its scratch.
+std::vector<Memory> open_slots(const Call& call, const ov::TensorVector& inputs,
+                               const ov::TensorVector& outputs, std::byte* spare, Stash& stash) {
+    const Memory frame = memory_of(inputs[0]);
+    const Layouts geometry = as_layouts(frame.data(), frame.size());
+    std::vector<Memory> slots;
+    slots.reserve(call.slots.size());
+    auto input = inputs.begin() + 1;
+    auto output = outputs.begin();
+    for (const Slot& slot : call.slots) {
+        switch (slot.kind) {
+            case Slot::Kind::input:
+                slots.push_back(memory_of(*input++));
+                if (slot.readers > 0) {
+                    std::ranges::copy(slots.back(),
+                                      stash.put(slot.place, std::ssize(slots.back()), slot.readers).begin());
+                }
+                break;
+            case Slot::Kind::reference:
+                slots.push_back(referenced(frame, slot.place));
+                break;
+            case Slot::Kind::output:
+                slots.push_back(memory_of(*output++));
+                break;
+            case Slot::Kind::scratch:
+                spare += slots.emplace_back(spare, scratch_size_of(slot, geometry)).size();
+                break;
+            case Slot::Kind::stashed:
+                slots.push_back(stash.put(slot.place, size_of(slot, geometry), slot.readers));
+                break;
+            case Slot::Kind::fetched:
+                slots.push_back(stash.get(slot.place));
+                break;
+        }
+    }
+    return slots;
+}
+
 /// The threads are those of the OpenVINO stream that runs the op.
 kernels::Machine current_machine() {
     const auto fork = [](int count, const std::function<void(int)>& work) {
@@ -168,38 +206,7 @@ bool KernelOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& input
         scratch_size += scratch_size_of(slot, geometry);
     }
     const kernels::Scratch scratch(scratch_size);
-
-    std::vector<Memory> slots;
-    slots.reserve(call.slots.size());
-    auto input = inputs.begin() + 1;
-    auto output = outputs.begin();
-    std::byte* spare = scratch.bytes();
-    for (const Slot& slot : call.slots) {
-        switch (slot.kind) {
-            case Slot::Kind::input:
-                slots.push_back(memory_of(*input++));
-                if (slot.readers > 0) {
-                    std::ranges::copy(slots.back(),
-                                      stash.put(slot.place, std::ssize(slots.back()), slot.readers).begin());
-                }
-                break;
-            case Slot::Kind::reference:
-                slots.push_back(referenced(frame, slot.place));
-                break;
-            case Slot::Kind::output:
-                slots.push_back(memory_of(*output++));
-                break;
-            case Slot::Kind::scratch:
-                spare += slots.emplace_back(spare, scratch_size_of(slot, geometry)).size();
-                break;
-            case Slot::Kind::stashed:
-                slots.push_back(stash.put(slot.place, size_of(slot, geometry), slot.readers));
-                break;
-            case Slot::Kind::fetched:
-                slots.push_back(stash.get(slot.place));
-                break;
-        }
-    }
+    const std::vector<Memory> slots = open_slots(call, inputs, outputs, scratch.bytes(), stash);
 
     const auto find = [&](const Operand& operand) {
         return view_of(operand, slots.at(static_cast<std::size_t>(operand.slot)), geometry);
