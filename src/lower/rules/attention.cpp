@@ -140,7 +140,10 @@ void flash_attention(Lowering& l, const Node& node) {
         // A token that attends to nothing gets zeros, where the soft-max gives NaN.
         const Value cells = l.sizes().masked(fitted_mask(l, mask, q), 0, size(mask, 0), unattended);
         const Value best = make<ov::op::v1::ReduceMax>(cells, integers({3}), /*keep_dims=*/true);
-        mixed = select(less(real(std::numeric_limits<float>::lowest()), best), mixed, real(0));
+        const Value attends = less(real(std::numeric_limits<float>::lowest()), best);
+        // One more axis keeps the CPU plugin from fusing this into the product, which it gets wrong for some
+        // heads.
+        mixed = squeeze(select(unsqueeze(attends, {2}), unsqueeze(mixed, {2}), real(0)), {2});
     }
     l.write(node.result, swap_middle(mixed));
 }

@@ -120,6 +120,13 @@ void add_attention(std::vector<Case>& all) {
     add("unmasked", {.masked = false});
     add("sinks_alibi_softcap", {.sinks = true, .max_bias = 8, .softcap = 2});
 
+    all.push_back({"FLASH_ATTN_EXT", "heads_of_72_that_share_nothing", [](Builder& b, Size n) {
+                       auto* q = b.input({72, 8 * n, 4});
+                       auto* k = b.input({72, 113, 4});
+                       auto* v = b.input({72, 113, 4});
+                       return ggml_flash_attn_ext(b, q, k, v, b.mask({113, 8 * n}), 0.1F, 0, 0);
+                   }});
+
     all.insert(all.end(), {
                               {"SOFT_MAX", "plain",
                                [](Builder& b, Size n) { return ggml_soft_max(b, b.input({19, n})); }},
