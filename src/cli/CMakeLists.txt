@@ -6,6 +6,7 @@ add_library(cli STATIC
     executable.cpp
     installation.cpp
     logits.cpp
+    openvino_release.cpp
     probe.cpp
     process.cpp
     report.cpp
@@ -17,6 +18,7 @@ add_library(cli STATIC
 )
 target_link_libraries(cli PUBLIC store nlohmann_json::nlohmann_json PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(cli PUBLIC GGML_OPENVINO_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(openvino_release.cpp PROPERTIES COMPILE_DEFINITIONS NEEDED_OPENVINO="${OpenVINO_VERSION}")
 
 add_executable(ggml-openvino cache.cpp main.cpp)
 target_link_libraries(ggml-openvino PRIVATE cli CLI11::CLI11)

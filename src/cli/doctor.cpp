@@ -13,6 +13,7 @@
 #include "cli/commands.h"
 #include "cli/drivers.h"
 #include "cli/installation.h"
+#include "cli/openvino_release.h"
 #include "cli/probe.h"
 #include "cli/survey.h"
 
@@ -62,6 +63,7 @@ void examine_plugin(Chart& chart) {
     const std::string path = plugin_path();
     chart.json["plugin"] = path;
     chart.line("Plug-in:", path);
+    check_openvino_release(path, process_environment());
     void* plugin = ::dlopen(path.c_str(), RTLD_NOW);
     void* function = plugin != nullptr ? ::dlsym(plugin, "ggml_backend_openvino_inventory") : nullptr;
     if (function == nullptr) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "cli/openvino_release.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -51,6 +52,7 @@ fs::path plugin_path() {
 }
 
 void add_preload(Environment& environment) {
+    check_openvino_release(plugin_path(), environment);
     const fs::path path = library("ggml-openvino-preload.so");
     if (path.string().find_first_of(":;") != std::string::npos) {
         throw Error(

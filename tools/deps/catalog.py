@@ -8,7 +8,7 @@ from tools.stamps import once
 
 LIBRARIES = ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3")
 
-_LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.36"
+_LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.38"
 _LIBRARIES_ONLY = (
     "-DLLAVA_BUILD=OFF",
     f"-DCMAKE_PROJECT_llama.cpp_INCLUDE={Path(__file__).with_name('libraries_only.cmake')}",
@@ -26,7 +26,7 @@ CATALOG: dict[str, Installer] = {
     "gguf": VenvPackages(("gguf", "huggingface_hub", "numpy")),
     "pytest": VenvPackages(("pytest",)),
     "linters": VenvPackages(("clang-format", "clang-tidy", "mypy", "ruff")),
-    "openvino": PipFolder("openvino==2026.4.1"),
+    "openvino": PipFolder("openvino==2026.5.1"),
     "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino",)),
     "openvino-genai": PipFolder("openvino-genai==2026.4.1.0", needs=("openvino-tokenizers", "gguf")),
     "libraries": CondaPrefix(LIBRARIES, headers_only=True),
