@@ -1,4 +1,4 @@
-add_library(ggml-openvino-plugin MODULE boundary.cpp buffer.cpp device.cpp inquiries.cpp registry.cpp stream.cpp)
+add_library(ggml-openvino-plugin MODULE boundary.cpp buffer.cpp device.cpp engine.cpp idle.cpp inquiries.cpp registry.cpp stream.cpp)
 set_target_properties(ggml-openvino-plugin PROPERTIES OUTPUT_NAME ggml-openvino)
 target_link_libraries(ggml-openvino-plugin PRIVATE runtime)
 

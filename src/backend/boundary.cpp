@@ -3,11 +3,38 @@
 #include <cstdio>
 #include <exception>
 #include <new>
+#include <string>
+#include <utility>
 
 #include "base/log.h"
 #include "base/text.h"
 
 namespace ggml_openvino::backend {
+namespace {
+
+thread_local const host::Host* calling_host = nullptr;
+
+void write_to_calling_host(log::Level level, const std::string& line) {
+    if (calling_host == nullptr) {
+        std::fputs(line.c_str(), stderr);
+        return;
+    }
+    // The levels are in the same order.
+    const auto host_level = static_cast<int>(host::LogLevel::debug) + static_cast<int>(level);
+    calling_host->log(static_cast<host::LogLevel>(host_level), line);
+}
+
+}  // namespace
+
+HostCall::HostCall(const host::Host* host) : outer_(std::exchange(calling_host, host)) {}
+
+HostCall::~HostCall() {
+    calling_host = outer_;
+}
+
+void log_through_hosts() {
+    log::set_sink(write_to_calling_host);
+}
 
 host::Status report_failure(std::string_view task) noexcept {
     try {

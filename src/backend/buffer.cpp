@@ -4,12 +4,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <map>
+#include <mutex>
+#include <span>
 
 #include "backend/boundary.h"
-#include "backend/engine.h"
 #include "base/error.h"
 #include "base/size.h"
-#include "host/host.h"
 
 namespace ggml_openvino::backend {
 namespace {
@@ -17,9 +18,46 @@ namespace {
 /// A cache line, and an AVX-512 vector.
 constexpr std::size_t alignment = 64;
 
-const runtime::Device* device_behind(host::BufferType* type) {
-    const Engine* engine = engine_of(host::device_of(type));
-    return engine != nullptr ? &engine->device : nullptr;
+using Memory = std::span<std::byte>;
+
+struct Allocation {
+    const Allocator* allocator;
+    Memory memory;
+    bool owned;
+};
+
+/// What each of our buffers holds. A buffer has a field for that, but its place depends on the host, and a
+/// call on a buffer does not say from which host it comes.
+class Allocations {
+public:
+    void add(const host::Buffer* buffer, const Allocation& allocation) {
+        const std::scoped_lock lock(mutex_);
+        all_.insert_or_assign(buffer, allocation);
+    }
+
+    Allocation find(const host::Buffer* buffer) {
+        const std::scoped_lock lock(mutex_);
+        return all_.find(buffer)->second;
+    }
+
+    Allocation remove(const host::Buffer* buffer) {
+        const std::scoped_lock lock(mutex_);
+        return all_.extract(buffer).mapped();
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<const host::Buffer*, Allocation> all_;
+};
+
+/// Never destroyed, since hosts free buffers in their own static destructors.
+Allocations& allocations() {
+    static auto* const all = new Allocations;
+    return *all;
+}
+
+Allocator& allocator_of(host::BufferType* type) {
+    return *reinterpret_cast<Allocator*>(type);
 }
 
 std::byte* bytes(const host::Tensor* tensor, std::size_t at) {
@@ -27,102 +65,104 @@ std::byte* bytes(const host::Tensor* tensor, std::size_t at) {
 }
 
 /// Tells the ledger that the memory is about to be written.
-std::byte* changing(host::Buffer* buffer, std::byte* data, std::size_t size) {
-    if (const runtime::Device* device = device_behind(buffer->type)) {
-        attempt("note a write", [&] { device->ledger().changed({data, size}); });
+std::byte* changing(const host::Buffer* buffer, Memory memory) {
+    const Allocator& allocator = *allocations().find(buffer).allocator;
+    if (allocator.device != nullptr) {
+        attempt(allocator.host, "note a write", [&] { allocator.device->ledger().changed(memory); });
     }
-    return data;
+    return memory.data();
 }
 
-void close(host::Buffer* buffer) {
-    if (const runtime::Device* device = device_behind(buffer->type)) {
-        attempt("free a buffer",
-                [&] { device->ledger().close({static_cast<std::byte*>(buffer->context), buffer->size}); });
+void free_buffer(host::Buffer* buffer) {
+    const Allocation allocation = allocations().remove(buffer);
+    if (const runtime::Device* device = allocation.allocator->device) {
+        attempt(allocation.allocator->host, "free a buffer",
+                [&] { device->ledger().close(allocation.memory); });
+    }
+    if (allocation.owned) {
+        std::free(allocation.memory.data());
     }
 }
 
-constexpr host::Buffer::Vtable borrowed{
-    .free_buffer = close,
-    .get_base = [](host::Buffer* buffer) { return buffer->context; },
+constexpr host::Buffer::Vtable buffer_vtable{
+    .free_buffer = free_buffer,
+    .get_base = [](host::Buffer* buffer) -> void* { return allocations().find(buffer).memory.data(); },
     .memset_tensor =
         [](host::Buffer* buffer, host::Tensor* tensor, std::uint8_t value, std::size_t at, std::size_t size) {
-            std::memset(changing(buffer, bytes(tensor, at), size), value, size);
+            std::memset(changing(buffer, {bytes(tensor, at), size}), value, size);
         },
     .set_tensor =
         [](host::Buffer* buffer, host::Tensor* tensor, const void* data, std::size_t at, std::size_t size) {
-            std::memcpy(changing(buffer, bytes(tensor, at), size), data, size);
+            std::memcpy(changing(buffer, {bytes(tensor, at), size}), data, size);
         },
     .get_tensor = [](host::Buffer*, const host::Tensor* tensor, void* data, std::size_t at,
                      std::size_t size) { std::memcpy(data, bytes(tensor, at), size); },
     .clear =
         [](host::Buffer* buffer, std::uint8_t value) {
-            std::memset(changing(buffer, static_cast<std::byte*>(buffer->context), buffer->size), value,
-                        buffer->size);
+            const Memory memory = allocations().find(buffer).memory;
+            std::memset(changing(buffer, memory), value, memory.size());
         },
 };
 
-void check_room(host::BufferType* type, std::size_t size, std::size_t largest_tensor) {
-    if (const runtime::Device* device = device_behind(type)) {
-        device->check_room(size, largest_tensor);
+void check_room(const Allocator& allocator, std::size_t size, std::size_t largest_tensor) {
+    if (allocator.device != nullptr) {
+        allocator.device->check_room(size, largest_tensor);
     }
 }
 
-host::Buffer* open(host::BufferType* type, const host::Buffer::Vtable& vtable, void* data, std::size_t size) {
-    if (const runtime::Device* device = device_behind(type)) {
-        device->ledger().open({static_cast<std::byte*>(data), size});
+host::Buffer* open(Allocator& allocator, void* data, std::size_t size, bool owned) {
+    const Memory memory(static_cast<std::byte*>(data), size);
+    if (allocator.device != nullptr) {
+        allocator.device->ledger().open(memory);
     }
-    return host::library().buffer_init(type, vtable, data, size);
+    host::Buffer* buffer = allocator.host->make_buffer(&allocator.type, buffer_vtable, size);
+    allocations().add(buffer, {&allocator, memory, owned});
+    return buffer;
 }
 
 host::Buffer* allocate(host::BufferType* type, std::size_t size) {
+    Allocator& allocator = allocator_of(type);
     host::Buffer* buffer = nullptr;
-    attempt("allocate a buffer", [&] {
-        check_room(type, size, 0);
+    attempt(allocator.host, "allocate a buffer", [&] {
+        check_room(allocator, size, 0);
         void* data = nullptr;
         if (posix_memalign(&data, alignment, size) != 0) {
             throw Error("out of memory for {}; try a smaller -c, -ub or model", format_size(size));
         }
-        host::Buffer::Vtable owned = borrowed;
-        owned.free_buffer = [](host::Buffer* self) {
-            close(self);
-            std::free(self->context);
-        };
-        buffer = open(type, owned, data, size);
+        buffer = open(allocator, data, size, /*owned=*/true);
     });
     return buffer;
 }
 
 std::size_t largest_allocation(host::BufferType* type) {
+    const Allocator& allocator = allocator_of(type);
     std::size_t largest = std::numeric_limits<std::size_t>::max();
-    if (const runtime::Device* device = device_behind(type)) {
-        attempt("measure memory", [&] { largest = device->memory().largest; });
+    if (allocator.device != nullptr) {
+        attempt(allocator.host, "measure memory", [&] { largest = allocator.device->memory().largest; });
     }
     return largest;
 }
 
+constexpr host::BufferType::Vtable type_vtable{
+    .get_name = [](host::BufferType* type) { return allocator_of(type).name; },
+    .alloc_buffer = allocate,
+    .get_alignment = [](host::BufferType*) { return alignment; },
+    .get_max_size = largest_allocation,
+    .is_host = [](host::BufferType*) { return true; },
+};
+
 }  // namespace
 
-host::BufferType make_buffer_type(host::Device* device) {
-    constexpr host::BufferType::Vtable vtable{
-        .get_name =
-            [](host::BufferType* type) {
-                host::Device* owner = host::device_of(type);
-                return owner->vtable.get_name(owner);
-            },
-        .alloc_buffer = allocate,
-        .get_alignment = [](host::BufferType*) { return alignment; },
-        .get_max_size = largest_allocation,
-        .is_host = [](host::BufferType*) { return true; },
-    };
-    return host::lay_out(vtable, device);
+Allocator make_allocator(const host::Host& host, host::Device* owner, const char* name,
+                         const runtime::Device* device) {
+    return {host.lay_out(type_vtable, owner), &host, name, device};
 }
 
-host::Buffer* borrow_buffer(host::BufferType* type, void* data, std::size_t size,
-                            std::size_t largest_tensor) {
+host::Buffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, std::size_t largest_tensor) {
     host::Buffer* buffer = nullptr;
-    attempt("map a buffer", [&] {
-        check_room(type, size, largest_tensor);
-        buffer = open(type, borrowed, data, size);
+    attempt(allocator.host, "map a buffer", [&] {
+        check_room(allocator, size, largest_tensor);
+        buffer = open(allocator, data, size, /*owned=*/false);
     });
     return buffer;
 }

@@ -1,16 +1,27 @@
 #pragma once
 
+// Plain host memory, under a type of our own. The scheduler sends us the ops on weights of this type, and
+// none on the CPU's; and ggml's CPU backend can reach it, so refusing an op on state is safe.
+
 #include <cstddef>
 
-#include "host/abi.h"
+#include "host/host.h"
+#include "runtime/device.h"
 
 namespace ggml_openvino::backend {
 
-/// Plain host memory, under a type of our own. The scheduler sends us the ops on weights of this type, and
-/// none on the CPU's; and ggml's CPU backend can reach it, so refusing an op on state is safe.
-host::BufferType make_buffer_type(host::Device* device);
+/// A device's buffer type.
+struct Allocator {
+    host::BufferType type;  ///< Comes first, so that the host's pointer to it leads back to the rest.
+    const host::Host* host;
+    const char* name;
+    const runtime::Device* device;  ///< Null if the device is unusable.
+};
+
+Allocator make_allocator(const host::Host& host, host::Device* owner, const char* name,
+                         const runtime::Device* device);
 
 /// A buffer over memory that the caller keeps, such as a mapped GGUF.
-host::Buffer* borrow_buffer(host::BufferType* type, void* data, std::size_t size, std::size_t largest_tensor);
+host::Buffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, std::size_t largest_tensor);
 
 }  // namespace ggml_openvino::backend

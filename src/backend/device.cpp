@@ -1,6 +1,6 @@
 #include "backend/device.h"
 
-#include <memory>
+#include <optional>
 #include <string>
 
 #include "backend/boundary.h"
@@ -8,19 +8,20 @@
 #include "backend/engine.h"
 #include "backend/stream.h"
 #include "base/error.h"
-#include "base/log.h"
-#include "base/text.h"
-#include "host/host.h"
+#include "runtime/refusals.h"
 
 namespace ggml_openvino::backend {
 namespace {
 
 struct Context {
+    const host::Host& host;
     std::string name;
-    host::Device device{};
-    host::BufferType buffer_type = make_buffer_type(&device);
-    std::unique_ptr<Engine> engine;
+    Engine* engine;
     std::string failure;  ///< Why there is no engine.
+    host::Device device{};
+    Allocator allocator =
+        make_allocator(host, &device, name.c_str(), engine != nullptr ? &engine->device : nullptr);
+    std::optional<runtime::Refusals> refusals{};
 };
 
 Context& context_of(host::Device* device) {
@@ -33,15 +34,15 @@ const char* get_name(host::Device* device) {
 
 const char* describe(host::Device* device) {
     const Context& context = context_of(device);
-    return context.engine ? context.engine->device.description().c_str() : "unusable";
+    return context.engine != nullptr ? context.engine->device.description().c_str() : "unusable";
 }
 
 void get_memory(host::Device* device, std::size_t* free, std::size_t* total) {
     *free = 0;
     *total = 0;
-    if (const auto& engine = context_of(device).engine) {
-        attempt("measure memory", [&] {
-            const runtime::Device::Memory memory = engine->device.memory();
+    if (const Context& context = context_of(device); context.engine != nullptr) {
+        attempt(&context.host, "measure memory", [&] {
+            const runtime::Device::Memory memory = context.engine->device.memory();
             *free = memory.free;
             *total = memory.total;
         });
@@ -64,12 +65,12 @@ void get_properties(host::Device* device, host::DeviceProperties* properties) {
 
 host::Backend* open_backend(host::Device* device, const char* /*params*/) {
     host::Backend* backend = nullptr;
-    attempt("start", [&] {
-        const Context& context = context_of(device);
-        if (!context.engine) {
+    const Context& context = context_of(device);
+    attempt(&context.host, "start", [&] {
+        if (context.engine == nullptr) {
             throw Error("{}", context.failure);
         }
-        backend = open_stream(device, context.engine->catalog, context.engine->options);
+        backend = open_stream(context.host, device, context.engine->catalog, context.engine->options);
     });
     return backend;
 }
@@ -84,11 +85,11 @@ void expose(runtime::Ledger& ledger, const host::Tensor& root) {
 
 bool supports_op(host::Device* device, const host::Tensor* node) {
     bool supported = false;
-    if (const auto& engine = context_of(device).engine) {
-        attempt("examine an op", [&] {
-            supported = engine->refusals.supports(*node);
+    if (Context& context = context_of(device); context.refusals) {
+        attempt(&context.host, "examine an op", [&] {
+            supported = context.refusals->supports(*node);
             if (!supported) {
-                expose(engine->device.ledger(), node->view_src != nullptr ? *node->view_src : *node);
+                expose(context.engine->device.ledger(), node->view_src != nullptr ? *node->view_src : *node);
             }
         });
     }
@@ -102,42 +103,30 @@ constexpr host::Device::Vtable vtable{
     .get_type = get_type,
     .get_props = get_properties,
     .init_backend = open_backend,
-    .get_buffer_type = [](host::Device* device) { return &context_of(device).buffer_type; },
+    .get_buffer_type = [](host::Device* device) { return &context_of(device).allocator.type; },
     .buffer_from_host_ptr =
         [](host::Device* device, void* data, std::size_t size, std::size_t largest) {
-            return borrow_buffer(&context_of(device).buffer_type, data, size, largest);
+            return borrow_buffer(context_of(device).allocator, data, size, largest);
         },
     .supports_op = supports_op,
     // Claiming the CPU's buffers too would take over the layers that the user kept off this device.
     .supports_buft = [](host::Device* device,
-                        host::BufferType* type) { return host::device_of(type) == device; },
+                        host::BufferType* type) { return type == &context_of(device).allocator.type; },
 };
-
-host::Device* open_device(host::Registry* registry, std::size_t index) {
-    auto* context = new Context;
-    context->name = fmt::format("OPENVINO{}", index);
-    context->device = {vtable, registry, context};
-    try {
-        context->engine = std::make_unique<Engine>(index);
-    } catch (const std::exception& error) {
-        context->failure = one_line(error);
-        log::error("{}", context->failure);
-    }
-    return &context->device;
-}
 
 }  // namespace
 
-Engine* engine_of(host::Device* device) {
-    return context_of(device).engine.get();
-}
-
-std::vector<host::Device*> open_devices(host::Registry* registry) {
-    std::vector<host::Device*> devices{open_device(registry, 0)};
-    if (const auto& engine = context_of(devices.front()).engine) {
-        while (devices.size() < engine->options.devices.size()) {
-            devices.push_back(open_device(registry, devices.size()));
+std::vector<host::Device*> open_devices(const host::Host& host, host::Registry* registry) {
+    std::vector<host::Device*> devices;
+    for (const EngineSlot& slot : engines()) {
+        auto* context =
+            new Context{host, fmt::format("OPENVINO{}", devices.size()), slot.engine.get(), slot.failure};
+        context->device = {vtable, registry, context};
+        if (slot.engine) {
+            context->refusals.emplace(host, slot.engine->device.target(),
+                                      slot.engine->options.log_unsupported_ops);
         }
+        devices.push_back(&context->device);
     }
     return devices;
 }

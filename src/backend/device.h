@@ -1,15 +1,14 @@
 #pragma once
 
+// The engines, as one host's devices.
+
 #include <vector>
 
-#include "host/abi.h"
+#include "host/host.h"
 
 namespace ggml_openvino::backend {
 
-/// One for each that the settings name. They last as long as the process.
-///
-/// If the settings are bad or name no device, this logs why and still lists one, on which no backend can
-/// be opened. The host then stops with an error, where with no device it would carry on without us.
-std::vector<host::Device*> open_devices(host::Registry* registry);
+/// One for each engine. They last as long as the process.
+std::vector<host::Device*> open_devices(const host::Host& host, host::Registry* registry);
 
 }  // namespace ggml_openvino::backend

@@ -1,25 +1,36 @@
 #pragma once
 
+// What stands behind the devices. It knows no host, so all the hosts of a process share it: they see the same
+// free memory, and run the same programs.
+
 #include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
 
 #include "base/settings.h"
-#include "host/abi.h"
 #include "runtime/catalog.h"
 #include "runtime/device.h"
-#include "runtime/refusals.h"
 
 namespace ggml_openvino::backend {
 
-/// All that stands behind a device that works.
 struct Engine {
     std::size_t index;
     const Settings& options = settings();
     runtime::Device device{options, index};
     runtime::Catalog catalog{device, options};
-    runtime::Refusals refusals{device.target(), options.log_unsupported_ops};
 };
 
-/// Null if the device is unusable.
-Engine* engine_of(host::Device* device);
+/// A device that the settings name.
+struct EngineSlot {
+    std::unique_ptr<Engine> engine;
+    std::string failure;  ///< Why there is no engine.
+};
+
+/// Opens them at the first call. They last as long as the process.
+///
+/// If the settings are bad or name no device, this logs why and still lists one, on which no backend can be
+/// opened. The host then stops with an error, where with no device it would carry on without us.
+const std::vector<EngineSlot>& engines();
 
 }  // namespace ggml_openvino::backend

@@ -6,20 +6,19 @@
 #include "backend/boundary.h"
 #include "base/log.h"
 #include "host/host.h"
-#include "host/version.h"
 #include "runtime/inventory.h"
 
 using namespace ggml_openvino;
 
-/// Whether we can work in this process: with which ggml, or why not.
-extern "C" [[gnu::visibility("default")]] bool ggml_backend_openvino_probe(const char** answer) noexcept {
+/// Whether we can work with the ggml that the code at `caller` uses: which one that is, or why not.
+extern "C" [[gnu::visibility("default")]] bool ggml_backend_openvino_probe(const char** answer,
+                                                                           const void* caller) noexcept {
     static std::string text;
     bool fits = false;
     try {
-        const host::Library& ggml = host::library();
+        const host::Host ggml(host::find_ggml(caller));
         runtime::check_openvino();
-        text = host::caveat(ggml.version, ggml.api_version)
-                   .value_or(fmt::format("ggml {}, with backend API {}", ggml.version, ggml.api_version));
+        text = ggml.description();
         fits = true;
     } catch (const std::exception& error) {
         text = error.what();
@@ -33,6 +32,6 @@ extern "C" [[gnu::visibility("default")]] const char* ggml_backend_openvino_inve
     static std::string text;
     // The command reads the same settings, and reports their warnings itself.
     log::keep_only_errors();
-    backend::attempt("take stock", [] { text = runtime::inventory(); });
+    backend::attempt(nullptr, "take stock", [] { text = runtime::inventory(); });
     return text.c_str();
 }

@@ -1,16 +1,22 @@
-// The library's entry points for ggml.
+// The library's entry points for ggml. Each ggml that calls them gets a registry of its own.
 
+#include <exception>
+#include <map>
+#include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "backend/boundary.h"
 #include "backend/device.h"
+#include "backend/idle.h"
 #include "backend/stream.h"
 #include "base/log.h"
+#include "base/notice.h"
+#include "base/text.h"
 #include "host/host.h"
 #include "host/rival.h"
-#include "host/version.h"
 #include "runtime/codebooks.h"
 #include "runtime/counters.h"
 #include "runtime/inventory.h"
@@ -18,16 +24,10 @@
 namespace ggml_openvino::backend {
 namespace {
 
-void log_through_host(log::Level level, const std::string& line) {
-    // The levels are in the same order.
-    const auto host_level = static_cast<int>(host::LogLevel::debug) + static_cast<int>(level);
-    host::library().log(static_cast<host::LogLevel>(host_level), "%s", line.c_str());
-}
-
 /// The counters as JSON, valid until this thread's next call.
 const char* get_stats() {
     thread_local std::string text;
-    attempt("report", [] { text = runtime::counters().json(); });
+    attempt(nullptr, "report", [] { text = runtime::counters().json(); });
     return text.c_str();
 }
 
@@ -41,10 +41,17 @@ void* find_function(host::Registry* /*registry*/, const char* name) {
     return nullptr;
 }
 
-using Devices = std::vector<host::Device*>;
+/// All that one host has of the plug-in.
+struct Service {
+    explicit Service(const host::Library& ggml);
 
-const Devices& devices_of(host::Registry* registry) {
-    return *static_cast<Devices*>(registry->context);
+    host::Host host;
+    host::Registry registry{};
+    std::vector<host::Device*> devices;
+};
+
+const std::vector<host::Device*>& devices_of(host::Registry* registry) {
+    return static_cast<Service*>(registry->context)->devices;
 }
 
 constexpr host::Registry::Vtable vtable{
@@ -54,28 +61,44 @@ constexpr host::Registry::Vtable vtable{
     .get_proc_address = find_function,
 };
 
-host::Registry* open_registry() {
-    // Without it there is no logger, and the error goes to standard error.
-    const host::Library& ggml = host::library();
-    log::set_sink(log_through_host);
+Service::Service(const host::Library& ggml) : host(ggml), registry{host.api_version(), vtable, this} {
     runtime::check_openvino();
-    if (const auto caveat = host::caveat(ggml.version, ggml.api_version)) {
-        log::write(log::Level::warning, *caveat);
-    }
-    runtime::learn_codebooks();
-    static host::Registry registry{ggml.api_version, vtable, nullptr};
-    registry.context = new Devices(open_devices(&registry));
-    return &registry;
+    const HostCall call(&host);
+    // Codebooks belong to the GGUF formats, so one host's serve all.
+    static std::once_flag first_host;
+    std::call_once(first_host, [&] {
+        log_through_hosts();
+        runtime::learn_codebooks(host);
+    });
+    log::info("serving {}", host.description());
+    devices = open_devices(host, &registry);
+    static std::once_flag loaded;
+    std::call_once(loaded, warn_at_exit_if_idle);
 }
 
-/// Null if we cannot work in this process. Hosts ask several times, and the reason is logged once.
-host::Registry* registry() {
-    static host::Registry* const opened = [] {
-        host::Registry* result = nullptr;
-        attempt("load", [&] { result = open_registry(); });
-        return result;
-    }();
-    return opened;
+/// Null if we cannot work with the ggml that the code at this address uses. Hosts ask several times, and the
+/// user is given each reason once.
+Service* service_for(const void* caller) noexcept {
+    struct Known {
+        std::mutex mutex;
+        std::map<const void*, Service> services;
+        std::set<std::string> refusals;
+    };
+    // Never destroyed, since hosts free backends in their own static destructors.
+    static auto* const known = new Known;
+    Service* service = nullptr;
+    attempt(nullptr, "load", [&] {
+        const std::scoped_lock lock(known->mutex);
+        try {
+            const host::Library ggml = host::find_ggml(caller);
+            service = &known->services.try_emplace(host::identify_ggml(ggml), ggml).first->second;
+        } catch (const std::exception& error) {
+            if (const auto [reason, is_new] = known->refusals.insert(one_line(error)); is_new) {
+                give_notice(fmt::format("cannot load: {}", *reason));
+            }
+        }
+    });
+    return service;
 }
 
 }  // namespace
@@ -83,18 +106,28 @@ host::Registry* registry() {
 
 using namespace ggml_openvino;
 
+/// For the preloaded library, which passes on the address that it was called from.
+extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_openvino_reg_for(const void* caller) {
+    backend::Service* service = backend::service_for(caller);
+    return service != nullptr ? &service->registry : nullptr;
+}
+
 /// Stands in for the in-tree backend's, which ggml calls as it constructs its list of backends.
 extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_openvino_reg() {
-    return backend::registry();
+    return ggml_backend_openvino_reg_for(__builtin_return_address(0));
 }
 
 /// For ggml_backend_load.
 extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_init() {
-    host::Registry* registry = backend::registry();
-    backend::attempt("replace the in-tree backend", [&] {
-        if (registry != nullptr && host::displace_rival(registry)) {
+    const void* caller = __builtin_return_address(0);
+    backend::Service* service = backend::service_for(caller);
+    if (service == nullptr) {
+        return nullptr;
+    }
+    backend::attempt(&service->host, "replace the in-tree backend", [&] {
+        if (host::displace_rival(host::find_ggml(caller), &service->registry)) {
             log::info("this plug-in takes the place of the program's own OpenVINO backend");
         }
     });
-    return registry;
+    return &service->registry;
 }

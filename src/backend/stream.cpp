@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/boundary.h"
+#include "backend/idle.h"
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
 #include "runtime/stream.h"
@@ -15,6 +16,7 @@ host::Backend::Guid guid{0x6f, 0x1d, 0xc4, 0x92, 0x3b, 0x70, 0x4e, 0xa5,
                          0x8c, 0x27, 0xe9, 0x56, 0x0a, 0xb3, 0x41, 0xd8};
 
 struct Context {
+    const host::Host& host;
     host::Backend backend;
     runtime::Stream stream;
     const Settings& settings;
@@ -26,8 +28,9 @@ Context& context_of(host::Backend* backend) {
 
 void close_stream(host::Backend* backend) {
     const Settings& settings = context_of(backend).settings;
+    const host::Host& host = context_of(backend).host;
     delete &context_of(backend);
-    attempt("report", [&] {
+    attempt(&host, "report", [&] {
         if (settings.profiling) {
             runtime::log_profile();
         }
@@ -38,11 +41,14 @@ void close_stream(host::Backend* backend) {
 }
 
 host::Status compute(host::Backend* backend, host::Graph* split) {
-    return attempt("compute a graph", [&] { context_of(backend).stream.compute(*split); });
+    Context& context = context_of(backend);
+    note_work();
+    return attempt(&context.host, "compute a graph", [&] { context.stream.compute(*split); });
 }
 
 void preview(host::Backend* backend, host::Graph* split) {
-    attempt("look at a graph", [&] { context_of(backend).stream.preview(*split); });
+    Context& context = context_of(backend);
+    attempt(&context.host, "look at a graph", [&] { context.stream.preview(*split); });
 }
 
 constexpr host::Backend::Vtable vtable{
@@ -54,8 +60,9 @@ constexpr host::Backend::Vtable vtable{
 
 }  // namespace
 
-host::Backend* open_stream(host::Device* device, runtime::Catalog& catalog, const Settings& settings) {
-    auto* context = new Context{{&guid, vtable, device, nullptr}, {catalog, settings}, settings};
+host::Backend* open_stream(const host::Host& host, host::Device* device, runtime::Catalog& catalog,
+                           const Settings& settings) {
+    auto* context = new Context{host, {&guid, vtable, device, nullptr}, {host, catalog, settings}, settings};
     context->backend.context = context;
     return &context->backend;
 }

@@ -12,6 +12,25 @@ namespace ggml_openvino::cli {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// A process in which the probe meets the host.
+Words probe_command(const fs::path& file, Kind kind, Environment& environment) {
+    // An extension module needs Python's own symbols. `python3` may be a script that only leads to Python.
+    if (kind == Kind::library && mentions(file, "PyInit_")) {
+        return {"python3", "-c",
+                "import os, sys; os.environ[sys.argv[1]] = sys.argv[2]; os.execl(sys.executable, 'python3', "
+                "'-V')",
+                probe::variable, file};
+    }
+    environment[probe::variable] = kind == Kind::library ? file.string() : "";
+    // Another library goes into a program that brings no libstdc++ of its own. The flag is for a host that
+    // ignores preloads, and so reaches main().
+    return kind == Kind::library ? Words{"true"} : Words{file, "--version"};
+}
+
+}  // namespace
+
 std::string probe_host(const std::string& host) {
     const std::optional<fs::path> file = fs::is_regular_file(host) ? fs::absolute(host) : find_program(host);
     if (!file) {
@@ -30,10 +49,7 @@ std::string probe_host(const std::string& host) {
     Environment environment = process_environment();
     add_preload(environment);
     environment.erase("GGML_BACKEND_PATH");
-    environment[probe::variable] = kind == Kind::library ? file->string() : "";
-    // A library goes into a program that brings no libstdc++ of its own. The flag is for a host that ignores
-    // preloads, and so reaches main().
-    const Words command = kind == Kind::library ? Words{"true"} : Words{*file, "--version"};
+    const Words command = probe_command(*file, kind, environment);
     const Scratch scratch;
     Child child(command, environment, scratch / "log");
     const int status = child.wait();

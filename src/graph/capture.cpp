@@ -7,15 +7,12 @@
 #include <unordered_map>
 #include <utility>
 
-#include "host/host.h"
-
 namespace ggml_openvino::graph {
 namespace {
 
 static_assert(max_sources == host::max_sources);
 
-Type type_of(const host::Tensor& tensor) {
-    const host::Library& ggml = host::library();
+Type type_of(const host::Host& ggml, const host::Tensor& tensor) {
     return {Name(ggml.type_name(tensor.type)), static_cast<std::int32_t>(ggml.block_elements(tensor.type)),
             static_cast<std::int32_t>(ggml.block_bytes(tensor.type))};
 }
@@ -27,13 +24,8 @@ Layout layout_of(const host::Tensor& tensor) {
     return layout;
 }
 
-Operation operation_of(const host::Tensor& node) {
-    const host::Library& ggml = host::library();
-    Operation op{Name(ggml.op_desc(&node)), node.op_params};
-    if (op.name != ggml.op_name(node.op)) {
-        op.params[0] = 0;  // The host's number for the function that the name already gives.
-    }
-    return op;
+Operation operation_of(const host::Host& ggml, const host::Tensor& node) {
+    return {Name(ggml.function_name(node)), ggml.params(node)};
 }
 
 /// A cast lists itself as its destination, which is no use of it.
@@ -41,13 +33,8 @@ const host::Tensor* source_of(const host::Tensor& node, std::size_t index) {
     return node.src[index] == &node ? nullptr : node.src[index];
 }
 
-/// A tensor with no buffer yet will be given one by the scheduler.
-host::Usage usage_of(const host::Tensor& root) {
-    return root.buffer != nullptr ? root.buffer->usage : host::Usage::compute;
-}
-
-Role role_of_given(const host::Tensor& root) {
-    switch (usage_of(root)) {
+Role role_of_given(host::Usage usage) {
+    switch (usage) {
         case host::Usage::weights:
             return Role::weight;
         case host::Usage::compute:
@@ -59,7 +46,8 @@ Role role_of_given(const host::Tensor& root) {
 
 class Recorder {
 public:
-    explicit Recorder(const host::Graph& split) : split_(split) {
+    Recorder(const host::Host& ggml, const host::Graph& split) : ggml_(ggml), split_(split) {
+        capture_.host = &ggml;
         const auto expected = static_cast<std::size_t>(split.n_nodes) * 3 / 2;
         ids_.reserve(expected);
         capture_.graph.tensors.reserve(expected);
@@ -71,7 +59,7 @@ public:
             if ((node->flags & host::Tensor::compute_flag) == 0) {
                 continue;  // A branch that this batch does not take.
             }
-            if (!host::computes_nothing(*node)) {
+            if (!ggml_.computes_nothing(*node)) {
                 add_node(*node);
             }
             count_uses(*node);
@@ -88,7 +76,7 @@ private:
 
     TensorId add_tensor(const host::Tensor& source, TensorId root, Role role) {
         const auto id = static_cast<TensorId>(capture_.bindings.size());
-        capture_.graph.tensors.push_back({type_of(source), root == absent ? id : root, role});
+        capture_.graph.tensors.push_back({type_of(ggml_, source), root == absent ? id : root, role});
         capture_.geometry.layouts.push_back(layout_of(source));
         capture_.bindings.push_back(&source);
         outside_uses_.push_back(0);
@@ -104,13 +92,13 @@ private:
         if (source.view_src != nullptr) {
             return add_tensor(source, id_of(*source.view_src), Role::temporary);
         }
-        return add_tensor(source, absent, role_of_given(source));
+        return add_tensor(source, absent, role_of_given(ggml_.usage_of(source)));
     }
 
     TensorId add_result(const host::Tensor& node) {
         if (node.view_src == nullptr) {
             return add_tensor(node, absent,
-                              usage_of(node) == host::Usage::compute ? Role::temporary : Role::output);
+                              ggml_.usage_of(node) == host::Usage::compute ? Role::temporary : Role::output);
         }
         const TensorId id = id_of(node);
         Role& role = tensor(tensor(id).root).role;
@@ -121,7 +109,7 @@ private:
     }
 
     void add_node(const host::Tensor& source) {
-        Node node{.op = operation_of(source)};
+        Node node{.op = operation_of(ggml_, source)};
         for (std::size_t i = 0; i < max_sources; ++i) {
             const host::Tensor* operand = source_of(source, i);
             node.sources[i] = operand != nullptr ? id_of(*operand) : absent;
@@ -148,7 +136,7 @@ private:
         for (std::size_t i = 0; i < max_sources; ++i) {
             const host::Tensor* operand = source_of(node, i);
             const TensorId root = operand != nullptr ? temporary_root(*operand) : absent;
-            if (root != absent && !host::is_leaf(*operand)) {
+            if (root != absent && !ggml_.is_leaf(*operand)) {
                 --outside_uses_[static_cast<std::size_t>(root)];
             }
         }
@@ -180,6 +168,7 @@ private:
         }
     }
 
+    const host::Host& ggml_;
     const host::Graph& split_;
     Capture capture_;
     std::pmr::monotonic_buffer_resource arena_;
@@ -189,16 +178,16 @@ private:
 
 }  // namespace
 
-Capture capture(const host::Graph& split, bool watched) {
-    return Recorder(split).record(watched);
+Capture capture(const host::Host& host, const host::Graph& split, bool watched) {
+    return Recorder(host, split).record(watched);
 }
 
-Signature signature(const host::Tensor& node) {
-    Signature found{.op = operation_of(node), .sources = {}, .result = type_of(node)};
+Signature signature(const host::Host& host, const host::Tensor& node) {
+    Signature found{.op = operation_of(host, node), .sources = {}, .result = type_of(host, node)};
     found.permuted = node.view_src == nullptr && std::cmp_not_equal(node.nb[0], found.result.block_bytes);
     for (std::size_t i = 0; i < max_sources; ++i) {
         if (const host::Tensor* operand = source_of(node, i)) {
-            found.sources[i] = type_of(*operand);
+            found.sources[i] = type_of(host, *operand);
         }
     }
     found.strided = node.src[0] != nullptr && node.src[0]->ne[0] > 1 &&

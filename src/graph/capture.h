@@ -4,7 +4,7 @@
 
 #include "graph/geometry.h"
 #include "graph/graph.h"
-#include "host/abi.h"
+#include "host/host.h"
 
 namespace ggml_openvino::graph {
 
@@ -19,12 +19,13 @@ struct Capture {
     /// options. Parameter 0 of the node is their position here, and parameter 1 says if there is a bias.
     std::vector<float> factors;
     Bindings bindings;
+    const host::Host* host = nullptr;  ///< Whose tensors those are.
 };
 
 /// Reads no tensor's data, so it works before the graph is allocated, and with the same result.
 /// If the graph is `watched`, the host will also look at the sources of its last node.
-Capture capture(const host::Graph& split, bool watched = false);
+Capture capture(const host::Host& host, const host::Graph& split, bool watched = false);
 
-Signature signature(const host::Tensor& node);
+Signature signature(const host::Host& host, const host::Tensor& node);
 
 }  // namespace ggml_openvino::graph

@@ -1,7 +1,8 @@
 #pragma once
 
 // ggml's binary interface for backends, versions 2 and 3. Packages of llama.cpp leave out the header that
-// declares it, so the layouts stand here. Op and type numbers differ between hosts: see host.h.
+// declares it, so the layouts stand here, and layout_check.h holds each host to them. Op and type numbers
+// differ between hosts: see host.h.
 
 #include <array>
 #include <cstddef>
@@ -20,30 +21,41 @@ enum class DeviceType : int { cpu = 0, gpu = 1 };
 struct Backend;
 struct Buffer;
 struct BufferType;
+struct Context;
 struct Device;
 struct Registry;
+struct Scheduler;
 
 /// A slot of a vtable that this backend leaves empty.
 using Unused = void (*)();
 
+using Params = std::array<std::int32_t, max_params>;
+using Sizes = std::array<std::int64_t, 4>;
+
+/// The arguments of `ggml_init`.
+struct ContextOptions {
+    std::size_t bytes = 0;
+    void* memory = nullptr;
+    bool no_alloc = false;
+};
+
+/// The start of a tensor. A build of ggml chooses the length of the name, so only the host makes tensors.
 struct Tensor {
     static constexpr std::int32_t output_flag = 2;
     static constexpr std::int32_t compute_flag = 16;
 
     int type;
     Buffer* buffer;
-    std::array<std::int64_t, 4> ne;
+    Sizes ne;
     std::array<std::size_t, 4> nb;
     int op;
-    std::array<std::int32_t, max_params> op_params;
+    Params op_params;
     std::int32_t flags;
     std::array<Tensor*, max_sources> src;
     Tensor* view_src;
     std::size_t view_offs;
     void* data;
     std::array<char, 64> name;
-    void* extra;
-    std::array<char, 8> padding;
 };
 
 /// Open addressing with linear probing, starting at (address / 16) % size.
@@ -67,7 +79,7 @@ struct Graph {
     std::uint64_t uid;  ///< Equal and not 0 means the same graph.
 };
 
-/// The one layout that differs between the versions, so only host.h makes and reads it.
+/// API 3 put two slots into the middle of this vtable, so only `Host::lay_out` makes one.
 struct BufferType {
     struct Vtable {
         const char* (*get_name)(BufferType*) = nullptr;
@@ -102,7 +114,11 @@ struct BufferType {
     };
 };
 
+/// The host makes buffers, and puts its fields after its copy of the vtable. That grew by three slots under
+/// API 3, so we read those fields only through the host's accessors.
 struct Buffer {
+    static constexpr std::size_t max_slots = 32;
+
     struct Vtable {
         void (*free_buffer)(Buffer*) = nullptr;
         void* (*get_base)(Buffer*) = nullptr;
@@ -115,12 +131,13 @@ struct Buffer {
         Unused get_tensor_2d = nullptr;
         Unused cpy_tensor = nullptr;
         void (*clear)(Buffer*, std::uint8_t value) = nullptr;
-        Unused reset = nullptr;
     } vtable;
-    BufferType* type;
-    void* context;
-    std::size_t size;
-    Usage usage;
+
+    /// The vtable is passed by value, on the stack, and each host takes as many slots as it has.
+    struct PaddedVtable {
+        Vtable vtable;
+        std::array<Unused, max_slots - sizeof(Vtable) / sizeof(Unused)> later_slots{};
+    };
 };
 
 struct Backend {
@@ -186,6 +203,18 @@ struct Registry {
         void* (*get_proc_address)(Registry*, const char* name) = nullptr;
     } vtable;
     void* context;
+};
+
+using Dequantizer = void (*)(const void* blocks, float* to, std::int64_t count);
+
+/// The start of ggml's `ggml_type_traits`.
+struct TypeTraits {
+    const char* name;
+    std::int64_t block_elements;
+    std::int64_t interleave;
+    std::size_t block_bytes;
+    bool quantized;
+    Dequantizer to_float;
 };
 
 }  // namespace ggml_openvino::host

@@ -1,71 +1,131 @@
 #include "host/host.h"
 
-#include <dlfcn.h>
-
-#include <string_view>
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
 
 #include "base/error.h"
-#include "host/loaded.h"
+#include "host/layout_check.h"
 #include "host/version.h"
 
 namespace ggml_openvino::host {
-namespace {
 
-template <typename Function>
-void resolve(void* handle, const char* symbol, Function*& function) {
-    function = find<Function>(handle, symbol);
-    if (function == nullptr) {
-        throw Error("this program's ggml has no {}, so it is too old or newer than we know; {}", symbol,
-                    known_hosts());
-    }
+const void* identify_ggml(const Library& library) {
+    return library.address_of("ggml_backend_buffer_init");
 }
 
-/// Only a backend carries the number. Until the CPU's is loaded, a function that came with API 3 must tell.
-int find_api_version(void* base) {
-    if (auto* cpu_registry = find<Registry*()>(loaded_library("libggml-cpu"), "ggml_backend_cpu_reg")) {
-        return cpu_registry()->api_version;
+Library find_ggml(const void* caller) {
+    if (const Library own = Library::at(caller); identify_ggml(own) != nullptr) {
+        return own;
     }
-    return dlsym(base, "ggml_backend_buft_alloc_buffer_n") != nullptr ? 3 : 2;
-}
-
-Library open_library() {
-    void* handle = loaded_library("libggml-base");
-    if (handle == nullptr) {
+    // The call came through a foreign-function interface, or from a program whose ggml is hidden.
+    std::vector<Library> users = Library::all();
+    std::erase_if(users, [](const Library& library) { return identify_ggml(library) == nullptr; });
+    if (users.empty()) {
         throw Error(
-            "this program has not loaded libggml-base, so it is probably linked statically; "
-            "rebuild it with -DBUILD_SHARED_LIBS=ON");
+            "this program exports no ggml, so it is probably linked statically; rebuild it with "
+            "-DBUILD_SHARED_LIBS=ON");
     }
-    const char* (*version)() = nullptr;
-    resolve(handle, "ggml_version", version);
-    Library found{};
-    found.version = version();
-    found.api_version = find_api_version(handle);
-    check_version(found.version, found.api_version);
-    resolve(handle, "ggml_op_name", found.op_name);
-    resolve(handle, "ggml_op_desc", found.op_desc);
-    resolve(handle, "ggml_type_name", found.type_name);
-    resolve(handle, "ggml_blck_size", found.block_elements);
-    resolve(handle, "ggml_type_size", found.block_bytes);
-    found.type_traits = find<const TypeTraits*(int)>(handle, "ggml_get_type_traits");
-    resolve(handle, "ggml_log_internal", found.log);
-    resolve(handle, "ggml_backend_buffer_init", found.buffer_init);
-    resolve(handle, "ggml_backend_buffer_is_host", found.buffer_is_host);
-    return found;
+    if (std::ranges::count(users, identify_ggml(users.front()), identify_ggml) != std::ssize(users)) {
+        throw Error(
+            "this program has several copies of ggml; load the plug-in with the ggml_backend_load of one");
+    }
+    return users.front();
 }
 
-std::string_view op_name(const Tensor& tensor) {
-    return library().op_name(tensor.op);
+Host::Host(const Library& ggml) : library_(ggml) {
+    auto* const get_version = ggml.find<const char*()>("ggml_version");
+    if (get_version == nullptr) {
+        throw Error("this program's ggml is too old to have a version; {}", known_hosts());
+    }
+    check_version(get_version());
+    version_ = get_version();
+    try {
+        bind();
+        check_layouts(*this);
+    } catch (const Error& error) {
+        throw Error("this program's ggml {} is not one that we can serve: {}; update ggml-openvino, or {}",
+                    version_, error.what(), known_hosts());
+    }
 }
 
-}  // namespace
+void Host::bind() {
+    const auto resolve = [&]<typename Function>(const char* symbol, Function*& function) {
+        function = library_.require<Function>(symbol);
+    };
+    resolve("ggml_op_name", op_name_);
+    resolve("ggml_op_desc", op_desc_);
+    resolve("ggml_type_name", type_name_);
+    resolve("ggml_blck_size", block_elements_);
+    resolve("ggml_type_size", block_bytes_);
+    resolve("ggml_log_internal", log_);
+    resolve("ggml_backend_buffer_init", buffer_init_);
+    resolve("ggml_backend_buffer_is_host", buffer_is_host_);
+    resolve("ggml_backend_buffer_get_usage", buffer_usage_);
 
-const Library& library() {
-    static const Library loaded = open_library();
-    return loaded;
+    const char* commit = library_.call<const char*>("ggml_commit");
+    tested_ = commit != nullptr && host::is_tested(version_, commit);
+    allocates_lists_ = library_.address_of("ggml_backend_buft_alloc_buffer_n") != nullptr;
+    // Only a backend carries the number. Until the CPU's is loaded, the layout must tell.
+    const Registry* cpu = cpu_registry();
+    api_version_ = cpu != nullptr ? cpu->api_version : allocates_lists_ ? 3 : 2;
 }
 
-BufferType lay_out(const BufferType::Vtable& vtable, Device* device) {
-    if (library().api_version == 2) {
+std::string Host::description() const {
+    return fmt::format(
+        "ggml {}, with backend API {}{}", version_, api_version_,
+        tested_ ? "" : "; we have not tested this build, so each op is proved before it is used");
+}
+
+Registry* Host::cpu_registry() const {
+    if (auto* linked_in = library_.find<Registry*()>("ggml_backend_cpu_reg")) {
+        return linked_in();
+    }
+    auto* by_name = library_.find<Registry*(const char*)>("ggml_backend_reg_by_name");
+    return by_name != nullptr ? by_name("CPU") : nullptr;
+}
+
+Device* Host::cpu_device() const {
+    Registry* cpu = cpu_registry();
+    return cpu != nullptr ? library_.call<Device*>("ggml_backend_reg_dev_get", cpu, std::size_t{0}) : nullptr;
+}
+
+Params Host::params(const Tensor& node) const {
+    const std::string_view op = op_name(node);
+    Params params = node.op_params;
+    if (op != function_name(node)) {
+        params[0] = 0;
+    }
+    // A host from before a parameter came leaves it 0, which need not be what it means.
+    if (op == "DSV4_HC_PRE" && params[0] == 0 && params[1] == 0) {
+        params[0] = std::bit_cast<std::int32_t>(1.0F);  // The factor, which only the gated form can choose.
+    } else if (op == "SSM_SCAN" && params[0] == 0) {
+        params[0] = 1;  // The number of snapshots.
+    }
+    return params;
+}
+
+bool Host::computes_nothing(const Tensor& tensor) const {
+    const std::string_view op = op_name(tensor);
+    return op == "NONE" || op == "VIEW" || op == "RESHAPE" || op == "PERMUTE" || op == "TRANSPOSE";
+}
+
+Dequantizer Host::find_dequantizer(std::string_view name, std::int64_t elements, std::int64_t bytes) const {
+    // A host does not tell how many types it has, and must not be asked about one past the last.
+    constexpr int common_types = 40;
+    for (int type = 0; type < common_types; ++type) {
+        const TypeTraits& traits = *library_.call<const TypeTraits*>("ggml_get_type_traits", type);
+        if (traits.name != nullptr && traits.name == name && traits.block_elements == elements &&
+            std::cmp_equal(traits.block_bytes, bytes)) {
+            return traits.to_float;
+        }
+    }
+    return nullptr;
+}
+
+BufferType Host::lay_out(const BufferType::Vtable& vtable, Device* device) const {
+    if (!allocates_lists_) {
         return {.api2 = {vtable, device, nullptr}};
     }
     const BufferType::Vtable3 spread{.get_name = vtable.get_name,
@@ -74,19 +134,6 @@ BufferType lay_out(const BufferType::Vtable& vtable, Device* device) {
                                      .get_max_size = vtable.get_max_size,
                                      .is_host = vtable.is_host};
     return {.api3 = {spread, device, nullptr}};
-}
-
-Device* device_of(const BufferType* type) {
-    return library().api_version == 2 ? type->api2.device : type->api3.device;
-}
-
-bool is_leaf(const Tensor& tensor) {
-    return op_name(tensor) == "NONE";
-}
-
-bool computes_nothing(const Tensor& tensor) {
-    const std::string_view op = op_name(tensor);
-    return op == "NONE" || op == "VIEW" || op == "RESHAPE" || op == "PERMUTE" || op == "TRANSPOSE";
 }
 
 std::optional<int> use_count(const Graph& split, const Tensor& tensor) {

@@ -1,42 +1,111 @@
 #pragma once
 
+// A host is one copy of ggml that has loaded the plug-in. A process may hold several, each with its own
+// layouts and its own numbers for ops and types. All that differs between them is evened out here.
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include "host/abi.h"
-#include "host/types.h"
+#include "host/library.h"
 
 namespace ggml_openvino::host {
 
-/// What we call in the libggml-base that the process has loaded.
-struct Library {
-    const char* version;
-    int api_version;
-    const char* (*op_name)(int op);
-    const char* (*op_desc)(const Tensor*);  ///< Names the function of a UNARY or GLU op.
-    const char* (*type_name)(int type);
-    std::int64_t (*block_elements)(int type);
-    std::size_t (*block_bytes)(int type);
-    const TypeTraits* (*type_traits)(int type);  ///< May be null.
-    void (*log)(LogLevel, const char* format, ...);
-    Buffer* (*buffer_init)(BufferType*, Buffer::Vtable, void* context, std::size_t size);
-    bool (*buffer_is_host)(Buffer*);
+/// An address in the library's ggml: the same for all libraries that use one ggml, and null for those that
+/// use none.
+const void* identify_ggml(const Library& library);
+
+/// The ggml that the code at this address uses, or else the only one in the process. Throws if that names
+/// none.
+Library find_ggml(const void* caller);
+
+class Host {
+public:
+    /// Throws unless the library is a ggml that we can work with.
+    explicit Host(const Library& ggml);
+
+    [[nodiscard]] const Library& library() const { return library_; }
+    [[nodiscard]] std::string_view version() const { return version_; }
+    [[nodiscard]] int api_version() const { return api_version_; }
+
+    /// Whether this project's tests run on it. On any other host, ops have to be proved.
+    [[nodiscard]] bool is_tested() const { return tested_; }
+
+    /// Its version and API number, for people.
+    [[nodiscard]] std::string description() const;
+
+    /// Null while the host has not loaded its CPU backend.
+    [[nodiscard]] Device* cpu_device() const;
+
+    void log(LogLevel level, const std::string& line) const { log_(level, "%s", line.c_str()); }
+
+    // Ops
+
+    [[nodiscard]] std::string_view op_name(const Tensor& node) const { return op_name_(node.op); }
+
+    /// As `op_name`, but a UNARY or GLU op goes by its function, such as SILU.
+    [[nodiscard]] std::string_view function_name(const Tensor& node) const { return op_desc_(&node); }
+
+    /// The node's parameters as the newest ggml would have them, without the host's number for a function.
+    [[nodiscard]] Params params(const Tensor& node) const;
+
+    [[nodiscard]] bool is_leaf(const Tensor& tensor) const { return op_name(tensor) == "NONE"; }
+
+    /// Whether the tensor is a leaf or a view, which name memory and compute nothing.
+    [[nodiscard]] bool computes_nothing(const Tensor& tensor) const;
+
+    // Types
+
+    [[nodiscard]] std::string_view type_name(int type) const { return type_name_(type); }
+    [[nodiscard]] std::int64_t block_elements(int type) const { return block_elements_(type); }
+    [[nodiscard]] std::size_t block_bytes(int type) const { return block_bytes_(type); }
+
+    /// How the host decodes the type of this name. Null if it has none with such blocks. Finds only types
+    /// that every supported host has.
+    [[nodiscard]] Dequantizer find_dequantizer(std::string_view name, std::int64_t elements,
+                                               std::int64_t bytes) const;
+
+    // Buffers
+
+    /// A buffer type in the host's layout.
+    [[nodiscard]] BufferType lay_out(const BufferType::Vtable& vtable, Device* device) const;
+
+    /// The host frees it.
+    [[nodiscard]] Buffer* make_buffer(BufferType* type, const Buffer::Vtable& vtable,
+                                      std::size_t size) const {
+        return buffer_init_(type, {vtable}, nullptr, size);
+    }
+
+    [[nodiscard]] bool is_in_host_memory(Buffer* buffer) const { return buffer_is_host_(buffer); }
+
+    /// A tensor with no buffer yet will be given one by the scheduler.
+    [[nodiscard]] Usage usage_of(const Tensor& root) const {
+        return root.buffer != nullptr ? buffer_usage_(root.buffer) : Usage::compute;
+    }
+
+private:
+    void bind();
+    [[nodiscard]] Registry* cpu_registry() const;
+
+    Library library_;
+    std::string version_;
+    int api_version_ = 0;
+    bool tested_ = false;
+    bool allocates_lists_ = false;  ///< Whether its buffer types have the slots that came with API 3.
+
+    const char* (*op_name_)(int op) = nullptr;
+    const char* (*op_desc_)(const Tensor*) = nullptr;
+    const char* (*type_name_)(int type) = nullptr;
+    std::int64_t (*block_elements_)(int type) = nullptr;
+    std::size_t (*block_bytes_)(int type) = nullptr;
+    void (*log_)(LogLevel, const char* format, ...) = nullptr;
+    Buffer* (*buffer_init_)(BufferType*, Buffer::PaddedVtable, void* context, std::size_t size) = nullptr;
+    bool (*buffer_is_host_)(Buffer*) = nullptr;
+    Usage (*buffer_usage_)(Buffer*) = nullptr;
 };
-
-/// Throws if the process has no ggml that we can work with.
-const Library& library();
-
-/// A buffer type in the layout of the host's API.
-BufferType lay_out(const BufferType::Vtable& vtable, Device* device);
-
-/// For any backend's buffer type.
-Device* device_of(const BufferType* type);
-
-/// Whether the tensor is a leaf or a view, which name memory and compute nothing.
-bool computes_nothing(const Tensor& tensor);
-
-bool is_leaf(const Tensor& tensor);
 
 /// How many sources in the whole graph, of which `split` is a part, are this tensor. Not all hosts count.
 std::optional<int> use_count(const Graph& split, const Tensor& tensor);

@@ -1,13 +1,12 @@
 #include "host/rival.h"
 
-#include "host/loaded.h"
+#include <dlfcn.h>
 
 namespace ggml_openvino::host {
 
-bool displace_rival(Registry* own) {
-    void* ggml = loaded_library("libggml.so");
-    auto* by_name = find<Registry*(const char*)>(ggml, "ggml_backend_reg_by_name");
-    auto* unload = find<void(Registry*)>(ggml, "ggml_backend_unload");
+bool displace_rival(const Library& ggml, Registry* own) {
+    auto* by_name = ggml.find<Registry*(const char*)>("ggml_backend_reg_by_name");
+    auto* unload = ggml.find<void(Registry*)>("ggml_backend_unload");
     if (by_name == nullptr || unload == nullptr) {
         return false;
     }

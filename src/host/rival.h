@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/abi.h"
+#include "host/library.h"
 
 namespace ggml_openvino::host {
 
@@ -8,6 +9,6 @@ namespace ggml_openvino::host {
 /// have a device OPENVINO0, and the host would find the other first.
 ///
 /// Not for use while ggml is constructing that list.
-bool displace_rival(Registry* own);
+bool displace_rival(const Library& ggml, Registry* own);
 
 }  // namespace ggml_openvino::host

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <optional>
 
 #include "base/error.h"
 
@@ -13,13 +14,16 @@ namespace {
 
 using Version = std::array<int, 3>;
 
-/// The API number alone does not tell: the vtables changed under it shortly before this version.
+/// Shortly before this version the vtables changed, and graphs gained their uid.
 constexpr Version oldest{0, 10, 0};
-constexpr Version newest_tested{0, 25, 3};
 
-constexpr int oldest_api = 2;
-constexpr int newest_tested_api = 2;
-constexpr int newest_api = 3;
+struct Release {
+    std::string_view version;
+    std::string_view commit;
+};
+
+/// Oldest first: those of llama.cpp 9222 and llama-cpp-python 0.3.38.
+constexpr std::array tested{Release{"0.12.0", "3c585b3"}, Release{"1.0.0", "f5e6915"}};
 
 /// Ignores a suffix such as "-dev".
 std::optional<Version> parse(std::string_view text) {
@@ -36,32 +40,34 @@ std::optional<Version> parse(std::string_view text) {
 
 }  // namespace
 
-void check_version(std::string_view version, int api) {
-    const std::optional<Version> parsed = parse(version);
-    if (api < oldest_api || (parsed && *parsed < oldest)) {
-        throw Error("this program's ggml {} is too old; {}", version, known_hosts());
-    }
-    if (api > newest_api || !parsed || parsed->front() > newest_tested.front()) {
+void check_version(const char* version) {
+    const std::optional<Version> parsed = version != nullptr ? parse(version) : std::nullopt;
+    if (!parsed) {
         throw Error(
-            "this program's ggml {}, with backend API {}, is newer than we know; update "
-            "ggml-openvino, or {}",
-            version, api, known_hosts());
+            "this program's ggml gives no version number, so it is a fork with an ABI of its own, as in "
+            "Ollama "
+            "before 0.30; {}",
+            known_hosts());
+    }
+    if (*parsed < oldest) {
+        throw Error("this program's ggml {} is too old; {}", version, known_hosts());
     }
 }
 
-std::optional<std::string> caveat(std::string_view version, int api) {
-    if (api <= newest_tested_api && parse(version) <= newest_tested) {
-        return std::nullopt;
-    }
-    return fmt::format(
-        "this program's ggml {}, with backend API {}, is newer than any that we have tested; "
-        "'ggml-openvino check MODEL' compares the answers",
-        version, api);
+bool is_tested(std::string_view version, std::string_view commit) {
+    // A source package leaves out files, and so calls its commit "-dirty".
+    return std::ranges::any_of(tested, [&](const Release& release) {
+        return version == release.version && commit.starts_with(release.commit);
+    });
+}
+
+bool promises_skipped_experts(std::string_view version) {
+    return parse(version) >= Version{1, 0, 0};
 }
 
 std::string known_hosts() {
-    return fmt::format("use a llama.cpp with ggml {} to {}, such as build 9222", fmt::join(oldest, "."),
-                       fmt::join(newest_tested, "."));
+    return fmt::format("use a llama.cpp with ggml {} to {}, such as build 9222 or llama-cpp-python 0.3.38",
+                       fmt::join(oldest, "."), tested.back().version);
 }
 
 }  // namespace ggml_openvino::host

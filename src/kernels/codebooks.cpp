@@ -89,14 +89,14 @@ bool read_points(Dequantizer dequantize, const Reading& reading) {
 }
 
 template <typename Block>
-void learn(FindDequantizer find, Format format, const Reading& reading) {
+void learn(const FindDequantizer& find, Format format, const Reading& reading) {
     const Dequantizer dequantize = find(info(format).name, Block::elements, sizeof(Block));
     Block::codebook.known = dequantize != nullptr && read_points<Block>(dequantize, reading);
 }
 
 }  // namespace
 
-void learn_codebooks(FindDequantizer find) {
+void learn_codebooks(const FindDequantizer& find) {
     constexpr Reading magnitudes{.least = 0, .most = 63};
     learn<BlockIQ4NL>(find, Format::iq4_nl, {.least = -128, .most = 127});
     learn<BlockIQ3XXS>(find, Format::iq3_xxs, magnitudes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 namespace ggml_openvino::kernels {
@@ -8,11 +9,11 @@ namespace ggml_openvino::kernels {
 using Dequantizer = void (*)(const void* blocks, float* to, std::int64_t count);
 
 /// The host's dequantizer for the format with this name and these blocks, or null.
-using FindDequantizer = Dequantizer (*)(std::string_view name, std::int64_t block_elements,
-                                        std::int64_t block_bytes);
+using FindDequantizer =
+    std::function<Dequantizer(std::string_view name, std::int64_t block_elements, std::int64_t block_bytes)>;
 
 /// Learns the IQ formats' codebooks by having the host decode blocks that name every point. `find_format`
 /// finds such a format only if that gave what its layout allows. No kernel may be running.
-void learn_codebooks(FindDequantizer find);
+void learn_codebooks(const FindDequantizer& find);
 
 }  // namespace ggml_openvino::kernels

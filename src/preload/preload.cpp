@@ -2,6 +2,7 @@
 // only when ggml asks for backends, so shells and other children pay nothing.
 
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,8 +12,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <initializer_list>
 
+#include "base/muted.h"
 #include "base/probe.h"
 
 namespace ggml_openvino::preload {
@@ -37,18 +38,61 @@ std::array<char, PATH_MAX> plugin_path() {
     return path;
 }
 
+/// The loaded library, if it or a dependency has the symbol and that is not ours.
+void* offering(const char* file, const char* symbol) {
+    // The program's handle stands for the global scope, which starts with this library.
+    void* library = *file != '\0' ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    void* found = library != nullptr ? dlsym(library, symbol) : nullptr;
+    return found != nullptr && file_of(found) != file_of(reinterpret_cast<void*>(file_of)) ? library
+                                                                                           : nullptr;
+}
+
 /// Where the caller would have found the symbol without us. Python opens libraries outside the global scope,
 /// and two of its packages may each have a ggml, so the caller's own dependencies come first.
 void* scope_of(const void* caller, const char* symbol) {
-    for (const char* file : {file_of(caller), "libggml.so.0"}) {
-        // The program's handle stands for the global scope, which starts with this library.
-        void* library = *file != '\0' ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-        void* found = library != nullptr ? dlsym(library, symbol) : nullptr;
-        if (found != nullptr && file_of(found) != file_of(reinterpret_cast<void*>(file_of))) {
-            return library;
+    void* scope = offering(file_of(caller), symbol);
+    if (scope != nullptr || dlsym(RTLD_NEXT, symbol) != nullptr) {
+        return scope != nullptr ? scope : RTLD_NEXT;
+    }
+    // A tail call hides its caller.
+    link_map* library = nullptr;
+    dlinfo(dlopen(nullptr, RTLD_LAZY), RTLD_DI_LINKMAP, static_cast<void*>(&library));
+    for (; library != nullptr && scope == nullptr; library = library->l_next) {
+        scope = offering(library->l_name, symbol);
+    }
+    return scope != nullptr ? scope : RTLD_NEXT;
+}
+
+/// Whether this is the first call for the ggml that has this function.
+bool is_new_host(void* function) {
+    static std::array<std::atomic<void*>, 16> seen{};
+    for (std::atomic<void*>& slot : seen) {
+        void* taken = nullptr;
+        if (slot.compare_exchange_strong(taken, function) || taken == function) {
+            return taken == nullptr;
         }
     }
-    return RTLD_NEXT;
+    return false;
+}
+
+/// Why the plug-in's library did not open, until the user has been told.
+std::array<char, 1024> load_failure{};
+
+[[gnu::destructor]] void report_load_failure() {
+    if (load_failure[0] != '\0' && !stderr_is_muted()) {
+        std::fprintf(stderr, "ggml-openvino: cannot load: %s; run 'ggml-openvino doctor'\n",
+                     load_failure.data());
+        load_failure[0] = '\0';
+    }
+}
+
+/// Null if it does not open. A host would say why only in its log, which may be off.
+void* open_plugin() {
+    void* plugin = dlopen(plugin_path().data(), RTLD_NOW);
+    if (plugin == nullptr) {
+        std::snprintf(load_failure.data(), load_failure.size(), "%s", dlerror());
+    }
+    return plugin;
 }
 
 [[noreturn]] void answer(bool yes, const char* text) {
@@ -74,7 +118,8 @@ void* scope_of(const void* caller, const char* symbol) {
         answer(false, dlerror());
     }
     const char* text = "";
-    const bool fits = find<bool(const char**)>(plugin, "ggml_backend_openvino_probe")(&text);
+    const bool fits = find<bool(const char**, const void*)>(plugin, "ggml_backend_openvino_probe")(
+        &text, dlsym(host, "ggml_backend_load"));
     answer(fits, text);
 }
 
@@ -85,12 +130,11 @@ using namespace ggml_openvino::preload;
 
 /// A ggml with the in-tree backend built in registers what this returns.
 extern "C" [[gnu::visibility("default")]] void* ggml_backend_openvino_reg() {
-    void* plugin = dlopen(plugin_path().data(), RTLD_NOW);
-    if (plugin == nullptr) {
-        std::fprintf(stderr, "ggml-openvino: cannot load: %s; run 'ggml-openvino doctor'\n", dlerror());
-        return nullptr;
-    }
-    return find<void*()>(plugin, "ggml_backend_openvino_reg")();
+    void* plugin = open_plugin();
+    report_load_failure();
+    return plugin != nullptr ? find<void*(const void*)>(
+                                   plugin, "ggml_backend_openvino_reg_for")(__builtin_return_address(0))
+                             : nullptr;
 }
 
 /// Every host counts the devices before it chooses among them.
@@ -101,12 +145,11 @@ extern "C" [[gnu::visibility("default")]] std::size_t ggml_backend_dev_count() {
         return 0;
     }
     // A host with no device yet loads its own backends only while it has none at all.
-    static std::atomic_flag tried;
-    if (count() > 0 && !tried.test_and_set() &&
-        dlopen(plugin_path().data(), RTLD_LAZY | RTLD_NOLOAD) == nullptr) {
+    if (count() > 0 && is_new_host(reinterpret_cast<void*>(count)) && open_plugin() != nullptr) {
         if (auto* load = find<void*(const char*)>(ggml, "ggml_backend_load")) {
             load(plugin_path().data());
         }
     }
+    report_load_failure();
     return count();
 }

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "graph/text.h"
-#include "host/host.h"
 #include "kernels/convert.h"
 #include "kernels/rows.h"
 #include "lower/lower.h"
@@ -30,8 +29,8 @@ std::int64_t extent_of(TensorId tensor, const graph::Capture& capture) {
 std::span<std::byte> memory_of(TensorId root, const graph::Capture& capture) {
     const host::Tensor& tensor = *capture.bindings[static_cast<std::size_t>(root)];
     const std::int64_t size = extent_of(root, capture);
-    const bool reachable =
-        tensor.data != nullptr && (tensor.buffer == nullptr || host::library().buffer_is_host(tensor.buffer));
+    const bool reachable = tensor.data != nullptr &&
+                           (tensor.buffer == nullptr || capture.host->is_in_host_memory(tensor.buffer));
     if (!reachable && size > 0) {
         throw Error("{} is not in host memory", graph::describe(root, capture));
     }

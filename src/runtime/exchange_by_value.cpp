@@ -64,8 +64,7 @@ std::vector<Region> footprint(const Window& written, const Capture& capture) {
 
 /// The host writes to the scheduler's buffers without a word to us.
 bool lasts(TensorId root, const Capture& capture) {
-    const host::Buffer* buffer = capture.bindings[static_cast<std::size_t>(root)]->buffer;
-    return buffer != nullptr && buffer->usage != host::Usage::compute;
+    return capture.host->usage_of(*capture.bindings[static_cast<std::size_t>(root)]) != host::Usage::compute;
 }
 
 class ByValue : public Exchange {

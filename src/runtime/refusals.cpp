@@ -3,17 +3,16 @@
 #include "base/log.h"
 #include "graph/capture.h"
 #include "graph/text.h"
-#include "host/host.h"
 #include "lower/lower.h"
 #include "runtime/counters.h"
 
 namespace ggml_openvino::runtime {
 
 bool Refusals::supports(const host::Tensor& node) {
-    if (host::computes_nothing(node)) {
+    if (host_.computes_nothing(node)) {
         return true;
     }
-    const graph::Signature signature = graph::signature(node);
+    const graph::Signature signature = graph::signature(host_, node);
     const std::optional<std::string> reason = lower::refusal(signature, target_);
     if (!reason) {
         return true;

@@ -5,18 +5,20 @@
 #include <string>
 
 #include "base/settings.h"
-#include "host/abi.h"
+#include "host/host.h"
 
 namespace ggml_openvino::runtime {
 
 /// Answers whether we run an op, and accounts for each one that is left to ggml's CPU backend.
 class Refusals {
 public:
-    Refusals(Target target, bool log_all) : target_(target), log_all_(log_all) {}
+    Refusals(const host::Host& host, Target target, bool log_all)
+        : host_(host), target_(target), log_all_(log_all) {}
 
     [[nodiscard]] bool supports(const host::Tensor& node);
 
 private:
+    const host::Host& host_;
     Target target_;
     bool log_all_;
     std::mutex mutex_;

@@ -13,7 +13,8 @@ constexpr std::size_t max_prepared = 1024;
 
 }  // namespace
 
-Stream::Stream(Catalog& catalog, const Settings& settings) : catalog_(catalog), settings_(settings) {
+Stream::Stream(const host::Host& host, Catalog& catalog, const Settings& settings)
+    : host_(host), catalog_(catalog), settings_(settings) {
     catalog_.attach();
 }
 
@@ -24,7 +25,7 @@ Stream::~Stream() {
 void Stream::preview(const host::Graph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     prepared_.clear();  // New splits get new uids.
-    catalog_.observe(graph::capture(split));
+    catalog_.observe(graph::capture(host_, split));
 }
 
 Stream::Prepared& Stream::prepare(const host::Graph& split) {
@@ -38,7 +39,8 @@ Stream::Prepared& Stream::prepare(const host::Graph& split) {
     // For an evaluation callback, the scheduler sends a split in pieces that have neither a uid nor a size.
     // llama-imatrix then reads what went into the product that each piece ends with.
     const bool watched = split.uid == 0 && split.size == 0;
-    return prepared_.insert_or_assign(split.uid, Prepared{graph::capture(split, watched), {}}).first->second;
+    return prepared_.insert_or_assign(split.uid, Prepared{graph::capture(host_, split, watched), {}})
+        .first->second;
 }
 
 void Stream::compute(const host::Graph& split) {

@@ -6,7 +6,7 @@
 
 #include "base/settings.h"
 #include "graph/capture.h"
-#include "host/abi.h"
+#include "host/host.h"
 #include "runtime/catalog.h"
 
 namespace ggml_openvino::runtime {
@@ -14,7 +14,7 @@ namespace ggml_openvino::runtime {
 /// Runs the graphs of one ggml backend, which is one thread's at a time.
 class Stream {
 public:
-    Stream(Catalog& catalog, const Settings& settings);
+    Stream(const host::Host& host, Catalog& catalog, const Settings& settings);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
     ~Stream();
@@ -36,6 +36,7 @@ private:
 
     Prepared& prepare(const host::Graph& split);
 
+    const host::Host& host_;
     Catalog& catalog_;
     const Settings& settings_;
     int threads_ = 0;

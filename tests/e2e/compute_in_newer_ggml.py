@@ -95,7 +95,7 @@ CASES: dict[str, Callable[[Graph, int], c_void_p]] = {
 
 
 def main(libraries: str, output: str, plugin: str | None = None) -> None:
-    ggml = ctypes.CDLL(str(Path(libraries) / "libggml.so.0"))
+    ggml = ctypes.CDLL(str(Path(libraries) / "libggml.so.1"))
     if plugin:
         assert call(ggml, "backend_load", plugin.encode())
     backend = call(ggml, "backend_init_by_name", b"OPENVINO0" if plugin else b"CPU", None)

@@ -20,7 +20,7 @@ def use_only_servers(ggml, endpoints):
 
 
 def main(model, output, *options):
-    ggml = ctypes.CDLL("libggml.so.0")
+    ggml = ctypes.CDLL("libggml.so.1")
     if options == ("load",):
         import ggml_openvino  # noqa: PLC0415
 

@@ -23,7 +23,7 @@ def rpc_server(host, settings):
     with socket.create_server((ADDRESS, 0)) as spare:
         port = spare.getsockname()[1]
     script = Path(__file__).with_name("serve_rpc.py")
-    words = [*RUN, sys.executable, script, deps.require("in-tree") / "lib/libggml.so.0", f"{ADDRESS}:{port}"]
+    words = [*RUN, sys.executable, script, deps.require("in-tree") / "lib/libggml.so.1", f"{ADDRESS}:{port}"]
     process = host.spawn(words, in_tree_libraries() | llama.plugin_variables(settings))
     try:
         deadline = time.monotonic() + TIMEOUT

@@ -7,8 +7,6 @@
 #include <mutex>
 #include <utility>
 
-#include "host/host.h"
-
 namespace ggml_openvino::rig {
 namespace {
 
@@ -71,7 +69,7 @@ Outcome run_in_plugin(const Recipe& recipe, int threads) {
     Outcome outcome;
     for (int i = 0; i < ggml_graph_n_nodes(builder.graph()); ++i) {
         ggml_tensor* node = ggml_graph_node(builder.graph(), i);
-        if (!host::computes_nothing(*reinterpret_cast<const host::Tensor*>(node))) {
+        if (!ggml().computes_nothing(*reinterpret_cast<const host::Tensor*>(node))) {
             ++outcome.ops;
             const bool supported = ggml_backend_supports_op(plugin.get(), node);
             ggml_backend_sched_set_tensor_backend(scheduler.get(), node,

@@ -32,6 +32,11 @@ double error(const std::vector<float>& expected, const std::vector<float>& actua
 
 }  // namespace
 
+const host::Host& ggml() {
+    static const host::Host linked(host::find_ggml(nullptr));
+    return linked;
+}
+
 ggml_tensor* smallest_graph(Builder& builder) {
     return builder.output(ggml_neg(builder, builder.input({1})));
 }

@@ -6,12 +6,15 @@
 #include <functional>
 #include <vector>
 
-#include "host/abi.h"
+#include "host/host.h"
 #include "rig/builder.h"
 
 namespace ggml_openvino::rig {
 
 using Results = std::vector<std::vector<float>>;
+
+/// The ggml that the tests link.
+const host::Host& ggml();
 
 /// To reserve memory with: ggml's allocator aborts on the buffer of no bytes that empty tensors would get.
 ggml_tensor* smallest_graph(Builder& builder);

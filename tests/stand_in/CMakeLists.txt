@@ -1,18 +1,19 @@
-# A small host with backend API 3, for the hosts that cannot be installed.
+# Hosts that cannot be installed. They are the real ggml behind a library that changes one thing about it, and they
+# know ggml's headers and none of ours.
 set(CMAKE_CXX_VISIBILITY_PRESET default)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in)
+set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
 
-foreach(part base cpu)
-    add_library(stand-in-${part} SHARED ${part}.cpp)
-    set_target_properties(stand-in-${part} PROPERTIES OUTPUT_NAME ggml-${part} SOVERSION 0)
-endforeach()
+add_library(stand-in-ggml SHARED changes.cpp)
+target_link_libraries(stand-in-ggml PUBLIC stock-ggml PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(stand-in-ggml PRIVATE LINKER:--no-as-needed)
 
 add_executable(stand-in main.cpp)
-target_link_libraries(stand-in PRIVATE stand-in-base stand-in-cpu ${CMAKE_DL_LIBS})
+target_link_libraries(stand-in PRIVATE stand-in-ggml)
 
-# As -DBUILD_SHARED_LIBS=OFF builds it.
-add_executable(stand-in-static base.cpp cpu.cpp main.cpp)
+# All that the plug-in sees of a program that was built with -DBUILD_SHARED_LIBS=OFF.
+add_executable(stand-in-static hidden.cpp)
 target_link_libraries(stand-in-static PRIVATE ${CMAKE_DL_LIBS})
 
 # With no loader at all. Its one string is what marks a ggml program.

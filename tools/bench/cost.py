@@ -70,7 +70,7 @@ class _Header:
 def cost_of(workload: Workload) -> Cost:
     """Holds for a model whose layers all attend alike."""
     path = models.get(workload.model)
-    header = _Header(path, deps.require("llama-cpp-python") / "llama_cpp/lib/libggml-base.so.0")
+    header = _Header(path, deps.require("llama-cpp-python") / "llama_cpp/lib/libggml-base.so.1")
     tensors = header.tensors()
     layers, experts, used = (
         header.number(key) or 1 for key in ("block_count", "expert_count", "expert_used_count")

@@ -17,7 +17,7 @@ using testing::ElementsAre;
 
 /// "name:role" for each root.
 std::vector<std::string> roles(const host::Graph& split, bool watched = false) {
-    const Capture captured = capture(split, watched);
+    const Capture captured = capture(rig::ggml(), split, watched);
     std::vector<std::string> found;
     for (std::size_t id = 0; id < captured.bindings.size(); ++id) {
         const Tensor& tensor = captured.graph.tensors[id];
@@ -86,7 +86,7 @@ TEST(Capture, LeavesOutViewsAndBranchesNotTaken) {
         std::array branches{ggml_neg(b, x), ggml_abs(b, ggml_reshape_1d(b, x, 8))};
         ggml_build_forward_select(b.graph(), branches.data(), 2, 1);
     });
-    const Graph graph = capture(trial.whole()).graph;
+    const Graph graph = capture(rig::ggml(), trial.whole()).graph;
     ASSERT_EQ(graph.nodes.size(), 1);
     EXPECT_EQ(graph.nodes[0].op.name.text(), "ABS");
     EXPECT_EQ(graph.given().size(), 1);
@@ -95,13 +95,13 @@ TEST(Capture, LeavesOutViewsAndBranchesNotTaken) {
 TEST(Key, IgnoresNamesAndAddresses) {
     const rig::Trial first(some_layer);
     const rig::Trial moved(some_layer);
-    const Capture before = capture(first.whole());
-    const Bindings tensors = capture(moved.whole()).bindings;
+    const Capture before = capture(rig::ggml(), first.whole());
+    const Bindings tensors = capture(rig::ggml(), moved.whole()).bindings;
     for (std::size_t id = 0; id < tensors.size(); ++id) {
         ASSERT_NE(tensors[id]->data, before.bindings[id]->data);
         const_cast<host::Tensor*>(tensors[id])->name = {"renamed"};
     }
-    const Capture after = capture(moved.whole());
+    const Capture after = capture(rig::ggml(), moved.whole());
     EXPECT_EQ(after.graph.digest(), before.graph.digest());
     EXPECT_EQ(after.geometry, before.geometry);
 }
@@ -109,8 +109,8 @@ TEST(Key, IgnoresNamesAndAddresses) {
 TEST(Key, IgnoresGeometryAndScaleFactors) {
     const rig::Trial first(some_layer);
     const rig::Trial second([](Builder& b) { layer(b, 5, 0.5F); });
-    const Capture captured = capture(second.whole());
-    EXPECT_EQ(captured.graph.digest(), capture(first.whole()).graph.digest());
+    const Capture captured = capture(rig::ggml(), second.whole());
+    EXPECT_EQ(captured.graph.digest(), capture(rig::ggml(), first.whole()).graph.digest());
     EXPECT_THAT(captured.factors, ElementsAre(0.5F, 0));
 }
 
@@ -119,8 +119,8 @@ TEST(Key, IsTheSameBeforeTheGraphIsAllocated) {
     some_layer(b);
     b.allocate_lasting(ggml_backend_cpu_buffer_type());
     const rig::Trial allocated(some_layer);
-    EXPECT_EQ(capture(*reinterpret_cast<host::Graph*>(b.graph())).graph.digest(),
-              capture(allocated.whole()).graph.digest());
+    EXPECT_EQ(capture(rig::ggml(), *reinterpret_cast<host::Graph*>(b.graph())).graph.digest(),
+              capture(rig::ggml(), allocated.whole()).graph.digest());
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Our declarations against the installed headers. The vtables have no installed header: the tests of the
-// backend exercise them.
+// Our declarations against the installed headers. The vtables have no installed header: the check at load
+// holds them to the host.
 
 #include "host/abi.h"
 
@@ -20,7 +20,6 @@ namespace {
     EXPECT_EQ(sizeof(Ours::field), sizeof(Theirs::field))
 
 TEST(Abi, TensorIsLaidOutAsInTheHeader) {
-    EXPECT_EQ(sizeof(Tensor), sizeof(ggml_tensor));
     EXPECT_SAME_FIELD(Tensor, ggml_tensor, type);
     EXPECT_SAME_FIELD(Tensor, ggml_tensor, ne);
     EXPECT_SAME_FIELD(Tensor, ggml_tensor, nb);
@@ -67,7 +66,7 @@ TEST(Host, CountsUsesInTheWholeGraph) {
     EXPECT_EQ(use_count(first, *first.nodes[0]), 3);
     EXPECT_EQ(use_count(first, *first.nodes[2]), 0);
     EXPECT_EQ(use_count(first, Tensor{}), std::nullopt);
-    EXPECT_EQ(first.nodes[0]->buffer->usage, Usage::compute);
+    EXPECT_EQ(rig::ggml().usage_of(*first.nodes[0]), Usage::compute);
 }
 
 }  // namespace

@@ -9,31 +9,31 @@ namespace {
 
 using namespace testing;
 
-void expect_refused(const char* version, int api, const char* reason) {
-    EXPECT_THAT([&] { check_version(version, api); }, ThrowsMessage<Error>(HasSubstr(reason))) << version;
+void expect_refused(const char* version, const char* reason) {
+    EXPECT_THAT([&] { check_version(version); }, ThrowsMessage<Error>(HasSubstr(reason)));
 }
 
 TEST(Version, IsComparedByNumberRatherThanByText) {
-    for (const char* known : {"0.10.0", "0.12.0-dev", "0.25.3"}) {
-        EXPECT_NO_THROW(check_version(known, 2));
-        EXPECT_EQ(caveat(known, 2), std::nullopt);
+    for (const char* fit : {"0.10.0", "0.12.0-dev", "0.100.0", "1.0.0", "12.0.0"}) {
+        EXPECT_NO_THROW(check_version(fit));
     }
-    expect_refused("0.9.11", 2, "too old");
-    expect_refused("0.0.6000", 2, "too old");
-    expect_refused("0.12.0", 1, "too old");
+    expect_refused("0.9.11", "too old");
+    expect_refused("0.0.6000", "too old");
+    EXPECT_FALSE(promises_skipped_experts("0.26.0"));
+    EXPECT_TRUE(promises_skipped_experts("1.0.0"));
 }
 
-TEST(Version, ALaterOneWithAKnownApiGetsAWarning) {
-    EXPECT_NO_THROW(check_version("0.100.0", 3));
-    EXPECT_THAT(caveat("0.100.0", 2), Optional(HasSubstr("0.100.0")));
-    EXPECT_THAT(caveat("0.25.3", 3), Optional(HasSubstr("API 3")));
+TEST(Version, AGgmlWithNoneIsAFork) {
+    expect_refused(nullptr, "gives no version number");
+    expect_refused("", "gives no version number");
+    expect_refused("0.12", "gives no version number");
 }
 
-TEST(Version, WhatWeCannotKnowIsRefused) {
-    expect_refused("0.30.0", 4, "newer than we know");
-    expect_refused("1.0.0", 3, "newer than we know");
-    expect_refused("", 2, "newer than we know");
-    expect_refused("0.12", 2, "newer than we know");
+TEST(Version, OnlyTheCommitSaysThatAHostIsTested) {
+    EXPECT_TRUE(is_tested("1.0.0", "f5e6915-dirty"));
+    EXPECT_FALSE(is_tested("1.0.0", "0a1b2c3"));
+    EXPECT_FALSE(is_tested("1.0.0", "unknown"));
+    EXPECT_FALSE(is_tested("1.0.1", "f5e6915"));
 }
 
 }  // namespace

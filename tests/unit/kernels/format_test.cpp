@@ -8,7 +8,6 @@
 #include <random>
 #include <stdexcept>
 
-#include "host/types.h"
 #include "kernels/affine.h"
 #include "kernels/codebooks.h"
 #include "kernels/rows.h"
@@ -139,20 +138,20 @@ TEST(Format, CoversEveryTypeThatTheHostDecodes) {
 }
 
 TEST(Format, HasADequantizerOnlyWithTheHostsBlocks) {
-    EXPECT_EQ(host::find_dequantizer("iq2_xs", 256, 74), ggml_get_type_traits(GGML_TYPE_IQ2_XS)->to_float);
-    EXPECT_EQ(host::find_dequantizer("iq2_xs", 256, 76), nullptr);
-    EXPECT_EQ(host::find_dequantizer("iq2_xs", 128, 74), nullptr);
-    EXPECT_EQ(host::find_dequantizer("iq2_xl", 256, 74), nullptr);
+    EXPECT_EQ(ggml_dequantizer("iq2_xs", 256, 74), ggml_get_type_traits(GGML_TYPE_IQ2_XS)->to_float);
+    EXPECT_EQ(ggml_dequantizer("iq2_xs", 256, 76), nullptr);
+    EXPECT_EQ(ggml_dequantizer("iq2_xs", 128, 74), nullptr);
+    EXPECT_EQ(ggml_dequantizer("iq2_xl", 256, 74), nullptr);
 }
 
 class LostCodebook : public testing::Test {
-    void TearDown() override { learn_codebooks(host::find_dequantizer); }
+    void TearDown() override { learn_codebooks(ggml_dequantizer); }
 };
 
 TEST_F(LostCodebook, HidesTheFormatsThatNeedIt) {
     const Tensor blocks = Tensor::random(Format::iq1_m, {256, 1, 1, 1});
     learn_codebooks([](std::string_view name, std::int64_t elements, std::int64_t bytes) {
-        return name == "iq1_s" ? nullptr : host::find_dequantizer(name, elements, bytes);
+        return name == "iq1_s" ? nullptr : ggml_dequantizer(name, elements, bytes);
     });
     for (const Format format : formats()) {
         EXPECT_EQ(find_format(info(format).name).has_value(),

@@ -9,11 +9,11 @@
 #include <random>
 #include <thread>
 
-#include "host/types.h"
 #include "kernels/codebooks.h"
 #include "kernels/convert.h"
 #include "kernels/half.h"
 #include "kernels/tasks.h"
+#include "rig/trial.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -34,7 +34,7 @@ Run row_run(const View& view, std::int64_t row) {
 }
 
 class Codebooks : public testing::Environment {
-    void SetUp() override { learn_codebooks(host::find_dequantizer); }
+    void SetUp() override { learn_codebooks(ggml_dequantizer); }
 };
 
 const auto* const codebooks = testing::AddGlobalTestEnvironment(new Codebooks);
@@ -96,6 +96,10 @@ void randomize_block(Format format, std::byte* block, std::minstd_rand& generato
 }
 
 }  // namespace
+
+Dequantizer ggml_dequantizer(std::string_view name, std::int64_t elements, std::int64_t bytes) {
+    return rig::ggml().find_dequantizer(name, elements, bytes);
+}
 
 std::vector<Format> real_formats() {
     std::vector<Format> result;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/codebooks.h"
 #include "kernels/machine.h"
 #include "kernels/view.h"
 
@@ -16,6 +17,9 @@ namespace ggml_openvino::kernels {
 using Shape = std::array<std::int64_t, 4>;
 
 std::vector<Format> real_formats();
+
+/// That of the ggml which the tests link.
+Dequantizer ggml_dequantizer(std::string_view name, std::int64_t elements, std::int64_t bytes);
 
 struct Layout {
     std::array<int, 4> order{0, 1, 2, 3};  ///< The axes, from the innermost in memory outwards.

@@ -47,8 +47,8 @@ protected:
     static std::shared_ptr<ov::Model> lowered() {
         const auto [target, type] = GetParam();
         const rig::Trial trial(layer(type, 5));
-        const graph::Capture capture = graph::capture(trial.whole());
-        const std::vector seen{graph::capture(rig::Trial(layer(type, 1)).whole()).geometry};
+        const graph::Capture capture = graph::capture(rig::ggml(), trial.whole());
+        const std::vector seen{graph::capture(rig::ggml(), rig::Trial(layer(type, 1)).whole()).geometry};
         graph::Assumptions assumptions(capture.graph, capture.geometry, seen);
         const auto weights = [&](graph::TensorId root) {
             return static_cast<const std::byte*>(capture.bindings[static_cast<std::size_t>(root)]->data);

@@ -21,7 +21,7 @@ using testing::ElementsAre;
 
 std::shared_ptr<ov::Model> lowered(const rig::Recipe& recipe, const std::vector<graph::Geometry>& seen = {}) {
     const rig::Trial trial(recipe);
-    const graph::Capture capture = graph::capture(trial.whole());
+    const graph::Capture capture = graph::capture(rig::ggml(), trial.whole());
     graph::Assumptions assumptions(capture.graph, capture.geometry, seen);
     return lower(capture.graph, assumptions).model;
 }
@@ -68,7 +68,8 @@ TEST(Model, OnlyExtensionOpsThatMeetOthersHaveDynamicShapes) {
     };
     std::vector<bool> dynamic;
     for (const auto& node :
-         lowered(layers(3), {graph::capture(rig::Trial(layers(1)).whole()).geometry})->get_ordered_ops()) {
+         lowered(layers(3), {graph::capture(rig::ggml(), rig::Trial(layers(1)).whole()).geometry})
+             ->get_ordered_ops()) {
         if (ov::is_type<KernelOp>(node)) {
             dynamic.push_back(node->is_dynamic() || node->get_output_partial_shape(0).is_dynamic());
         }

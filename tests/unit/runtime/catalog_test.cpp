@@ -101,7 +101,9 @@ TEST_F(Programs, IdleOnesGiveUpTheirMemoryWhenItRunsShort) {
     constexpr std::size_t total = std::size_t{1} << 30;
     Device::Memory memory{.free = total, .total = total};
     Catalog catalog(process.device, process.options, [&] { return memory; });
-    const auto find = [&](const rig::Trial& trial) { return catalog.find(graph::capture(trial.whole()), 1); };
+    const auto find = [&](const rig::Trial& trial) {
+        return catalog.find(graph::capture(rig::ggml(), trial.whole()), 1);
+    };
     const rig::Trial trial(layer(2));
     const std::shared_ptr<Program> first = find(trial);
     find(rig::Trial(layer(2, 0.2F)));
@@ -110,7 +112,7 @@ TEST_F(Programs, IdleOnesGiveUpTheirMemoryWhenItRunsShort) {
     find(rig::Trial(layer(2, 0.3F)));
     EXPECT_TRUE(first->is_resting());
 
-    first->run(graph::capture(trial.whole()), 1);
+    first->run(graph::capture(rig::ggml(), trial.whole()), 1);
     EXPECT_LE(rig::error(rig::expected(layer(2)), trial.results()), rig::rounding);
     EXPECT_EQ(*compiles, 3);
 }
@@ -120,7 +122,7 @@ TEST_F(Programs, ConcurrentContextsShareThem) {
     process.stream.preview(rig::Trial(layer(32)).whole());
     process.stream.preview(rig::Trial(layer(1)).whole());
     const auto context = [&] {
-        Stream stream(process.catalog, process.options);
+        Stream stream(rig::ggml(), process.catalog, process.options);
         stream.set_threads(1);
         for (int tokens = 1; tokens <= 30; ++tokens) {
             const rig::Trial trial(layer(tokens));

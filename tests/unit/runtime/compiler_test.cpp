@@ -37,7 +37,8 @@ class Entries : public WithCache {
 protected:
     store::Key key_of(const rig::Recipe& recipe) const {
         store::Key key{device.key_parts()};
-        key.parts.push_back({"graph", graph::capture(rig::Trial(recipe).whole()).graph.digest().hex()});
+        key.parts.push_back(
+            {"graph", graph::capture(rig::ggml(), rig::Trial(recipe).whole()).graph.digest().hex()});
         return key;
     }
 

@@ -41,7 +41,7 @@ struct Process {
     Settings options;
     Device device{options};
     Catalog catalog{device, options};
-    Stream stream{catalog, options};
+    Stream stream{rig::ggml(), catalog, options};
 };
 
 /// A cache folder of the test's own, and the log.

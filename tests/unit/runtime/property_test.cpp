@@ -94,7 +94,7 @@ TEST_F(RandomGraphs, GoWrongIfGuardsAreIgnored) {
     Process process;
     std::map<Digest, std::shared_ptr<Program>> programs;
     const auto ignore_guards = [&](const host::Graph& graph) {
-        const graph::Capture capture = graph::capture(graph);
+        const graph::Capture capture = graph::capture(rig::ggml(), graph);
         std::shared_ptr<Program>& program = programs[capture.graph.digest()];
         if (!program) {
             program = process.catalog.find(capture, 1);

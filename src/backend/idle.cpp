@@ -1,0 +1,44 @@
+#include "backend/idle.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "backend/engine.h"
+
+namespace ggml_openvino::backend {
+namespace {
+
+std::atomic<bool> worked = false;
+pid_t loaded_in = 0;
+
+void warn_if_idle() {
+    // A forked child inherits this handler, and its parent speaks for both.
+    if (worked || getpid() != loaded_in) {
+        return;
+    }
+    const auto unusable =
+        std::ranges::find(engines(), nullptr, [](const auto& slot) { return slot.engine.get(); });
+    std::fprintf(
+        stderr, "ggml-openvino: loaded, but ran nothing: %s\n",
+        unusable != engines().end()
+            ? unusable->failure.c_str()
+            : "a model runs here only with -ngl above 0, or n_gpu_layers=-1 in llama-cpp-python, and with "
+              "no -dev that leaves out OPENVINO0");
+}
+
+}  // namespace
+
+void warn_at_exit_if_idle() {
+    loaded_in = getpid();
+    std::atexit(warn_if_idle);
+}
+
+void note_work() {
+    worked = true;
+}
+
+}  // namespace ggml_openvino::backend
