@@ -8,15 +8,16 @@ import itertools
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import c_char_p, c_float, c_int32, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_float, c_int32, c_size_t, c_void_p
 from pathlib import Path
 
 # The two structures of parameters travel on the stack, so a tail that is too long does no harm.
 TAIL = ("tail", c_void_p * 32)
+NO_POOLING = 0
 
 
 class ModelParameters(ctypes.Structure):
-    _fields_ = (("devices", ctypes.POINTER(c_void_p)), TAIL)
+    _fields_ = (("devices", POINTER(c_void_p)), TAIL)
 
 
 def context_parameters(newer):
@@ -25,9 +26,17 @@ def context_parameters(newer):
             *((name, c_int32) for name in ("context", "batch", "ubatch", "sequences", "snapshots")),
             ("output_limits", c_int32 * (2 if newer else 0)),
             ("threads", c_int32 * 2),
-            ("enums", c_int32 * 4),
-            ("flash", c_int32),
+            *((name, c_int32) for name in ("kind", "rope_scaling", "pooling", "attention", "flash")),
             ("rope_base", c_float),
+            ("rope_and_yarn", c_float * 6),
+            ("defragmentation", c_float * (0 if newer else 1)),
+            ("evaluation_callback", c_void_p * 2),
+            ("cache_types", c_int32 * 2),
+            ("expert_cache", c_size_t * (2 if newer else 0)),
+            ("abort_callback", c_void_p * 2),
+            ("embeddings", c_bool),
+            ("switches", c_bool * 4),
+            ("unified", c_bool),
             TAIL,
         )
 
@@ -37,13 +46,16 @@ def context_parameters(newer):
 class Batch(ctypes.Structure):
     _fields_ = (
         ("size", c_int32),
-        ("tokens", ctypes.POINTER(c_int32)),
-        ("defaults", c_void_p * 4),
+        ("tokens", POINTER(c_int32)),
+        ("defaults", c_void_p * 2),
+        ("sequence_counts", POINTER(c_int32)),
+        ("sequences", POINTER(POINTER(c_int32))),
         ("outputs", c_char_p),
     )
 
 
 SIGNATURES = {
+    "ggml_type_name": (c_char_p, c_int32),
     "ggml_backend_load": (c_void_p, c_char_p),
     "ggml_backend_dev_by_name": (c_void_p, c_char_p),
     "llama_model_default_params": (ModelParameters,),
@@ -51,16 +63,18 @@ SIGNATURES = {
     "llama_model_get_vocab": (c_void_p, c_void_p),
     "llama_vocab_n_tokens": (c_int32, c_void_p),
     "llama_model_free": (None, c_void_p),
-    "llama_model_has_encoder": (ctypes.c_bool, c_void_p),
+    "llama_model_has_encoder": (c_bool, c_void_p),
+    "llama_model_n_embd_out": (c_int32, c_void_p),
     "llama_encode": (c_int32, c_void_p, Batch),
     "llama_decode": (c_int32, c_void_p, Batch),
     "llama_get_logits": (c_void_p, c_void_p),
+    "llama_get_embeddings": (c_void_p, c_void_p),
     "llama_free": (None, c_void_p),
 }
 
 
-def open_library(folder, newer):
-    library = ctypes.CDLL(f"{folder}/libllama.so.0")
+def open_library(path, newer):
+    library = ctypes.CDLL(path)
     parameters = context_parameters(newer)
     signatures = SIGNATURES | {
         "llama_context_default_params": (parameters,),
@@ -81,33 +95,61 @@ def load_model(api, path, device):
     return model
 
 
-def steps(api, model, job, output):
-    """Yields after each batch."""
+def type_number(api, name):
+    return next(number for number in itertools.count() if api.ggml_type_name(number) == name.encode())
+
+
+def open_context(api, model, job):
     parameters = api.llama_context_default_params()
-    parameters.context = max(1024, sum(job["sizes"]))
+    parameters.context = max(1024, sum(map(sum, job["batches"])))
+    parameters.sequences = max(map(len, job["batches"]))
     parameters.threads, parameters.rope_base = (2, 2), job["rope_base"]
+    parameters.cache_types = tuple(type_number(api, name) for name in job["cache"])
+    parameters.unified = job["unified"]
     if job["flash"] is not None:
         parameters.flash = job["flash"]
+    if job["embeddings"]:
+        parameters.embeddings, parameters.pooling = True, NO_POOLING
     context = api.llama_init_from_model(model, parameters)
     assert context
-    vocabulary = api.llama_vocab_n_tokens(api.llama_model_get_vocab(model))
-    tokens = (number % vocabulary for number in itertools.count(len(job["sizes"]), 7919))
+    return context
 
-    def batch(size):
-        return Batch(size, (c_int32 * size)(*itertools.islice(tokens, size)), outputs=b"\1" * size)
+
+def make_batch(counts, tokens):
+    """It has so many tokens of each sequence, and asks for the output of all."""
+    owners = [ctypes.pointer(c_int32(index)) for index, count in enumerate(counts) for _ in range(count)]
+    size = len(owners)
+    return Batch(
+        size,
+        (c_int32 * size)(*itertools.islice(tokens, size)),
+        sequence_counts=(c_int32 * size)(*size * [1]),
+        sequences=(POINTER(c_int32) * size)(*owners),
+        outputs=b"\1" * size,
+    )
+
+
+def steps(api, model, job, output):
+    """Yields after each batch."""
+    context = open_context(api, model, job)
+    vocabulary = api.llama_vocab_n_tokens(api.llama_model_get_vocab(model))
+    tokens = (number % vocabulary for number in itertools.count(len(job["batches"]), 7919))
+    if job["embeddings"]:
+        read, width = api.llama_get_embeddings, api.llama_model_n_embd_out(model)
+    else:
+        read, width = api.llama_get_logits, vocabulary
 
     if api.llama_model_has_encoder(model):
-        assert api.llama_encode(context, batch(job["sizes"][0])) == 0
+        assert api.llama_encode(context, make_batch(job["batches"][0], tokens)) == 0
     with output.open("wb") as file:
-        for size in job["sizes"]:
-            assert api.llama_decode(context, batch(size)) == 0
-            file.write(ctypes.string_at(api.llama_get_logits(context), 4 * size * vocabulary))
+        for counts in job["batches"]:
+            assert api.llama_decode(context, make_batch(counts, tokens)) == 0
+            file.write(ctypes.string_at(read(context), 4 * sum(counts) * width))
             yield
     api.llama_free(context)
 
 
-def main(libraries, newer, plugin, device, stages, threads):
-    api = open_library(libraries, newer)
+def main(library, newer, plugin, device, stages, threads):
+    api = open_library(library, newer)
     if plugin:
         assert api.ggml_backend_load(plugin.encode())
     for number, stage in enumerate(stages):
