@@ -1,46 +1,32 @@
-"""Every row of the table of seeded models runs whole, and agrees with ggml's CPU backend."""
+"""Every row of the table of seeded models runs whole, and agrees with ggml's CPU backend.
+
+Each runs in the oldest host that knows its architecture.
+"""
 
 import numpy as np
 import pytest
 
-from tests.e2e.harness import kl_divergence, kl_limit, serve
+from tests.e2e.harness import kl_limit, serve
 from tests.e2e.harness.embeddings import cosines, texts, worst_cosine
-from tests.e2e.harness.library import decode, job, log_probabilities
+from tests.e2e.harness.library import BATCHES, NEWER_HOST, STOCK_HOST, compare_decoding, decode, job
 from tests.e2e.harness.matrix import matrix
 from tools.models import ARCHITECTURES
 
 
-def having(*roles):
-    return [family for family, design in ARCHITECTURES.items() if design.role in roles]
+def having(*roles, hosts=(STOCK_HOST, NEWER_HOST)):
+    return [name for name, design in ARCHITECTURES.items() if design.role in roles and design.host in hosts]
 
 
 GENERATORS = having("decoder", "encoder-decoder")
-ENCODERS = having("encoder")
 FLASH = ["on", "off"]
-
-# A prompt that outgrows every window, single tokens, a second prompt and single tokens again.
-BATCHES = [75, *32 * [1], 21, *32 * [1]]
-
-
-def predict(host, model, sizes, flash=None, **options):
-    setting = None if flash is None else flash == "on"
-    run, [logits] = decode(host, [job(model, sizes, flash=setting)], **options)
-    return log_probabilities(logits), run
 
 
 @pytest.fixture
 def check(openvino, ggml):
-    """Holds the tokens of prompts and the single ones to the limit apart, so that neither hides the other."""
-
-    def check(model, sizes=BATCHES, flash=None, **options):
-        expected, _ = predict(ggml, model, sizes, flash, **options)
-        actual, run = predict(openvino, model, sizes, flash, **options)
-        # A model that says little, or always the same, would agree with anything.
-        assert kl_divergence(expected[1:], expected[:-1]) > 0.3
-
-        single = np.repeat(sizes, sizes) == 1
-        kl = np.max([kl_divergence(expected[rows], actual[rows]) for rows in (single, ~single)])
-        print(f"worst KL divergence: {kl:.6f}")
+    def check(model, sizes=BATCHES, flash=None, package=None):
+        task = job(model, sizes, flash=None if flash is None else flash == "on")
+        package = package or ARCHITECTURES[model.partition("-")[0]].host
+        kl, run = compare_decoding(openvino, ggml, task, package)
         assert kl <= kl_limit(model)
         run.assert_whole()
 
@@ -54,6 +40,8 @@ def check(openvino, ggml):
     everyday=[
         *((family, "on") for family in ("gemma4", "deepseek2", "gptoss", "granitehybrid", "rwkv7")),
         *((family, "off") for family in ("gemma2", "t5")),
+        *((family, "on") for family in ("deepseek4", "qwen4exp")),
+        ("deepseek32", "off"),
     ],
 )
 def test_prompts_and_single_tokens(check, family, flash):
@@ -61,9 +49,9 @@ def test_prompts_and_single_tokens(check, family, flash):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("family", GENERATORS)
+@pytest.mark.parametrize("family", having("decoder", "encoder-decoder", hosts=[STOCK_HOST]))
 def test_the_newer_host(check, family):
-    check(f"{family}-f32", package="llama-cpp-python")
+    check(f"{family}-f32", package=NEWER_HOST)
 
 
 @pytest.mark.full
@@ -73,7 +61,7 @@ def test_quantized(check, model):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("family", having("decoder"))
+@pytest.mark.parametrize("family", having("decoder", hosts=[STOCK_HOST]))
 def test_two_sequences_in_a_batch(compare, family):
     result = compare(f"{family}-f32", "-b", 128, context=64, chunks=2)
     assert "n_seq=2" in result.run.log
@@ -82,13 +70,24 @@ def test_two_sequences_in_a_batch(compare, family):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("family", having("decoder", hosts=[NEWER_HOST]))
+def test_two_sequences_in_the_newer_host(check, family):
+    check(f"{family}-f32", [[70, 70], *16 * [[1, 1]], [5, 12], *8 * [[1, 1]]])
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("flash", FLASH)
-@pytest.mark.parametrize("family", ["gemma4", "gemma4moe", "gptoss"])
-def test_windows_far_into_the_context(check, family, flash):
+@pytest.mark.parametrize("family", ["gemma4", "gemma4moe", "gptoss", "deepseek32", "deepseek4", "qwen4exp"])
+def test_windows_and_indexers_far_into_the_context(check, family, flash):
     check(f"{family}-f32", [500, 500, *32 * [1], 260, *32 * [1]], flash)
 
 
-@matrix("family, flash", ENCODERS, FLASH, everyday=[("modernbert", "off")])
+def assert_same_embeddings(expected, actual):
+    assert cosines(expected[1:], expected[:-1]).mean() < 0.95
+    assert worst_cosine(expected, actual) >= 0.9999
+
+
+@matrix("family, flash", having("encoder", hosts=[STOCK_HOST]), FLASH, everyday=[("modernbert", "off")])
 def test_encoders(openvino, ggml, family, flash):
     def embed_each_token(host):
         with serve(
@@ -99,6 +98,14 @@ def test_encoders(openvino, ggml, family, flash):
 
     expected, _ = embed_each_token(ggml)
     actual, run = embed_each_token(openvino)
-    assert cosines(expected[1:], expected[:-1]).mean() < 0.95
-    assert worst_cosine(expected, actual) >= 0.9999
+    assert_same_embeddings(expected, actual)
+    run.assert_whole()
+
+
+@matrix("family, flash", having("encoder", hosts=[NEWER_HOST]), FLASH, everyday=[])
+def test_encoders_in_the_newer_host(openvino, ggml, family, flash):
+    task = job(f"{family}-f32", [1, [75, 4, 20], 50], flash=flash == "on", unified=True, embeddings=True)
+    _, [expected] = decode(ggml, [task], package=NEWER_HOST)
+    run, [actual] = decode(openvino, [task], package=NEWER_HOST)
+    assert_same_embeddings(expected, actual)
     run.assert_whole()

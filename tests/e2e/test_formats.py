@@ -83,7 +83,7 @@ def test_formats_of_the_newer_host(openvino, ggml, in_formats, forms):
 @pytest.mark.full
 @pytest.mark.parametrize("program", ["test-kernels", "test-kernels-emulated"])
 def test_kernels_read_and_write_as_the_newer_host_does(ggml, program):
-    library = deps.require("llama-cpp-python") / "llama_cpp/lib/libggml-base.so.0"
+    library = deps.require("llama-cpp-python") / "llama_cpp/lib/libggml-base.so.1"
     run = ggml.spawn(
         [BUILD / program, "--gtest_filter=*AsTheHostDoes*"], {"LD_PRELOAD": str(library)}
     ).finish()

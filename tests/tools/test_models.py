@@ -4,7 +4,7 @@ import pytest
 
 from tools import models
 from tools.errors import ToolError
-from tools.models import blocks, seeded
+from tools.models import blocks, formats, seeded
 from tools.models.designs import LLAMA_1B
 
 Type = gguf.GGMLQuantizationType
@@ -26,6 +26,26 @@ def test_random_blocks_have_the_chosen_deviation(draw, kind):
     assert values.shape == (128, 2048)
     assert values.std() == pytest.approx(0.02, rel=0.02)
     assert values.mean() == pytest.approx(0, abs=2e-4)
+
+
+def test_e4m3_codes_are_the_nearest_under_each_matrix_s_scale():
+    matrix = np.array([[448, -1, 1.1], [0, 2**-9, 2**-6]], np.float32)
+    codes, scales = formats.round_to_e4m3(np.stack([matrix, matrix / 4]))
+    assert codes.tolist() == 2 * [[[0x7E, 0xB8, 0x39], [0x00, 0x01, 0x08]]]
+    assert scales.tolist() == [1, 0.25]
+
+
+def test_hash_routing_gives_each_token_distinct_experts():
+    tensors = gguf.GGUFReader(models.get("deepseek4-f32")).tensors
+    [table] = (tensor for tensor in tensors if "tid2eid" in tensor.name)
+    assert table.tensor_type == Type.I32
+    assert {len(set(row)) for row in table.data} == {4}
+    assert set(table.data.flat) == set(range(8))
+
+
+def test_the_newer_host_quantizes_its_own_architectures():
+    types = {t.name: t.tensor_type for t in gguf.GGUFReader(models.get("deepseek4-q8_0")).tensors}
+    assert types["blk.1.ffn_up_exps.weight"] == Type.Q8_0
 
 
 def test_experts_can_stay_unquantized():

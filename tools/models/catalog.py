@@ -4,16 +4,30 @@ import difflib
 import hashlib
 import inspect
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from tools import llama
+import gguf
+
+from tools import deps, llama
 from tools.deps.catalog import CATALOG
 from tools.errors import ToolError
-from tools.models import blocks, checkpoint, gpt2, minilm, seeded, smollm2, vocabulary, whisper, writer
+from tools.models import (
+    blocks,
+    checkpoint,
+    gpt2,
+    minilm,
+    quantize,
+    seeded,
+    smollm2,
+    vocabulary,
+    whisper,
+    writer,
+)
 from tools.models.design import Design
 from tools.models.designs import ARCHITECTURES, LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL
 from tools.paths import DEPS
@@ -65,13 +79,19 @@ def _spell(ingredient: object) -> str:
     return repr(ingredient)
 
 
-def _quantize(source: str, form: str, options: tuple[str, ...], path: Path) -> None:
-    command: list[str | Path] = [llama.program("llama-quantize"), *options, get(source), path, form]
+def _quantize(host: str, source: str, form: str, options: tuple[str, ...], path: Path) -> None:
+    program: list[str | Path]
+    if host == "llama.cpp":
+        program = [llama.program("llama-quantize")]
+    else:
+        program = [sys.executable, quantize.__file__, deps.require(host) / "llama_cpp/lib/libllama.so"]
+        form = str(gguf.LlamaFileType[f"MOSTLY_{form.upper()}"].value)
+    command = [*program, *options, get(source), path, form]
     done = subprocess.run(
         command, env=llama.clean_environment(), capture_output=True, errors="replace", check=False
     )
     if done.returncode != 0:
-        raise ToolError(f"llama-quantize could not turn {source} into {form}:\n{done.stderr[-2000:]}")
+        raise ToolError(f"{host} could not turn {source} into {path.stem}:\n{done.stderr[-2000:]}")
 
 
 def _seeded(write: Callable[[Design, Path], None], design: Design, *modules: ModuleType) -> Recipe:
@@ -85,9 +105,9 @@ def _converted(converter: ModuleType, published: checkpoint.Checkpoint) -> Recip
 def _recipes() -> dict[str, Recipe]:
     recipes: dict[str, Recipe] = {}
 
-    def quantized(source: str, form: str, *options: str) -> Recipe:
-        ingredients = (recipes[source], form, options, CATALOG["llama.cpp"])
-        return Recipe(partial(_quantize, source, form, options), ingredients)
+    def quantized(source: str, form: str, *options: str, host: str = "llama.cpp") -> Recipe:
+        ingredients = (recipes[source], form, options, CATALOG[host])
+        return Recipe(partial(_quantize, host, source, form, options), ingredients)
 
     for family, converter, published in (
         ("smollm2", smollm2, smollm2.SMALLEST),
@@ -104,10 +124,9 @@ def _recipes() -> dict[str, Recipe]:
         recipes[source] = _seeded(seeded.write_f32, design)
         if family in SMALL:
             recipes[f"{family}-lora"] = _seeded(seeded.write_lora, design)
-        for form in FORMATS:
-            recipes[f"{family}-{form}"] = quantized(source, form)
-        if design.experts:
-            recipes[f"{family}-mxfp4_moe"] = quantized(source, "mxfp4_moe")
+        for form in (*FORMATS, "mxfp4_moe") if design.experts else FORMATS:
+            recipes[f"{family}-{form}"] = quantized(source, form, host=design.host)
+        if design.experts and design.host == "llama.cpp":
             for form in ("f32", "f16", "bf16"):
                 recipes[f"{family}-q4_k_m-{form}-experts"] = quantized(
                     source, "q4_k_m", "--tensor-type", f"_exps={form}"

@@ -42,6 +42,8 @@ class Design:
     head: int = 64
     vocabulary: int = 512
     context: int = 32768
+    # The oldest host that runs it, by its name in `tools.deps`.
+    host: Literal["llama.cpp", "llama-cpp-python"] = "llama.cpp"
 
     @property
     def experts(self) -> bool:

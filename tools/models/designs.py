@@ -4,88 +4,51 @@ from dataclasses import replace
 
 from tools.models import parts as p
 from tools.models.design import Design, Layer
+from tools.models.newer_designs import NEWER_ARCHITECTURES
+from tools.models.presets import (
+    ABSORBED,
+    BIASED_ROUTING,
+    DELTA_NET,
+    ENDS,
+    GEMMA,
+    GRANITE,
+    HALF_ROTATED,
+    LATENT,
+    LAYER_NORM,
+    LLAMA,
+    MAMBA,
+    MAMBA2,
+    MOE,
+    NORMS,
+    NORMS_AROUND_ATTENTION,
+    POST_NORMS,
+    QWEN3,
+    QWEN3MOE,
+    QWEN_EXPERTS,
+    SCALED_EMBEDDING,
+    SIGMOID_MOE,
+    SIGMOID_ROUTER,
+    TIED,
+    UNSCALED_SCORES,
+    YARN,
+)
 from tools.models.writer import Metadata
 
-_ENDS = (p.embedding, p.norms("output"), p.output)
-_TIED = (p.embedding, p.norms("output"))
 _BIASED_ENDS = (p.embedding, p.biased(p.norms("output")), p.output)
 _EMBEDDING_NORM = p.biased(p.norms("token_embd"))
 
-_NORMS = p.norms("attn", "ffn")
-_POST_NORMS = p.norms("post_attention", "post_ffw")
-_NORMS_AROUND_ATTENTION = p.norms("attn", "post_attention")
 _BIASED_QKV = p.biased(p.attention, but="attn_output")
-_LLAMA = Layer(_NORMS, p.attention, p.gated)
-_MIXTRAL = Layer(_NORMS, p.attention, p.experts)
-_QWEN2 = Layer(_NORMS, _BIASED_QKV, p.gated)
-_QWEN3 = Layer(_NORMS, p.attention, p.head_norms, p.gated)
-_QWEN3MOE = Layer(_NORMS, p.attention, p.head_norms, p.experts)
-_QWEN_EXPERTS = p.joined(p.experts, p.gated_shared_expert)
-_GPT = Layer(p.biased(_NORMS, p.fused_attention, p.ungated))
-_GEMMA = p.joined(_NORMS, p.head_norms, _POST_NORMS, p.gated)
+_MIXTRAL = Layer(NORMS, p.attention, p.experts)
+_QWEN2 = Layer(NORMS, _BIASED_QKV, p.gated)
+_GPT = Layer(p.biased(NORMS, p.fused_attention, p.ungated))
 _GEMMA4_EXPERTS = p.joined(
     p.fused_scaled_experts, p.vectors("pre_ffw_norm_2", "post_ffw_norm_1", "post_ffw_norm_2")
 )
-_LATENT_DENSE = Layer(_NORMS, p.latent_attention, p.gated)
-_BIASED_ROUTING = p.joined(p.experts, p.routing_bias, p.shared_expert)
+_LATENT_DENSE = Layer(NORMS, p.latent_attention, p.gated)
 _BERT_NORMS = p.biased(p.norms("attn_output", "layer_output"))
 
-_LAYER_NORM: Metadata = {"attention.layer_norm_epsilon": 1e-5}
 _WINDOW: Metadata = {"attention.sliding_window": 32, "attention.sliding_window_pattern": 2}
-_HALF_ROTATED: Metadata = {"rope.dimension_count": 32}
-_YARN: Metadata = {
-    "rope.scaling.type": "yarn",
-    "rope.scaling.factor": 4.0,
-    "rope.scaling.original_context_length": 64,
-}
-# Rounding can flip the last choice of expert, even between two runs of ggml. The fourth counts for little.
-_MOE: Metadata = {"expert_count": 8, "expert_used_count": 4, "expert_feed_forward_length": 256}
-_SIGMOID_MOE: Metadata = {
-    **_MOE,
-    "expert_gating_func": 2,
-    "expert_weights_norm": True,
-    "expert_weights_scale": 1.25,
-    "expert_shared_count": 1,
-    "leading_dense_block_count": 1,
-}
-_DELTA_NET: Metadata = {
-    "full_attention_interval": 2,
-    **_HALF_ROTATED,
-    "rope.dimension_sections": [6, 5, 5, 0],
-    "ssm.conv_kernel": 4,
-    "ssm.inner_size": 256,
-    "ssm.state_size": 64,
-    "ssm.time_step_rank": 4,
-    "ssm.group_count": 2,
-}
-_MAMBA: Metadata = {
-    "ssm.conv_kernel": 4,
-    "ssm.inner_size": 512,
-    "ssm.state_size": 16,
-    "ssm.time_step_rank": 32,
-}
-_MAMBA2: Metadata = {**_MAMBA, "ssm.state_size": 64, "ssm.time_step_rank": 16, "ssm.group_count": 2}
-_RWKV: Metadata = {**_LAYER_NORM, "wkv.head_size": 64}
-_LATENT: Metadata = {
-    **_HALF_ROTATED,
-    "attention.q_lora_rank": 128,
-    "attention.kv_lora_rank": 128,
-    "attention.key_length": 96,
-    "attention.value_length": 64,
-}
-_ABSORBED: Metadata = {
-    **_LATENT,
-    "attention.key_length": 160,
-    "attention.value_length": 128,
-    "attention.key_length_mla": 96,
-    "attention.value_length_mla": 64,
-}
-_GRANITE: Metadata = {
-    "embedding_scale": 1.5,
-    "residual_scale": 0.75,
-    "attention.scale": 0.1,
-    "logit_scale": 1.25,
-}
+_RWKV: Metadata = {**LAYER_NORM, "wkv.head_size": 64}
 _GEMMA4: Metadata = {
     "attention.sliding_window": 32,
     "attention.sliding_window_pattern": [True, False, True, False],
@@ -96,183 +59,178 @@ _GEMMA4: Metadata = {
     "final_logit_softcapping": 10.0,
     "embedding_length_per_layer_input": 0,
 }
-_ENCODER: Metadata = {**_LAYER_NORM, "attention.causal": False, "tokenizer.ggml.token_type_count": 2}
+_ENCODER: Metadata = {**LAYER_NORM, "attention.causal": False, "tokenizer.ggml.token_type_count": 2}
 
-# Gemma multiplies embeddings by the root of their width.
-_SCALED_EMBEDDING = {"token_embd.weight": 1 / 16}
 # Tied to the output as well, they would make the model repeat its input.
 _SCALED_TIED_EMBEDDING = {"token_embd.weight": 1 / 4, "output_norm.weight": 4}
-_UNSCALED_SCORES = {**_SCALED_EMBEDDING, "attn_q_norm.weight": 1 / 4}
-# A sigmoid weighs the chosen experts about equally, so a flip of one must count for little in another way.
-_SIGMOID_ROUTER = {"ffn_gate_inp.weight": 1 / 2, "ffn_down_exps.weight": 1 / 3}
 
 # fmt: off
 ARCHITECTURES = {
     "llama": Design(
         "Llama 2", "llama", "Grouped heads, RoPE, SwiGLU",
-        _ENDS, (_LLAMA,)),
+        ENDS, (LLAMA,)),
     "llama3": Design(
         "Llama 3", "llama", "RoPE frequency factors",
-        (*_ENDS, p.rope_factors("freqs")), (_LLAMA,), heads=8, head=32),
+        (*ENDS, p.rope_factors("freqs")), (LLAMA,), heads=8, head=32),
     "llama4": Design(
         "Llama 4", "llama4", "Experts weighted at their input, layers without RoPE",
-        _ENDS, (_LLAMA, Layer(_NORMS, p.attention, p.experts, p.shared_expert)),
-        {**_MOE, "expert_used_count": 1, "interleave_moe_layer_step": 2}, _SIGMOID_ROUTER),
+        ENDS, (LLAMA, Layer(NORMS, p.attention, p.experts, p.shared_expert)),
+        {**MOE, "expert_used_count": 1, "interleave_moe_layer_step": 2}, SIGMOID_ROUTER),
     "mistral": Design(
         "Mistral 3", "mistral3", "YaRN, attention temperature",
-        _ENDS, (_LLAMA,), {**_YARN, "attention.temperature_scale": 0.3}),
+        ENDS, (LLAMA,), {**YARN, "attention.temperature_scale": 0.3}),
     "mixtral": Design(
         "Mixtral", "llama", "Experts",
-        _ENDS, (_MIXTRAL,), _MOE, hidden=256),
+        ENDS, (_MIXTRAL,), MOE, hidden=256),
     "smollm3": Design(
         "SmolLM3", "smollm3", "Layers without RoPE, tied embeddings",
-        _TIED, (_LLAMA,)),
+        TIED, (LLAMA,)),
     "qwen2": Design(
         "Qwen2", "qwen2", "Biased queries, keys and values; NeoX RoPE",
-        _ENDS, (_QWEN2,)),
+        ENDS, (_QWEN2,)),
     "qwen2moe": Design(
         "Qwen2 MoE", "qwen2moe", "Experts, a gated shared expert",
-        _ENDS, (Layer(_NORMS, _BIASED_QKV, _QWEN_EXPERTS),), _MOE),
+        ENDS, (Layer(NORMS, _BIASED_QKV, QWEN_EXPERTS),), MOE),
     "qwen2vl": Design(
         "Qwen2-VL, text", "qwen2vl", "Multi-section RoPE",
-        _ENDS, (_QWEN2,), {"rope.dimension_sections": [8, 12, 12, 0]}),
+        ENDS, (_QWEN2,), {"rope.dimension_sections": [8, 12, 12, 0]}),
     "qwen3": Design(
         "Qwen3", "qwen3", "Normed heads",
-        _ENDS, (_QWEN3,)),
+        ENDS, (QWEN3,)),
     "qwen3moe_top4": Design(
         "Qwen3 MoE", "qwen3moe", "Experts",
-        _ENDS, (_QWEN3MOE,), _MOE),
+        ENDS, (QWEN3MOE,), MOE),
     "qwen3vl": Design(
         "Qwen3-VL, text", "qwen3vl", "Interleaved multi-section RoPE, inputs to several layers",
-        _ENDS, (_QWEN3,), {"rope.dimension_sections": [12, 10, 10, 0], "n_deepstack_layers": 2}),
+        ENDS, (QWEN3,), {"rope.dimension_sections": [12, 10, 10, 0], "n_deepstack_layers": 2}),
     "qwen3next": Design(
         "Qwen3-Next", "qwen3next", "Gated delta net with fused gates, experts",
-        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net_with_fused_gates, _QWEN_EXPERTS),
-                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)), {**_DELTA_NET, **_MOE}),
+        ENDS, (Layer(NORMS_AROUND_ATTENTION, p.delta_net_with_fused_gates, QWEN_EXPERTS),
+                Layer(NORMS_AROUND_ATTENTION, p.gated_attention, QWEN_EXPERTS)), {**DELTA_NET, **MOE}),
     "qwen35": Design(
         "Qwen3.5", "qwen35", "Gated delta net, gated attention",
-        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, p.gated),
-                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, p.gated)), _DELTA_NET),
+        ENDS, (Layer(NORMS_AROUND_ATTENTION, p.delta_net, p.gated),
+                Layer(NORMS_AROUND_ATTENTION, p.gated_attention, p.gated)), DELTA_NET),
     "qwen35moe_top4": Design(
         "Qwen3.5 MoE", "qwen35moe", "Gated delta net, gated attention, experts",
-        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.delta_net, _QWEN_EXPERTS),
-                Layer(_NORMS_AROUND_ATTENTION, p.gated_attention, _QWEN_EXPERTS)),
-        {**_DELTA_NET, **_MOE}),
+        ENDS, (Layer(NORMS_AROUND_ATTENTION, p.delta_net, QWEN_EXPERTS),
+                Layer(NORMS_AROUND_ATTENTION, p.gated_attention, QWEN_EXPERTS)),
+        {**DELTA_NET, **MOE}),
     "gemma": Design(
         "Gemma", "gemma", "One key head, GEGLU",
-        _TIED, (_LLAMA,), gains=_SCALED_TIED_EMBEDDING, kv_heads=1, head=128),
+        TIED, (LLAMA,), gains=_SCALED_TIED_EMBEDDING, kv_heads=1, head=128),
     "gemma2": Design(
         "Gemma 2", "gemma2", "Soft-capped scores and logits, a sliding window",
-        _TIED, (Layer(_NORMS, p.attention, _POST_NORMS, p.gated),),
+        TIED, (Layer(NORMS, p.attention, POST_NORMS, p.gated),),
         {**_WINDOW, "attn_logit_softcapping": 4.0, "final_logit_softcapping": 5.0}, _SCALED_TIED_EMBEDDING),
     "gemma3": Design(
         "Gemma 3", "gemma3", "A sliding window with its own RoPE base",
-        _ENDS, (Layer(_NORMS, p.attention, _GEMMA),), _WINDOW, _SCALED_EMBEDDING),
+        ENDS, (Layer(NORMS, p.attention, GEMMA),), _WINDOW, SCALED_EMBEDDING),
     # Its layers share their caches from the twenty-first on, so it needs more than that.
     "gemma3n": Design(
         "Gemma 3n", "gemma3n", "Four residual streams, embeddings per layer, shared caches, sparsity",
-        (*_ENDS, p.layer_embeddings, p.stream_projections),
-        (Layer(_GEMMA, p.attention, p.layer_input, p.streams),),
+        (*ENDS, p.layer_embeddings, p.stream_projections),
+        (Layer(GEMMA, p.attention, p.layer_input, p.streams),),
         {"attention.sliding_window": 32, "embedding_length_per_layer_input": 256},
-        {**_UNSCALED_SCORES, "altup_correct_coef.weight": 1 / 4, "altup_predict_coef.weight": 1 / 8,
+        {**UNSCALED_SCORES, "altup_correct_coef.weight": 1 / 4, "altup_predict_coef.weight": 1 / 8,
          "post_ffw_norm.weight": 1 / 4, "post_norm.weight": 1 / 2},
         layers=22, width=64, hidden=128, heads=2, kv_heads=1, head=32),
     "gemma4": Design(
         "Gemma 4", "gemma4", "Head sizes and windows by layer, embeddings per layer, shared caches",
-        (*_ENDS, p.layer_embeddings, p.rope_factors("freqs")),
-        (Layer(_GEMMA, p.attention, p.layer_input, p.output_scale, head=64),
-         Layer(_GEMMA, p.attention, p.layer_input, p.output_scale, hidden=768)),
+        (*ENDS, p.layer_embeddings, p.rope_factors("freqs")),
+        (Layer(GEMMA, p.attention, p.layer_input, p.output_scale, head=64),
+         Layer(GEMMA, p.attention, p.layer_input, p.output_scale, hidden=768)),
         {**_GEMMA4, "embedding_length_per_layer_input": 32, "attention.shared_kv_layers": 2},
-        _UNSCALED_SCORES, head=128),
+        UNSCALED_SCORES, head=128),
     "gemma4moe": Design(
         "Gemma 4 MoE", "gemma4", "Head sizes and counts by layer, keys as values, fused and scaled experts",
-        (*_ENDS, p.rope_factors("freqs")),
-        (Layer(_GEMMA, p.attention, _GEMMA4_EXPERTS, head=64),
-         Layer(_GEMMA, p.attention_with_keys_as_values, _GEMMA4_EXPERTS, kv_heads=1)),
-        {**_GEMMA4, **_MOE}, {**_UNSCALED_SCORES, "ffn_gate_inp.scale": 16}, head=128),
+        (*ENDS, p.rope_factors("freqs")),
+        (Layer(GEMMA, p.attention, _GEMMA4_EXPERTS, head=64),
+         Layer(GEMMA, p.attention_with_keys_as_values, _GEMMA4_EXPERTS, kv_heads=1)),
+        {**_GEMMA4, **MOE}, {**UNSCALED_SCORES, "ffn_gate_inp.scale": 16}, head=128),
     "phi2": Design(
         "Phi-2", "phi2", "Parallel residuals, partial RoPE",
         (p.embedding, p.biased(p.norms("output"), p.output)),
-        (Layer(p.biased(p.norms("attn"), p.attention, p.ungated)),), {**_LAYER_NORM, **_HALF_ROTATED}),
+        (Layer(p.biased(p.norms("attn"), p.attention, p.ungated)),), {**LAYER_NORM, **HALF_ROTATED}),
     "phi3": Design(
         "Phi-3", "phi3", "Fused projections, LongRoPE",
-        (*_ENDS, p.rope_factors("factors_long", "factors_short")),
-        (Layer(_NORMS, p.fused_attention, p.fused_gated),),
+        (*ENDS, p.rope_factors("factors_long", "factors_short")),
+        (Layer(NORMS, p.fused_attention, p.fused_gated),),
         {"rope.scaling.original_context_length": 64, "rope.scaling.attn_factor": 1.2},
         width=192, heads=2, head=96),
     "granite": Design(
         "Granite 3", "granite", "Scaled embeddings, residuals, scores and logits",
-        _ENDS, (_LLAMA,), _GRANITE),
+        ENDS, (LLAMA,), GRANITE),
     "granitemoe": Design(
         "Granite 3 MoE", "granitemoe", "Experts",
-        _ENDS, (_MIXTRAL,), {**_GRANITE, **_MOE}, hidden=256),
+        ENDS, (_MIXTRAL,), {**GRANITE, **MOE}, hidden=256),
     "granitehybrid": Design(
         "Granite 4 hybrid", "granitehybrid", "Mamba 2, attention without RoPE, experts",
-        _ENDS, (Layer(_NORMS, p.mamba2, p.experts, p.shared_expert, kv_heads=0),
-                Layer(_NORMS, p.attention, p.experts, p.shared_expert)),
-        {**_GRANITE, **_MAMBA2, **_MOE, "expert_shared_feed_forward_length": 256,
+        ENDS, (Layer(NORMS, p.mamba2, p.experts, p.shared_expert, kv_heads=0),
+                Layer(NORMS, p.attention, p.experts, p.shared_expert)),
+        {**GRANITE, **MAMBA2, **MOE, "expert_shared_feed_forward_length": 256,
          "rope.scaling.finetuned": False},
         hidden=256),
     "deepseek2": Design(
         "DeepSeek-V2", "deepseek2", "MLA over a latent cache, YaRN, a shared expert",
-        _ENDS, (_LATENT_DENSE, *3 * [Layer(_NORMS, p.latent_attention, p.experts, p.shared_expert)]),
-        {**_ABSORBED, **_YARN, **_MOE, "expert_shared_count": 1, "leading_dense_block_count": 1,
+        ENDS, (_LATENT_DENSE, *3 * [Layer(NORMS, p.latent_attention, p.experts, p.shared_expert)]),
+        {**ABSORBED, **YARN, **MOE, "expert_shared_count": 1, "leading_dense_block_count": 1,
          "rope.scaling.yarn_log_multiplier": 0.0707}, kv_heads=1),
     "deepseek3": Design(
         "DeepSeek-V3", "deepseek2", "Unequal key and value heads, biased routing by groups",
-        _ENDS, (_LATENT_DENSE, *3 * [Layer(_NORMS, p.latent_attention, _BIASED_ROUTING)]),
-        {**_LATENT, **_SIGMOID_MOE, "expert_group_count": 4, "expert_group_used_count": 3},
-        _SIGMOID_ROUTER, kv_heads=4),
+        ENDS, (_LATENT_DENSE, *3 * [Layer(NORMS, p.latent_attention, BIASED_ROUTING)]),
+        {**LATENT, **SIGMOID_MOE, "expert_group_count": 4, "expert_group_used_count": 3},
+        SIGMOID_ROUTER, kv_heads=4),
     "kimilinear": Design(
         "Kimi Linear", "kimi-linear", "Delta net with a gate per channel, MLA, experts",
-        _ENDS, (Layer(_NORMS, p.delta_net_with_channel_gates, p.gated, kv_heads=0),
-                Layer(_NORMS, p.latent_attention, _BIASED_ROUTING),
-                Layer(_NORMS, p.delta_net_with_channel_gates, _BIASED_ROUTING, kv_heads=0),
-                Layer(_NORMS, p.latent_attention, _BIASED_ROUTING)),
-        {**_ABSORBED, **_SIGMOID_MOE, "attention.q_lora_rank": 0, "ssm.conv_kernel": 4, "kda.head_dim": 64},
-        _SIGMOID_ROUTER, kv_heads=1),
+        ENDS, (Layer(NORMS, p.delta_net_with_channel_gates, p.gated, kv_heads=0),
+                Layer(NORMS, p.latent_attention, BIASED_ROUTING),
+                Layer(NORMS, p.delta_net_with_channel_gates, BIASED_ROUTING, kv_heads=0),
+                Layer(NORMS, p.latent_attention, BIASED_ROUTING)),
+        {**ABSORBED, **SIGMOID_MOE, "attention.q_lora_rank": 0, "ssm.conv_kernel": 4, "kda.head_dim": 64},
+        SIGMOID_ROUTER, kv_heads=1),
     "gptoss": Design(
         "gpt-oss", "gpt-oss", "Attention sinks, a sliding window, biased experts, YaRN",
-        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, p.sinks, p.biased(p.attention, p.experts)),),
-        {**_WINDOW, **_YARN, **_MOE}, heads=8),
+        ENDS, (Layer(NORMS_AROUND_ATTENTION, p.sinks, p.biased(p.attention, p.experts)),),
+        {**_WINDOW, **YARN, **MOE}, heads=8),
     "glm4": Design(
         "GLM-4", "glm4", "Partial RoPE, norms after each half",
-        _ENDS, (Layer(_NORMS, _BIASED_QKV, _POST_NORMS, p.fused_gated),), _HALF_ROTATED),
+        ENDS, (Layer(NORMS, _BIASED_QKV, POST_NORMS, p.fused_gated),), HALF_ROTATED),
     "glm4moe": Design(
         "GLM-4.5", "glm4moe", "Biased sigmoid routing",
-        _ENDS, (Layer(_NORMS_AROUND_ATTENTION, _BIASED_QKV, p.head_norms, p.gated),
-                *3 * [Layer(_NORMS_AROUND_ATTENTION, _BIASED_QKV, p.head_norms, _BIASED_ROUTING)]),
-        {**_HALF_ROTATED, **_SIGMOID_MOE}, _SIGMOID_ROUTER),
+        ENDS, (Layer(NORMS_AROUND_ATTENTION, _BIASED_QKV, p.head_norms, p.gated),
+                *3 * [Layer(NORMS_AROUND_ATTENTION, _BIASED_QKV, p.head_norms, BIASED_ROUTING)]),
+        {**HALF_ROTATED, **SIGMOID_MOE}, SIGMOID_ROUTER),
     "mamba": Design(
         "Mamba", "mamba", "Selective scan with a decay per channel",
-        _ENDS, (Layer(p.norms("attn"), p.mamba),), _MAMBA, hidden=0, heads=0, kv_heads=0),
+        ENDS, (Layer(p.norms("attn"), p.mamba),), MAMBA, hidden=0, heads=0, kv_heads=0),
     "mamba2": Design(
         "Mamba 2", "mamba2", "Selective scan with heads and groups",
-        _ENDS, (Layer(p.norms("attn"), p.mamba2),), _MAMBA2, hidden=0, heads=16, kv_heads=0),
+        ENDS, (Layer(p.norms("attn"), p.mamba2),), MAMBA2, hidden=0, heads=16, kv_heads=0),
     "jamba": Design(
         "Jamba", "jamba", "Mamba, attention and experts in turn",
-        _ENDS, (Layer(_NORMS, p.mamba, p.selection_norms, p.gated, kv_heads=0), _MIXTRAL),
-        {**_MAMBA, **_MOE}, {"ssm_out.weight": 1 / 4}, hidden=256),
+        ENDS, (Layer(NORMS, p.mamba, p.selection_norms, p.gated, kv_heads=0), _MIXTRAL),
+        {**MAMBA, **MOE}, {"ssm_out.weight": 1 / 4}, hidden=256),
     "falconh1": Design(
         "Falcon-H1", "falcon-h1", "Mamba 2 and attention side by side",
-        _ENDS, (Layer(p.norms("attn"), p.mamba2, p.attention, p.gated, p.bare_norm),), _MAMBA2),
+        ENDS, (Layer(p.norms("attn"), p.mamba2, p.attention, p.gated, p.bare_norm),), MAMBA2),
     "nemotronh": Design(
         "Nemotron-H", "nemotron_h", "Layers that are Mamba 2, attention or squared ReLU alone",
-        _ENDS,
+        ENDS,
         (Layer(p.norms("attn"), p.mamba2, kv_heads=0, hidden=0),
          Layer(p.norms("attn"), p.attention, hidden=0),
          Layer(p.norms("attn"), p.ungated, kv_heads=0)),
-        {**_MAMBA2, **_LAYER_NORM}),
+        {**MAMBA2, **LAYER_NORM}),
     "lfm2": Design(
         "LFM2", "lfm2", "Gated short convolutions",
         (p.embedding, p.norms("token_embd"), p.output),
-        (Layer(_NORMS, p.short_convolution, p.gated, kv_heads=0), _QWEN3), {"shortconv.l_cache": 3}),
+        (Layer(NORMS, p.short_convolution, p.gated, kv_heads=0), QWEN3), {"shortconv.l_cache": 3}),
     "lfm2moe": Design(
         "LFM2 MoE", "lfm2moe", "Gated short convolutions, biased sigmoid routing",
         (p.embedding, p.norms("token_embd"), p.output),
-        (Layer(_NORMS, p.short_convolution, p.experts, p.routing_bias, kv_heads=0),
-         Layer(*_QWEN3MOE.parts, p.routing_bias)),
-        {**_MOE, "expert_gating_func": 2, "shortconv.l_cache": 3}, _SIGMOID_ROUTER),
+        (Layer(NORMS, p.short_convolution, p.experts, p.routing_bias, kv_heads=0),
+         Layer(*QWEN3MOE.parts, p.routing_bias)),
+        {**MOE, "expert_gating_func": 2, "shortconv.l_cache": 3}, SIGMOID_ROUTER),
     "rwkv6": Design(
         "RWKV-6", "rwkv6", "WKV scan, token shifts",
         (*_BIASED_ENDS, _EMBEDDING_NORM), (Layer(p.rwkv6),),
@@ -286,43 +244,43 @@ ARCHITECTURES = {
         heads=0, kv_heads=0),
     "gpt2": Design(
         "GPT-2", "gpt2", "Learned positions, layer norms, biases, GELU",
-        (*_BIASED_ENDS, p.positions), (_GPT,), _LAYER_NORM, kv_heads=4, context=2048),
+        (*_BIASED_ENDS, p.positions), (_GPT,), LAYER_NORM, kv_heads=4, context=2048),
     "gptneox": Design(
         "GPT-NeoX", "gptneox", "Parallel residuals, partial RoPE",
-        _BIASED_ENDS, (_GPT,), {**_LAYER_NORM, "use_parallel_residual": True, "rope.dimension_count": 16},
+        _BIASED_ENDS, (_GPT,), {**LAYER_NORM, "use_parallel_residual": True, "rope.dimension_count": 16},
         kv_heads=4),
     "bloom": Design(
         "BLOOM", "bloom", "ALiBi over six heads",
-        (*_BIASED_ENDS, _EMBEDDING_NORM), (_GPT,), _LAYER_NORM, width=192, heads=6, kv_heads=6, head=32),
+        (*_BIASED_ENDS, _EMBEDDING_NORM), (_GPT,), LAYER_NORM, width=192, heads=6, kv_heads=6, head=32),
     "mpt": Design(
         "MPT", "mpt", "ALiBi, clamped projections",
-        _ENDS, (Layer(_NORMS, p.fused_attention, p.ungated),),
-        {**_LAYER_NORM, "attention.max_alibi_bias": 8.0, "attention.clamp_kqv": 1.5}, kv_heads=4),
+        ENDS, (Layer(NORMS, p.fused_attention, p.ungated),),
+        {**LAYER_NORM, "attention.max_alibi_bias": 8.0, "attention.clamp_kqv": 1.5}, kv_heads=4),
     "falcon": Design(
         "Falcon", "falcon", "One key head, parallel residuals",
-        _BIASED_ENDS, (Layer(p.biased(p.norms("attn")), p.fused_attention, p.ungated),), _LAYER_NORM,
+        _BIASED_ENDS, (Layer(p.biased(p.norms("attn")), p.fused_attention, p.ungated),), LAYER_NORM,
         kv_heads=1),
     "starcoder2": Design(
         "StarCoder2", "starcoder2", "Heads of 80, layer norms, biases",
-        _BIASED_ENDS, (Layer(p.biased(_NORMS, p.attention, p.ungated)),), _LAYER_NORM, width=320, head=80),
+        _BIASED_ENDS, (Layer(p.biased(NORMS, p.attention, p.ungated)),), LAYER_NORM, width=320, head=80),
     "cohere2": Design(
         "Command R7B", "cohere2", "A sliding window, parallel residuals, scaled logits",
-        _TIED, (Layer(p.norms("attn"), p.attention, p.gated),),
-        {**_LAYER_NORM, **_WINDOW, "logit_scale": 0.9}),
+        TIED, (Layer(p.norms("attn"), p.attention, p.gated),),
+        {**LAYER_NORM, **_WINDOW, "logit_scale": 0.9}),
     "olmo2": Design(
         "OLMo 2 and 3", "olmo2", "Norms across heads and after each half, a sliding window",
-        _ENDS, (Layer(p.attention, p.norms_across_heads, _POST_NORMS, p.gated),), _WINDOW),
+        ENDS, (Layer(p.attention, p.norms_across_heads, POST_NORMS, p.gated),), _WINDOW),
     "olmoe": Design(
         "OLMoE", "olmoe", "Experts without renormalized weights",
-        _ENDS, (Layer(*_MIXTRAL.parts, p.norms_across_heads),), _MOE, hidden=256, kv_heads=4),
+        ENDS, (Layer(*_MIXTRAL.parts, p.norms_across_heads),), MOE, hidden=256, kv_heads=4),
     "openelm": Design(
         "OpenELM", "openelm", "Head counts and widths by layer",
-        _TIED,
-        tuple(Layer(_NORMS, p.fused_attention, p.head_norms, p.gated, heads=2 * n, kv_heads=n, hidden=256 * n)
+        TIED,
+        tuple(Layer(NORMS, p.fused_attention, p.head_norms, p.gated, heads=2 * n, kv_heads=n, hidden=256 * n)
               for n in (1, 2, 3))),
     "apertus": Design(
         "Apertus", "apertus", "xIELU",
-        _ENDS, (Layer(_NORMS, p.attention, p.head_norms, p.ungated),),
+        ENDS, (Layer(NORMS, p.attention, p.head_norms, p.ungated),),
         {"xielu.alpha_n": [0.2, 0.5, 0.8, 0.3], "xielu.alpha_p": [0.1, -0.5, 0.4, 0.0], "xielu.beta": 0.5,
          "xielu.eps": -1e-6}, {"ffn_down.weight": 1 / 2}),
     "t5": Design(
@@ -342,8 +300,9 @@ ARCHITECTURES = {
         _ENCODER, role="encoder", kv_heads=4),
     "modernbert": Design(
         "ModernBERT", "modern-bert", "An encoder with a window to both sides",
-        (p.embedding, p.norms("token_embd", "output")), (Layer(_NORMS, p.fused_attention, p.fused_gated),),
+        (p.embedding, p.norms("token_embd", "output")), (Layer(NORMS, p.fused_attention, p.fused_gated),),
         {**_ENCODER, **_WINDOW}, role="encoder", kv_heads=4),
+    **NEWER_ARCHITECTURES,
 }
 # fmt: on
 
@@ -359,7 +318,7 @@ SMALL = {
 }
 
 LLAMA_1B = replace(
-    SMALL["llama"], ends=_TIED, layers=16, width=2048, hidden=8192, heads=32, kv_heads=8, vocabulary=49152
+    SMALL["llama"], ends=TIED, layers=16, width=2048, hidden=8192, heads=32, kv_heads=8, vocabulary=49152
 )
 LLAMA_8B = replace(
     SMALL["llama"], layers=32, width=4096, hidden=14336, heads=32, kv_heads=8, head=128, vocabulary=128256

@@ -1,7 +1,8 @@
 """Copies of a model whose matrices are random blocks of any quantized format.
 
 llama-quantize needs an importance matrix for some formats, makes some only slowly, and knows only its own
-version's. Random blocks also use every code.
+version's. Random blocks also use every code. FP8 has no blocks: its matrices are rounded, and have a tensor
+of scales beside them.
 """
 
 import itertools
@@ -46,10 +47,11 @@ _LAYOUTS = {
     "q4_k": _layout("q4_k", minimum=7.5),
     "q5_k": _layout("q5_k", minimum=15.5),
     "q2_0": Layout(number=42, elements=64, size=18),
+    "f8_e4m3": Layout(number=43, elements=1, size=1),
 }
 
 # The formats of the newer host alone, and those of both.
-NEWER = ("q2_0",)
+NEWER = ("q2_0", "f8_e4m3")
 STOCK = tuple(sorted(_LAYOUTS.keys() - set(NEWER)))
 
 
@@ -67,11 +69,24 @@ def write_in_formats(source: Path, forms: Sequence[str], path: Path) -> None:
                 writer.add_tensor(tensor.name, values)
                 continue
             form = next(turns)
-            rng = np.random.default_rng(zlib.crc32(tensor.name.encode()))
-            blocks = _random_blocks(rng, form, values.size, float(values.std()))
+            if form == "f8_e4m3":
+                blocks, scales = round_to_e4m3(values)
+                writer.add_tensor(tensor.name.removesuffix("weight") + "scale", scales)
+            else:
+                rng = np.random.default_rng(zlib.crc32(tensor.name.encode()))
+                blocks = _random_blocks(rng, form, values.size, float(values.std()))
             # The library looks up the type of unsigned bytes, and does not know them all.
             kind: gguf.GGMLQuantizationType = _LAYOUTS[form].number  # type: ignore[assignment]
             writer.add_tensor(tensor.name, blocks.view(np.int8), raw_shape=values.shape, raw_dtype=kind)
+
+
+def round_to_e4m3(values: NDArray[np.float32]) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """The codes, and a scale for each matrix that gives its largest value the largest code."""
+    exponents, fractions = np.divmod(np.arange(127), 8)
+    magnitudes = (fractions / 8 + (exponents > 0)) * 2.0 ** (np.maximum(exponents, 1) - 7)
+    scales = abs(values).max(axis=(-2, -1), keepdims=True) / magnitudes[-1]
+    codes = np.searchsorted((magnitudes[1:] + magnitudes[:-1]) / 2, abs(values) / scales)
+    return (codes + 128 * (values < 0)).astype(np.uint8), scales.ravel().astype(np.float32)
 
 
 def _random_blocks(rng: np.random.Generator, form: str, count: int, deviation: float) -> NDArray[np.uint8]:

@@ -1,6 +1,9 @@
 """The pieces from which `designs.py` puts models together. Names and shapes are those of GGUF."""
 
+from dataclasses import replace
+
 from tools.models.design import Design, Part, Shapes
+from tools.models.writer import Metadata
 
 # Ways to make parts
 
@@ -31,7 +34,16 @@ def biased(*parts: Part, but: str | None = None) -> Part:
     return part
 
 
-def _weights(**shapes: tuple[int, ...]) -> Shapes:
+def without(part: Part, *names: str) -> Part:
+    return lambda d: {name: shape for name, shape in part(d).items() if name.rsplit(".", 1)[0] not in names}
+
+
+def under(changes: Metadata, part: Part) -> Part:
+    """The part as it would be with this metadata, for layers that differ from the rest."""
+    return lambda d: part(replace(d, extra={**d.extra, **changes}))
+
+
+def weights(**shapes: tuple[int, ...]) -> Shapes:
     return {f"{name}.weight": shape for name, shape in shapes.items()}
 
 
@@ -39,19 +51,19 @@ def _weights(**shapes: tuple[int, ...]) -> Shapes:
 
 
 def embedding(d: Design) -> Shapes:
-    return _weights(token_embd=(d.vocabulary, d.width))
+    return weights(token_embd=(d.vocabulary, d.width))
 
 
 def output(d: Design) -> Shapes:
-    return _weights(output=(d.vocabulary, d.width))
+    return weights(output=(d.vocabulary, d.width))
 
 
 def positions(d: Design) -> Shapes:
-    return _weights(position_embd=(d.context, d.width))
+    return weights(position_embd=(d.context, d.width))
 
 
 def token_types(d: Design) -> Shapes:
-    return _weights(token_types=(d.size("tokenizer.ggml.token_type_count"), d.width))
+    return weights(token_types=(d.size("tokenizer.ggml.token_type_count"), d.width))
 
 
 def rope_factors(*names: str) -> Part:
@@ -60,7 +72,7 @@ def rope_factors(*names: str) -> Part:
 
 def layer_embeddings(d: Design) -> Shapes:
     width = d.size("embedding_length_per_layer_input")
-    return _weights(
+    return weights(
         per_layer_token_embd=(d.vocabulary, d.layers * width),
         per_layer_model_proj=(d.layers * width, d.width),
         per_layer_proj_norm=(width,),
@@ -74,14 +86,14 @@ _LAUREL_RANK = 64
 
 def stream_projections(d: Design) -> Shapes:
     shape = (_STREAMS - 1, d.width, d.width)
-    return _weights(altup_proj=shape, altup_unembd_proj=shape)
+    return weights(altup_proj=shape, altup_unembd_proj=shape)
 
 
 # Attention
 
 
 def attention(d: Design) -> Shapes:
-    return _weights(
+    return weights(
         attn_q=(d.heads * d.head, d.width),
         attn_k=(d.kv_heads * d.head, d.width),
         attn_v=(d.kv_heads * d.head, d.width),
@@ -90,29 +102,42 @@ def attention(d: Design) -> Shapes:
 
 
 def fused_attention(d: Design) -> Shapes:
-    return _weights(
+    return weights(
         attn_qkv=((d.heads + 2 * d.kv_heads) * d.head, d.width), attn_output=(d.width, d.heads * d.head)
     )
 
 
 def head_norms(d: Design) -> Shapes:
-    return _weights(attn_q_norm=(d.head,), attn_k_norm=(d.head,))
+    return weights(attn_q_norm=(d.head,), attn_k_norm=(d.head,))
 
 
 def norms_across_heads(d: Design) -> Shapes:
-    return _weights(attn_q_norm=(d.heads * d.head,), attn_k_norm=(d.kv_heads * d.head,))
+    return weights(attn_q_norm=(d.heads * d.head,), attn_k_norm=(d.kv_heads * d.head,))
 
 
 def gated_attention(d: Design) -> Shapes:
-    return attention(d) | head_norms(d) | _weights(attn_q=(2 * d.heads * d.head, d.width))
+    return attention(d) | head_norms(d) | weights(attn_q=(2 * d.heads * d.head, d.width))
 
 
 def attention_with_keys_as_values(d: Design) -> Shapes:
-    return {name: shape for name, shape in attention(d).items() if name != "attn_v.weight"}
+    return without(attention, "attn_v")(d)
+
+
+def head_gate(d: Design) -> Shapes:
+    return weights(attn_gate=(d.heads, d.width))
+
+
+def channel_gate(d: Design) -> Shapes:
+    return weights(attn_gate=(d.heads * d.head, d.width))
+
+
+def cache_scales(_: Design) -> Shapes:
+    """An FP8 cache holds the keys and values divided by these."""
+    return {"attn_k.k_scale": (1,), "attn_v.v_scale": (1,)}
 
 
 def sinks(d: Design) -> Shapes:
-    return _weights(attn_sinks=(d.heads,))
+    return weights(attn_sinks=(d.heads,))
 
 
 def latent_attention(d: Design) -> Shapes:
@@ -120,25 +145,25 @@ def latent_attention(d: Design) -> Shapes:
     absorbed = "_mla" if "attention.key_length_mla" in d.extra else ""
     key, value = (d.size(f"attention.{side}_length{absorbed}") for side in ("key", "value"))
     latent, rotated = d.size("attention.kv_lora_rank"), d.size("rope.dimension_count")
-    shapes = _weights(
+    shapes = weights(
         attn_kv_a_mqa=(latent + rotated, d.width),
         attn_kv_a_norm=(latent,),
         attn_output=(d.width, d.heads * value),
     )
     if rank := d.size("attention.q_lora_rank"):
-        shapes |= _weights(attn_q_a=(rank, d.width), attn_q_a_norm=(rank,), attn_q_b=(d.heads * key, rank))
+        shapes |= weights(attn_q_a=(rank, d.width), attn_q_a_norm=(rank,), attn_q_b=(d.heads * key, rank))
     else:
-        shapes |= _weights(attn_q=(d.heads * key, d.width))
+        shapes |= weights(attn_q=(d.heads * key, d.width))
     if absorbed:
-        return shapes | _weights(attn_k_b=(d.heads, latent, key - rotated), attn_v_b=(d.heads, value, latent))
-    return shapes | _weights(attn_kv_b=(d.heads * (key - rotated + value), latent))
+        return shapes | weights(attn_k_b=(d.heads, latent, key - rotated), attn_v_b=(d.heads, value, latent))
+    return shapes | weights(attn_kv_b=(d.heads * (key - rotated + value), latent))
 
 
 def encoder_and_decoder(d: Design) -> Shapes:
     """A layer of each of T5's stacks."""
     plain = joined(norms("attn"), attention)(d)
     mixer = {name.replace("attn_output", "attn_o"): shape for name, shape in plain.items()}
-    buckets = _weights(attn_rel_b=(d.size("attention.relative_buckets_count"), d.heads))
+    buckets = weights(attn_rel_b=(d.size("attention.relative_buckets_count"), d.heads))
     both = mixer | buckets | joined(norms("ffn"), gated)(d)
     cross = {f"dec/cross_{name}": shape for name, shape in mixer.items()}
     return {f"{stack}/{name}": shape for stack in ("enc", "dec") for name, shape in both.items()} | cross
@@ -166,7 +191,7 @@ def delta_net(d: Design) -> Shapes:
 def delta_net_with_fused_gates(d: Design) -> Shapes:
     shapes = delta_net(d)
     del shapes["ssm_alpha.weight"], shapes["ssm_beta.weight"]
-    return shapes | _weights(ssm_ba=(2 * d.size("ssm.time_step_rank"), d.width))
+    return shapes | weights(ssm_ba=(2 * d.size("ssm.time_step_rank"), d.width))
 
 
 def delta_net_with_channel_gates(d: Design) -> Shapes:
@@ -178,7 +203,12 @@ def delta_net_with_channel_gates(d: Design) -> Shapes:
         shapes[f"ssm_conv1d_{role}.weight"] = (inner, 1, d.size("ssm.conv_kernel"))
     for gate in "fg":
         shapes |= {f"ssm_{gate}_a.weight": (head, d.width), f"ssm_{gate}_b.weight": (inner, head)}
-    return shapes | _weights(ssm_beta=(d.heads, d.width), ssm_norm=(head,), attn_output=(d.width, inner))
+    return shapes | weights(ssm_beta=(d.heads, d.width), ssm_norm=(head,), attn_output=(d.width, inner))
+
+
+def delta_net_with_channel_decays(d: Design) -> Shapes:
+    """Later models drop the last axis of the decay rates."""
+    return delta_net_with_channel_gates(d) | {"ssm_a": (d.heads,)}
 
 
 def mamba(d: Design) -> Shapes:
@@ -198,7 +228,7 @@ def mamba(d: Design) -> Shapes:
 
 def selection_norms(d: Design) -> Shapes:
     state = (d.size("ssm.state_size"),)
-    return _weights(ssm_dt_norm=(d.size("ssm.time_step_rank"),), ssm_b_norm=state, ssm_c_norm=state)
+    return weights(ssm_dt_norm=(d.size("ssm.time_step_rank"),), ssm_b_norm=state, ssm_c_norm=state)
 
 
 def mamba2(d: Design) -> Shapes:
@@ -229,13 +259,13 @@ def _rwkv(d: Design) -> Shapes:
         biased(vectors("attn_norm", "attn_norm_2", "time_mix_ln"))(d)
         | {f"time_mix_{name}.weight": (d.width, d.width) for name in ("key", "value", "receptance", "output")}
         | vectors("channel_mix_lerp_k")(d)
-        | _weights(channel_mix_key=(d.hidden, d.width), channel_mix_value=(d.width, d.hidden))
+        | weights(channel_mix_key=(d.hidden, d.width), channel_mix_value=(d.width, d.hidden))
     )
 
 
 def rwkv6(d: Design) -> Shapes:
     mix, decay, head = d.size("time_mix_extra_dim"), d.size("time_decay_extra_dim"), d.size("wkv.head_size")
-    own = _weights(
+    own = weights(
         time_mix_lerp_fused=(5, 1, 1, d.width),
         time_mix_w1=(5 * mix, d.width),
         time_mix_w2=(5, d.width, mix),
@@ -249,7 +279,7 @@ def rwkv6(d: Design) -> Shapes:
 
 
 def rwkv7(d: Design) -> Shapes:
-    shapes = _rwkv(d) | _weights(time_mix_lerp_fused=(6, 1, 1, d.width))
+    shapes = _rwkv(d) | weights(time_mix_lerp_fused=(6, 1, 1, d.width))
     for letter, name in (("w", "decay"), ("a", "iclr"), ("v", "value_residual_mix"), ("g", "gate")):
         rank = d.size(f"attention.{name}_lora_rank")
         shapes[f"time_mix_{letter}1.weight"] = (rank, d.width)
@@ -273,16 +303,34 @@ def gated(d: Design) -> Shapes:
 
 
 def fused_gated(d: Design) -> Shapes:
-    return _weights(ffn_up=(2 * d.hidden, d.width), ffn_down=(d.width, d.hidden))
+    return weights(ffn_up=(2 * d.hidden, d.width), ffn_down=(d.width, d.hidden))
 
 
 def ungated(d: Design) -> Shapes:
-    return _weights(ffn_up=(d.hidden, d.width), ffn_down=(d.width, d.hidden))
+    return weights(ffn_up=(d.hidden, d.width), ffn_down=(d.width, d.hidden))
 
 
 def experts(d: Design) -> Shapes:
     count, hidden = d.size("expert_count"), d.size("expert_feed_forward_length")
-    return _weights(ffn_gate_inp=(count, d.width)) | _gated_unit("_exps", d.width, hidden, count)
+    return weights(ffn_gate_inp=(count, d.width)) | _gated_unit("_exps", d.width, hidden, count)
+
+
+def fused_experts(d: Design) -> Shapes:
+    count, hidden = d.size("expert_count"), d.size("expert_feed_forward_length")
+    fused = weights(ffn_gate_up_exps=(count, 2 * hidden, d.width))
+    return without(experts, "ffn_gate_exps", "ffn_up_exps")(d) | fused
+
+
+def latent_experts(key: str, name: str) -> Part:
+    """They work between two projections, at the width that `key` gives."""
+
+    def part(d: Design) -> Shapes:
+        width = d.size(key)
+        projections = {f"ffn_{name}_down.weight": (width, d.width), f"ffn_{name}_up.weight": (d.width, width)}
+        router = weights(ffn_gate_inp=(d.size("expert_count"), d.width))
+        return experts(replace(d, width=width)) | router | projections
+
+    return part
 
 
 def fused_scaled_experts(d: Design) -> Shapes:
@@ -305,7 +353,7 @@ def shared_expert(d: Design) -> Shapes:
 
 
 def gated_shared_expert(d: Design) -> Shapes:
-    return _weights(ffn_gate_inp_shexp=(d.width,)) | _gated_unit("_shexp", d.width, d.hidden)
+    return weights(ffn_gate_inp_shexp=(d.width,)) | _gated_unit("_shexp", d.width, d.hidden)
 
 
 # The rest of a layer
@@ -313,7 +361,7 @@ def gated_shared_expert(d: Design) -> Shapes:
 
 def layer_input(d: Design) -> Shapes:
     width = d.size("embedding_length_per_layer_input")
-    return _weights(inp_gate=(width, d.width), proj=(d.width, width), post_norm=(d.width,))
+    return weights(inp_gate=(width, d.width), proj=(d.width, width), post_norm=(d.width,))
 
 
 def bare_norm(d: Design) -> Shapes:
@@ -322,12 +370,12 @@ def bare_norm(d: Design) -> Shapes:
 
 
 def output_scale(_: Design) -> Shapes:
-    return _weights(layer_output_scale=(1,))
+    return weights(layer_output_scale=(1,))
 
 
 def streams(d: Design) -> Shapes:
     """Gemma 3n's alternating updates and its low-rank residual."""
-    return vectors("altup_correct_scale", "altup_router_norm", "laurel_post_norm")(d) | _weights(
+    return vectors("altup_correct_scale", "altup_router_norm", "laurel_post_norm")(d) | weights(
         altup_correct_coef=(_STREAMS, _STREAMS),
         altup_predict_coef=(_STREAMS * _STREAMS, _STREAMS),
         altup_router=(_STREAMS, d.width),

@@ -21,7 +21,10 @@ from tools.models.writer import write_gguf
 _LOGIT_DEVIATION = 1.5
 # Tensors that are not drawn around 0, and the range of their values.
 _RANGES = {
-    re.compile(r"(norm(_\d)?|_ln|_scale|_k_[ka])\.weight$|\.scale$|ssm_d$|norm$"): (0.8, 1.2),
+    re.compile(r"(norm(_\d)?|_ln|_scale|_k_[ka])\.weight$|[._]scale$|ssm_d$|norm$"): (0.8, 1.2),
+    re.compile(r"ple_norm_|_resid_(alpha|beta)|(_scale_(hs|in)|_clip|cca_temp)\.weight$"): (0.8, 1.2),
+    # Scalable softmax multiplies the scores by this and by the logarithm of the position.
+    re.compile(r"ssmax\.weight$"): (0.1, 0.3),
     re.compile(r"_lerp_"): (0, 1),
     # RWKV's decays, before their exponentials: memories from a few tokens to a few hundred.
     re.compile(r"time_mix_(w0|decay)\.weight"): (-6, -1),
@@ -37,7 +40,8 @@ def write_f32(design: Design, path: Path) -> None:
         writer.add_file_type(gguf.LlamaFileType.ALL_F32)
         add_vocabulary(writer, design.vocabulary)
         for name, shape in design.shapes().items():
-            writer.add_tensor(name, _values(design, name, shape))
+            draw = _experts_by_token if name.endswith("tid2eid.weight") else _values
+            writer.add_tensor(name, draw(design, name, shape))
 
 
 def write_q4_k_m(design: Design, path: Path) -> None:
@@ -85,6 +89,13 @@ def _values(design: Design, name: str, shape: tuple[int, ...]) -> NDArray[np.flo
         factor for end, factor in design.gains.items() if name == end or name.endswith(f".{end}")
     )
     return (gain * values).astype(np.float32)
+
+
+def _experts_by_token(design: Design, name: str, shape: tuple[int, ...]) -> NDArray[np.int32]:
+    """A table in place of a router: each token has a row of distinct experts."""
+    tokens, used = shape
+    order = _generator(name).random((tokens, design.size("expert_count"))).argsort()
+    return order[:, :used].astype(np.int32)
 
 
 def _deviation(design: Design, name: str, shape: tuple[int, ...]) -> float:
