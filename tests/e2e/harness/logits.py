@@ -66,5 +66,5 @@ def kl_limit(model, *, split=False, kv="f16"):
     """The project's accuracy limit for a model of `tools.models`: the largest of those that apply."""
     design = (ARCHITECTURES | SMALL).get(model.partition("-")[0])
     weights = 0.0005 if model.endswith(("-f32", "-f16")) else 0.03 if design and design.experts else 0.01
-    cache = {"f32": 0, "f16": 0, "bf16": 0.002, "q8_0": 0.002, "q4_0": 0.1}[kv]
+    cache = {"f32": 0, "f16": 0, "bf16": 0.002, "q8_0": 0.002, "f8_e4m3": 0.002, "q4_0": 0.1}[kv]
     return max(weights, cache, 0.001 if split else 0)
