@@ -19,16 +19,21 @@ def having(*roles, hosts=(STOCK_HOST, NEWER_HOST)):
 
 GENERATORS = having("decoder", "encoder-decoder")
 FLASH = ["on", "off"]
+# llama.cpp keeps embedding tables on its CPU backend. These graphs read one midway, which adds splits.
+SPLITS = {"graniteswitch": 3, "limite": 4}
 
 
 @pytest.fixture
 def check(openvino, ggml):
     def check(model, sizes=BATCHES, flash=None, package=None):
         task = job(model, sizes, flash=None if flash is None else flash == "on")
-        package = package or ARCHITECTURES[model.partition("-")[0]].host
-        kl, run = compare_decoding(openvino, ggml, task, package)
+        family = model.partition("-")[0]
+        kl, run = compare_decoding(openvino, ggml, task, package or ARCHITECTURES[family].host)
         assert kl <= kl_limit(model)
-        run.assert_whole()
+        if family in SPLITS:
+            assert (run.counters["refused_ops"], run.splits) == ({}, SPLITS[family])
+        else:
+            run.assert_whole()
 
     return check
 
