@@ -21,6 +21,7 @@ struct Context {
     host::Device device{};
     Allocator allocator =
         make_allocator(host, &device, name.c_str(), engine != nullptr ? &engine->device : nullptr);
+    runtime::Prover* prover = nullptr;
     std::optional<runtime::Refusals> refusals{};
 };
 
@@ -70,7 +71,8 @@ host::Backend* open_backend(host::Device* device, const char* /*params*/) {
         if (context.engine == nullptr) {
             throw Error("{}", context.failure);
         }
-        backend = open_stream(context.host, device, context.engine->catalog, context.engine->options);
+        backend = open_stream(context.host, *context.prover, device, context.engine->catalog,
+                              context.engine->options);
     });
     return backend;
 }
@@ -118,12 +120,17 @@ constexpr host::Device::Vtable vtable{
 
 std::vector<host::Device*> open_devices(const host::Host& host, host::Registry* registry) {
     std::vector<host::Device*> devices;
+    runtime::Prover* prover = nullptr;
     for (const EngineSlot& slot : engines()) {
         auto* context =
             new Context{host, fmt::format("OPENVINO{}", devices.size()), slot.engine.get(), slot.failure};
         context->device = {vtable, registry, context};
         if (slot.engine) {
-            context->refusals.emplace(host, slot.engine->device.target(),
+            if (prover == nullptr) {
+                prover = new runtime::Prover(host, slot.engine->options);
+            }
+            context->prover = prover;
+            context->refusals.emplace(host, *prover, slot.engine->device.target(),
                                       slot.engine->options.log_unsupported_ops);
         }
         devices.push_back(&context->device);

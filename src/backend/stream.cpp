@@ -60,9 +60,10 @@ constexpr host::Backend::Vtable vtable{
 
 }  // namespace
 
-host::Backend* open_stream(const host::Host& host, host::Device* device, runtime::Catalog& catalog,
-                           const Settings& settings) {
-    auto* context = new Context{host, {&guid, vtable, device, nullptr}, {host, catalog, settings}, settings};
+host::Backend* open_stream(const host::Host& host, runtime::Prover& prover, host::Device* device,
+                           runtime::Catalog& catalog, const Settings& settings) {
+    auto* context =
+        new Context{host, {&guid, vtable, device, nullptr}, {host, prover, catalog, settings}, settings};
     context->backend.context = context;
     return &context->backend;
 }

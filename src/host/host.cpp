@@ -1,9 +1,8 @@
 #include "host/host.h"
 
-#include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include "base/error.h"
 #include "host/layout_check.h"
@@ -16,22 +15,15 @@ const void* identify_ggml(const Library& library) {
 }
 
 Library find_ggml(const void* caller) {
-    if (const Library own = Library::at(caller); identify_ggml(own) != nullptr) {
-        return own;
-    }
-    // The call came through a foreign-function interface, or from a program whose ggml is hidden.
-    std::vector<Library> users = Library::all();
-    std::erase_if(users, [](const Library& library) { return identify_ggml(library) == nullptr; });
-    if (users.empty()) {
+    // Another ggml in the process would be no substitute: it may number its ops otherwise.
+    const Library own = Library::at(caller);
+    if (identify_ggml(own) == nullptr) {
         throw Error(
-            "this program exports no ggml, so it is probably linked statically; rebuild it with "
-            "-DBUILD_SHARED_LIBS=ON");
+            "this program keeps its ggml to itself, as Ollama before 0.30 and static builds do; use a later "
+            "Ollama, or "
+            "rebuild it with -DBUILD_SHARED_LIBS=ON");
     }
-    if (std::ranges::count(users, identify_ggml(users.front()), identify_ggml) != std::ssize(users)) {
-        throw Error(
-            "this program has several copies of ggml; load the plug-in with the ggml_backend_load of one");
-    }
-    return users.front();
+    return own;
 }
 
 Host::Host(const Library& ggml) : library_(ggml) {
@@ -76,6 +68,14 @@ std::string Host::description() const {
     return fmt::format(
         "ggml {}, with backend API {}{}", version_, api_version_,
         tested_ ? "" : "; we have not tested this build, so each op is proved before it is used");
+}
+
+Digest Host::digest() const {
+    const Registry* cpu = cpu_registry();
+    const std::array both{
+        digest_of_library(identify_ggml(library_)),
+        digest_of_library(cpu != nullptr ? reinterpret_cast<void*>(cpu->vtable.get_name) : nullptr)};
+    return Digest::of(std::as_bytes(std::span(both)));
 }
 
 Registry* Host::cpu_registry() const {

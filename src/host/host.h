@@ -18,8 +18,7 @@ namespace ggml_openvino::host {
 /// use none.
 const void* identify_ggml(const Library& library);
 
-/// The ggml that the code at this address uses, or else the only one in the process. Throws if that names
-/// none.
+/// The ggml that the code at this address uses. Throws if it exports none.
 Library find_ggml(const void* caller);
 
 class Host {
@@ -36,6 +35,9 @@ public:
 
     /// Its version and API number, for people.
     [[nodiscard]] std::string description() const;
+
+    /// A hash of its code, and of its CPU backend's.
+    [[nodiscard]] Digest digest() const;
 
     /// Null while the host has not loaded its CPU backend.
     [[nodiscard]] Device* cpu_device() const;

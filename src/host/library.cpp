@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
+#include <utility>
+#include <vector>
 
 #include "base/error.h"
 
@@ -15,56 +16,44 @@ namespace {
 using Bytes = std::span<const std::byte>;
 
 struct LoadedFile {
-    std::string path;  ///< Empty for the program.
+    const char* path = nullptr;  ///< Empty for the program.
     std::vector<Bytes> read_only_segments;
 };
 
-std::vector<LoadedFile> loaded_files() {
-    std::vector<LoadedFile> files;
+/// It has no path if no file's code or constants hold the address.
+LoadedFile file_at(const void* address) {
+    struct Search {
+        const void* address;
+        LoadedFile found;
+    } search{address, {}};
     dl_iterate_phdr(
         [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
-            LoadedFile& file = static_cast<std::vector<LoadedFile>*>(data)->emplace_back();
-            file.path = info->dlpi_name;
+            auto& [wanted, found] = *static_cast<Search*>(data);
+            LoadedFile file{info->dlpi_name, {}};
+            bool holds_it = false;
             for (const Elf64_Phdr& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
                 if (segment.p_type == PT_LOAD && (segment.p_flags & (PF_R | PF_W)) == PF_R) {
                     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
                     const auto* start = reinterpret_cast<const std::byte*>(info->dlpi_addr + segment.p_vaddr);
                     file.read_only_segments.emplace_back(start, segment.p_filesz);
+                    holds_it = holds_it || (wanted >= start && wanted < start + segment.p_filesz);
                 }
             }
-            return 0;
+            if (holds_it) {
+                found = std::move(file);
+            }
+            return static_cast<int>(holds_it);
         },
-        &files);
-    return files;
-}
-
-bool holds(const LoadedFile& file, const void* address) {
-    return std::ranges::any_of(file.read_only_segments, [&](Bytes segment) {
-        return address >= segment.data() && address < segment.data() + segment.size();
-    });
-}
-
-void* open(const LoadedFile& file) {
-    return dlopen(file.path.empty() ? nullptr : file.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+        &search);
+    return search.found;
 }
 
 }  // namespace
 
 Library Library::at(const void* address) {
-    for (const LoadedFile& file : loaded_files()) {
-        if (holds(file, address)) {
-            return Library(open(file));
-        }
-    }
-    return Library(nullptr);
-}
-
-std::vector<Library> Library::all() {
-    std::vector<Library> libraries;
-    for (const LoadedFile& file : loaded_files()) {
-        libraries.push_back(Library(open(file)));
-    }
-    return libraries;
+    const char* path = file_at(address).path;
+    return Library(path == nullptr ? nullptr
+                                   : dlopen(*path != '\0' ? path : nullptr, RTLD_LAZY | RTLD_NOLOAD));
 }
 
 void* Library::address_of(const char* symbol) const {
@@ -81,11 +70,7 @@ void* Library::required_address_of(const char* symbol) const {
 
 Digest digest_of_library(const void* address) {
     std::vector<Digest> digests;
-    for (const LoadedFile& file : loaded_files()) {
-        if (holds(file, address)) {
-            std::ranges::transform(file.read_only_segments, std::back_inserter(digests), Digest::of);
-        }
-    }
+    std::ranges::transform(file_at(address).read_only_segments, std::back_inserter(digests), Digest::of);
     return Digest::of(std::as_bytes(std::span(digests)));
 }
 

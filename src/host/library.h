@@ -3,8 +3,6 @@
 // The shared libraries of this process. It may hold several copies of ggml, under any file names, so a
 // library is known by an address inside it and never by its name.
 
-#include <vector>
-
 #include "base/digest.h"
 
 namespace ggml_openvino::host {
@@ -14,9 +12,6 @@ class Library {
 public:
     /// The library, or the program, that holds this address. If none does, the result has no functions.
     static Library at(const void* address);
-
-    /// In the order of loading, so a library comes before those that it brought along.
-    static std::vector<Library> all();
 
     /// Null if there is no such function.
     template <typename Function>

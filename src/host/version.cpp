@@ -43,11 +43,8 @@ std::optional<Version> parse(std::string_view text) {
 void check_version(const char* version) {
     const std::optional<Version> parsed = version != nullptr ? parse(version) : std::nullopt;
     if (!parsed) {
-        throw Error(
-            "this program's ggml gives no version number, so it is a fork with an ABI of its own, as in "
-            "Ollama "
-            "before 0.30; {}",
-            known_hosts());
+        throw Error("this program's ggml gives no version number, so it is a fork with an ABI of its own; {}",
+                    known_hosts());
     }
     if (*parsed < oldest) {
         throw Error("this program's ggml {} is too old; {}", version, known_hosts());

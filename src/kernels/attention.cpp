@@ -58,8 +58,8 @@ void finish(const Attention& a, const Query& query, std::int64_t count, const Pa
 
 bool is_vectorized(const Machine& machine, const Attention& a) {
     const FormatInfo& values = info(a.v.format);
-    const bool transposed = values.block_elements == 1 && a.v.nb[1] == values.block_bytes;
-    return machine.isa != Isa::reference && !a.k.empty() && has_packed_rows(a.k) &&
+    const bool transposed = values.block_elements == 1 && a.v.nb[1] == values.block_bytes && !a.rows;
+    return machine.isa != Isa::reference && !a.k.empty() && a.cells() > 0 && has_packed_rows(a.k) &&
            (has_packed_rows(a.v) || transposed) && (!a.mask || has_packed_rows(*a.mask));
 }
 
@@ -70,13 +70,16 @@ void attend(const Machine& machine, const Attention& attention) {
     if (a.result.empty()) {
         return;
     }
+    if (a.rows) {
+        check_ids(*a.rows, a.k.ne[1], IdKind::cell);
+    }
     if (!is_vectorized(machine, a)) {
         reference::attend(machine, a);
         return;
     }
 
     const std::int64_t size = a.v.ne[0];
-    const int threads = threads_for(machine, a.q.rows() * a.k.ne[1] * (a.k.ne[0] + size), grain);
+    const int threads = threads_for(machine, a.q.rows() * a.cells() * (a.k.ne[0] + size), grain);
     const Cut cut(a, threads);
 
     // Where the cache is cut, each query has a record per stretch: its sums, its peak and its total.
@@ -112,7 +115,7 @@ void attend(const Machine& machine, const Attention& attention) {
         for (std::int64_t i = 0; i < cut.party; ++i) {
             bands.emplace_back(a, machine.isa, cut, family + i, first);
         }
-        const std::int64_t end = std::min((stretch + 1) * cut.stretch, a.k.ne[1]);
+        const std::int64_t end = std::min((stretch + 1) * cut.stretch, a.cells());
         for (std::int64_t cell = stretch * cut.stretch; cell < end; cell += cut.tile) {
             for (Band& band : bands) {
                 band.attend(cell, std::min(cut.tile, end - cell));

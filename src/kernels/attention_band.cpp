@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "kernels/alibi.h"
 #include "kernels/convert.h"
@@ -35,12 +36,6 @@ Scratch panels_for(const Batch& batch) {
     return Scratch(batch.count > few_inputs ? panel_bytes : 0);
 }
 
-Matrix cells_of(Matrix rows, std::int64_t first, std::int64_t count) {
-    rows.data += first * rows.stride;
-    rows.rows = count;
-    return rows;
-}
-
 }  // namespace
 
 Band::Band(const Attention& a, Isa isa, const Cut& cut, std::int64_t family, std::int64_t first)
@@ -48,6 +43,7 @@ Band::Band(const Attention& a, Isa isa, const Cut& cut, std::int64_t family, std
       routines_(*routines(isa)),
       keys_(routines_.format(a.k.format)),
       values_(routines_.format(a.v.format)),
+      sequence_(cut.query(family, 0).sequence),
       count_(std::min(cut.band, cut.family_size - first)),
       query_bytes_(keys_.prepared_bytes(a.q.ne[0])),
       sum_stride_(round_up(a.v.ne[0], vector_bytes / float_bytes)),
@@ -88,7 +84,13 @@ void Band::attend(std::int64_t first, std::int64_t count) {
             outputs[batch.count++] = scores_.floats() + i * score_stride;
         }
     }
-    keys_.multiply(cells_of(k_, cell, cells), batch, panels_for(batch).bytes());
+    const std::int64_t key_bytes = row_bytes_of(a_.k);
+    const std::int64_t value_bytes = row_bytes_of(a_.v);
+    std::optional<Scratch> scattered;
+    std::byte* const gathered = are_adjacent(cell, cells)
+                                    ? nullptr
+                                    : scattered.emplace(cells * std::max(key_bytes, value_bytes)).bytes();
+    keys_.multiply(rows_for(k_, key_bytes, cell, cells, gathered), batch, panels_for(batch).bytes());
 
     for (std::int64_t j = 0; j < batch.count; ++j) {
         Row& row = rows_[live[j]];
@@ -102,7 +104,30 @@ void Band::attend(std::int64_t first, std::int64_t count) {
         }
     }
     batch.accumulate = true;
-    add_values(cell, cells, batch);
+    add_values(rows_for(v_, value_bytes, cell, cells, gathered), batch);
+}
+
+bool Band::are_adjacent(std::int64_t cell, std::int64_t cells) const {
+    for (std::int64_t i = 1; a_.rows && i < cells; ++i) {
+        if (a_.row_of(cell + i, sequence_) != a_.row_of(cell, sequence_) + i) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Matrix Band::rows_for(Matrix cache, std::int64_t row_bytes, std::int64_t cell, std::int64_t cells,
+                      std::byte* gathered) const {
+    if (gathered == nullptr) {
+        cache.data += a_.row_of(cell, sequence_) * cache.stride;
+        cache.rows = cells;
+        return cache;
+    }
+    for (std::int64_t i = 0; i < cells; ++i) {
+        std::copy_n(cache.data + a_.row_of(cell + i, sequence_) * cache.stride, row_bytes,
+                    gathered + i * row_bytes);
+    }
+    return {gathered, row_bytes, cells, cache.columns, 0};
 }
 
 Visible Band::read_masks(std::int64_t first, std::int64_t count) {
@@ -128,9 +153,9 @@ Visible Band::read_masks(std::int64_t first, std::int64_t count) {
     return any;
 }
 
-void Band::add_values(std::int64_t cell, std::int64_t cells, const Batch& batch) const {
+void Band::add_values(const Matrix& rows, const Batch& batch) const {
     const View& v = a_.v;
-    const Matrix rows = cells_of(v_, cell, cells);
+    const std::int64_t cells = rows.rows;
     if (!has_packed_rows(v)) {
         const Matrix transposed{rows.data, v.nb[0], v.ne[0], cells, tile_cells * v.nb[1]};
         values_.multiply(transposed, batch, panels_for(batch).bytes());

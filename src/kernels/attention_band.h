@@ -42,12 +42,20 @@ private:
     /// Finds what each query sees of a tile, and returns what any does.
     Visible read_masks(std::int64_t first, std::int64_t count);
 
-    void add_values(std::int64_t cell, std::int64_t cells, const Batch& batch) const;
+    /// Whether the cells are rows of the cache that follow each other, as they always are without a list.
+    [[nodiscard]] bool are_adjacent(std::int64_t cell, std::int64_t cells) const;
+
+    /// The rows of `k_` or `v_` for some cells. They are copied to `gathered`, unless that is null.
+    [[nodiscard]] Matrix rows_for(Matrix cache, std::int64_t row_bytes, std::int64_t cell, std::int64_t cells,
+                                  std::byte* gathered) const;
+
+    void add_values(const Matrix& rows, const Batch& batch) const;
 
     const Attention& a_;
     const Routines& routines_;
     FormatRoutines keys_;
     FormatRoutines values_;
+    std::int64_t sequence_;
     std::int64_t count_;
     std::int64_t query_bytes_;
     std::int64_t sum_stride_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/convert.h"
 #include "kernels/routines.h"
 #include "kernels/tasks.h"
 
@@ -22,7 +23,7 @@ Cut::Cut(const Attention& a, int threads)
       groups(a.q.ne[2] / group),
       family_size(group * a.q.ne[1]),
       families(groups * a.q.ne[3]) {
-    const std::int64_t length = a.k.ne[1];
+    const std::int64_t length = a.cells();
     // Narrower bands unpack the cache more often, and stretches must be merged: both only to fill the
     // threads.
     const std::int64_t wanted = threads == 1 ? 1 : 4 * threads;
@@ -42,7 +43,7 @@ Cut::Cut(const Attention& a, int threads)
 }
 
 bool Cut::interleaves(const View& cache) const {
-    const std::int64_t row_bytes = cache.ne[0] / info(cache.format).block_elements * cache.nb[0];
+    const std::int64_t row_bytes = row_bytes_of(cache);
     return cache.ne[2] == groups && cache.nb[2] == row_bytes && cache.nb[1] == groups * row_bytes;
 }
 

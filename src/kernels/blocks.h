@@ -20,6 +20,9 @@ enum class Half : std::uint16_t {};
 /// The upper 16 bits of an f32.
 enum class Bfloat : std::uint16_t {};
 
+/// A sign, 4 bits of exponent and 3 of mantissa. It has no infinity, and all ones after the sign are its NaN.
+enum class Fp8 : std::uint8_t {};
+
 /// Element i is `d * q[i]`.
 struct BlockQ8 {
     static constexpr int elements = 32;

@@ -51,6 +51,13 @@ float element(Bfloat value) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(value) << 16);
 }
 
+/// An E4M3 number has the bits of a half that is 256 times smaller, less the top bit of its exponent.
+float element(Fp8 value) {
+    const auto bits = static_cast<unsigned>(value);
+    const unsigned magnitude = (bits & 0x7f) == 0x7f ? 0x7e00 : (bits & 0x7f) << 7;
+    return to_float(static_cast<Half>((bits & 0x80) << 8 | magnitude)) * 256;
+}
+
 void pack(const float* x, float& to) {
     to = *x;
 }
@@ -67,6 +74,18 @@ void pack(const float* x, Half& to) {
 void pack(const float* x, Bfloat& to) {
     const auto bits = std::bit_cast<std::uint32_t>(*x);
     to = static_cast<Bfloat>(std::isnan(*x) ? bits >> 16 | 0x40 : shift_rounding(bits, 16));
+}
+
+/// What is too large becomes the largest number, 448.
+void pack(const float* x, Fp8& to) {
+    const float magnitude = std::min(std::abs(*x), 448.0F);
+    std::uint32_t bits = 0x7f;
+    if (magnitude < 0x1p-6F) {
+        bits = static_cast<std::uint32_t>(std::lrint(magnitude * 0x1p9F));
+    } else if (!std::isnan(*x)) {
+        bits = shift_rounding(std::bit_cast<std::uint32_t>(magnitude) - ((127 - 7) << 23), 20);
+    }
+    to = static_cast<Fp8>(std::signbit(*x) && !std::isnan(*x) ? bits | 0x80 : bits);
 }
 
 /// Rounds as ggml's vector code for x86 does, which differs from its scalar code on ties.
@@ -201,6 +220,8 @@ void decode(const Run& from, float* to, std::int64_t count) {
             return decode_scalars<Half>(from, to, count);
         case Format::bf16:
             return decode_scalars<Bfloat>(from, to, count);
+        case Format::f8_e4m3:
+            return decode_scalars<Fp8>(from, to, count);
         case Format::i32:
             return decode_scalars<std::int32_t>(from, to, count);
         case Format::i64:
@@ -218,6 +239,8 @@ void encode(const float* from, const Run& to, std::int64_t count) {
             return encode_blocks<Half>(from, to, count);
         case Format::bf16:
             return encode_blocks<Bfloat>(from, to, count);
+        case Format::f8_e4m3:
+            return encode_blocks<Fp8>(from, to, count);
         case Format::i32:
             return encode_blocks<std::int32_t>(from, to, count);
         case Format::q8_0:

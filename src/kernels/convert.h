@@ -26,6 +26,11 @@ inline bool has_packed_rows(const View& view) {
     return view.nb[0] == info(view.format).block_bytes;
 }
 
+/// For packed rows.
+inline std::int64_t row_bytes_of(const View& view) {
+    return view.ne[0] / info(view.format).block_elements * view.nb[0];
+}
+
 inline Run run_of(float* values) {
     return {reinterpret_cast<std::byte*>(values), Format::f32, sizeof(float)};
 }

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "kernels/convert.h"
+#include "kernels/ids.h"
 #include "kernels/routines.h"
 #include "kernels/scratch.h"
 #include "kernels/tasks.h"
@@ -121,6 +122,22 @@ void add(const Machine& machine, const View& a, const View& b, const View& resul
 
 void mul(const Machine& machine, const View& a, const View& b, const View& result) {
     combine<std::multiplies<>>(machine, a, b, result);
+}
+
+void add_id(const Machine& machine, const View& x, const View& biases, const View& ids, const View& result) {
+    if (!result.empty()) {
+        check_ids(ids, biases.ne[1], IdKind::expert);
+    }
+    const std::int64_t size = result.ne[0];
+    const auto body = [&](const Index& index, float* y, const float* row) {
+        if (const std::int64_t expert = id_at(ids, index[0], index[1]); expert != skipped_expert) {
+            const Rows rows(machine, biases);
+            std::transform(row, row + size, rows.read({expert, 0, 0}), y, std::plus<>());
+        } else if (y != row) {
+            std::copy_n(row, size, y);
+        }
+    };
+    map_rows(machine, result, body, x);
 }
 
 void rms_norm(const Machine& machine, const View& x, float epsilon, const View& result) {

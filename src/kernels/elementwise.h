@@ -12,6 +12,10 @@ namespace ggml_openvino::kernels {
 void add(const Machine& machine, const View& a, const View& b, const View& result);
 void mul(const Machine& machine, const View& a, const View& b, const View& result);
 
+/// ggml's ADD_ID: row (i, t) of `x` gains the row of `biases` that `ids` names at (i, t). An id of -1 adds
+/// nothing. Throws if another names no row.
+void add_id(const Machine& machine, const View& x, const View& biases, const View& ids, const View& result);
+
 void rms_norm(const Machine& machine, const View& x, float epsilon, const View& result);
 
 /// SiLU of `gate`, times `linear`.

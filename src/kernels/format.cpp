@@ -42,6 +42,7 @@ constexpr std::array table{
     real("f32", 4),
     real("f16", 2),
     real("bf16", 2),
+    real("f8_e4m3", 1),
     integer("i32", 4),
     integer("i64", 8),
     quantized<BlockQ8>("q8_0", writable),

@@ -12,6 +12,7 @@ enum class Format : std::uint8_t {
     f32,
     f16,
     bf16,
+    f8_e4m3,
     i32,
     i64,
     q8_0,

@@ -20,7 +20,17 @@ inline std::int64_t id_at(const View& ids, std::int64_t i0, std::int64_t i1 = 0,
     return id;
 }
 
-/// Throws unless every id names one of `count` things, which are called `noun`.
-void check_ids(const View& ids, std::int64_t count, const char* noun);
+/// What an id names, which decides what a negative one means.
+enum class IdKind : std::int32_t {
+    row,
+    state,
+    expert,  ///< -1 skips the slot.
+    cell,    ///< A row of the KV cache in attention's list. Any negative id is padding.
+};
+
+inline constexpr std::int32_t skipped_expert = -1;
+
+/// Throws unless every id names one of `count` things, or has a meaning as a negative one.
+void check_ids(const View& ids, std::int64_t count, IdKind kind);
 
 }  // namespace ggml_openvino::kernels

@@ -69,7 +69,7 @@ struct Job {
 };
 
 Matrix matrix_at(const std::byte* data, const View& weights) {
-    const std::int64_t row_bytes = weights.ne[0] / info(weights.format).block_elements * weights.nb[0];
+    const std::int64_t row_bytes = row_bytes_of(weights);
     const std::int64_t rows_ahead = round_up(ceil_div(prefetch_bytes, row_bytes), 4);
     // Weights that stream past would push OpenVINO's own data out of the caches. The hint against that is a
     // measured gain on AMD's cores; on Intel's it bypasses the L2 and its prefetcher.
@@ -206,6 +206,16 @@ void multiply_routed(const Machine& machine, std::span<const Product> products, 
     }
 }
 
+void clear_skipped_slots(const View& result, const View& ids) {
+    for (std::int64_t token = 0; token < ids.ne[1]; ++token) {
+        for (std::int64_t slot = 0; slot < ids.ne[0]; ++slot) {
+            if (id_at(ids, slot, token) == skipped_expert) {
+                std::fill_n(floats(result.row(slot, token)), result.ne[0], 0.0F);
+            }
+        }
+    }
+}
+
 }  // namespace
 
 void multiply(const Machine& machine, std::span<const Product> products, const View& x) {
@@ -226,7 +236,8 @@ void multiply(const Machine& machine, std::span<const Product> products, const V
 void multiply_experts(const Machine& machine, std::span<const Product> products, const View& x,
                       const View& ids) {
     for (const Product& product : products) {
-        check_ids(ids, product.weights.ne[2], "expert");
+        check_ids(ids, product.weights.ne[2], IdKind::expert);
+        clear_skipped_slots(product.result, ids);
     }
     for (const Product& product : products) {
         if (!product.result.empty() && !is_vectorized(machine, product)) {
@@ -236,7 +247,9 @@ void multiply_experts(const Machine& machine, std::span<const Product> products,
     const auto look_up = [&](const Product& product, const Index& row, const auto& use) {
         const std::int64_t token = row[1];
         for (std::int64_t slot = row[0]; slot < ids.ne[0]; slot += x.ne[1]) {
-            use(product.weights.row(0, id_at(ids, slot, token)), product.result.row(slot, token));
+            if (const std::int64_t expert = id_at(ids, slot, token); expert != skipped_expert) {
+                use(product.weights.row(0, expert), product.result.row(slot, token));
+            }
         }
     };
     multiply_routed(machine, products, x, look_up);

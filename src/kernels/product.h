@@ -16,7 +16,7 @@ struct Product {
 void multiply(const Machine& machine, std::span<const Product> products, const View& x);
 
 /// ggml's MUL_MAT_ID likewise: weights are [k, n, experts], `x` is [k, 1 or used, tokens] and `ids` is i32
-/// [used, tokens]. Throws if an id names no expert.
+/// [used, tokens]. An id of -1 gives a row of zeros. Throws if another names no expert.
 void multiply_experts(const Machine& machine, std::span<const Product> products, const View& x,
                       const View& ids);
 

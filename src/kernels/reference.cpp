@@ -60,16 +60,17 @@ void multiply_matrix(const Machine& machine, const View& weights, std::int64_t i
 void attend_row(const Attention& attention, std::int64_t token, std::int64_t head, std::int64_t sequence) {
     const Attention& a = attention;
     const auto shared_row = [&](const View& cache, std::int64_t cell) {
-        return read_row(cache, cell, head / (a.q.ne[2] / cache.ne[2]), sequence / (a.q.ne[3] / cache.ne[3]));
+        return read_row(cache, a.row_of(cell, sequence), head / (a.q.ne[2] / cache.ne[2]),
+                        sequence / (a.q.ne[3] / cache.ne[3]));
     };
     const Row q = rounded_row(a.k.format, a.q, token, head, sequence);
     const float slope = alibi_slope(a.max_bias, head, a.q.ne[2]);
     const float sink = a.sinks ? read_row(*a.sinks, 0, 0, 0)[head] : -infinity;
 
     Row scores = a.mask ? read_row(*a.mask, token, head % a.mask->ne[2], sequence % a.mask->ne[3]) : Row();
-    scores.resize(a.k.ne[1]);
+    scores.resize(a.cells());
     float peak = sink;
-    for (std::int64_t cell = 0; cell < a.k.ne[1]; ++cell) {
+    for (std::int64_t cell = 0; cell < a.cells(); ++cell) {
         if (scores[cell] != -infinity) {
             const float score = a.scale * dot(q, shared_row(a.k, cell));
             const float capped = a.softcap != 0 ? a.softcap * std::tanh(score / a.softcap) : score;
@@ -80,7 +81,7 @@ void attend_row(const Attention& attention, std::int64_t token, std::int64_t hea
 
     std::vector<double> sum(a.v.ne[0]);
     double total = sink != -infinity ? std::exp(sink - peak) : 0;
-    for (std::int64_t cell = 0; cell < a.k.ne[1]; ++cell) {
+    for (std::int64_t cell = 0; cell < a.cells(); ++cell) {
         if (scores[cell] != -infinity) {
             const double weight = std::exp(scores[cell] - peak);
             const Row v = shared_row(a.v, cell);
@@ -113,16 +114,18 @@ void multiply(const Machine& machine, const Product& product, const View& x) {
 void multiply_experts(const Machine& machine, const Product& product, const View& x, const View& ids) {
     for (std::int64_t token = 0; token < ids.ne[1]; ++token) {
         for (std::int64_t slot = 0; slot < ids.ne[0]; ++slot) {
-            multiply_matrix(machine, product.weights, id_at(ids, slot, token), 0,
-                            {rounded_row(product.weights.format, x, slot % x.ne[1], token, 0)},
-                            {result_row(product.result, slot, token, 0)});
+            if (const std::int64_t expert = id_at(ids, slot, token); expert != skipped_expert) {
+                multiply_matrix(machine, product.weights, expert, 0,
+                                {rounded_row(product.weights.format, x, slot % x.ne[1], token, 0)},
+                                {result_row(product.result, slot, token, 0)});
+            }
         }
     }
 }
 
 void attend(const Machine& machine, const Attention& attention) {
     const View& q = attention.q;
-    const int threads = threads_for(machine, q.rows() * q.ne[0] * attention.k.ne[1], grain);
+    const int threads = threads_for(machine, q.rows() * q.ne[0] * attention.cells(), grain);
     run_tasks(machine, threads, q.rows(), [&](std::int64_t row) {
         attend_row(attention, row % q.ne[1], row / q.ne[1] % q.ne[2], row / q.ne[1] / q.ne[2]);
     });

@@ -216,7 +216,7 @@ void get_rows(const Machine& machine, const View& from, const View& ids, const V
     if (to.empty()) {
         return;
     }
-    check_ids(ids, from.ne[1], "row");
+    check_ids(ids, from.ne[1], IdKind::row);
     for_rows(machine, to, [&](std::int64_t i1, std::int64_t i2, std::int64_t i3) {
         convert(machine.isa, run_at(from, 0, id_at(ids, i1, i2, i3), i2, i3), run_at(to, 0, i1, i2, i3),
                 to.ne[0]);
@@ -227,7 +227,7 @@ void set_rows(const Machine& machine, const View& from, const View& ids, const V
     if (from.empty()) {
         return;
     }
-    check_ids(ids, to.ne[1], "row");
+    check_ids(ids, to.ne[1], IdKind::row);
     if (from.ne[0] == 1 && info(to.format).block_bytes == 2) {
         set_elements<std::uint16_t>(machine, from, ids, to);
     } else if (from.ne[0] == 1 && info(to.format).block_bytes == 4) {

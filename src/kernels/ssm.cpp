@@ -72,7 +72,7 @@ void scan_selective(const Machine& machine, const StateSpace& space) {
     if (space.result.empty()) {
         return;
     }
-    check_ids(space.ids, space.states.ne[3], "state");
+    check_ids(space.ids, space.states.ne[3], IdKind::state);
     const std::int64_t size = space.states.ne[0];
     const std::int64_t heads = space.x.ne[1];
     const int threads = threads_for(machine, size * space.x.ne[0] * space.x.rows(), grain);

@@ -16,6 +16,7 @@ add_library(lower STATIC
     rounding.cpp
     rule.cpp
     scan.cpp
+    shapes.cpp
     sizes.cpp
     stash.cpp
     value.cpp
@@ -23,6 +24,7 @@ add_library(lower STATIC
     rules/arithmetic.cpp
     rules/attention.cpp
     rules/convolution.cpp
+    rules/convolution_shapes.cpp
     rules/generation.cpp
     rules/matrix.cpp
     rules/movement.cpp

@@ -88,4 +88,8 @@ Value select(const Value& condition, const Value& yes, const Value& no) {
     return make<v1::Select>(condition, yes, no);
 }
 
+Value in_range_or(const Value& ids, const Value& count, const Value& other) {
+    return select(less(ids, integer(0)), other, select(less(ids, count), ids, other));
+}
+
 }  // namespace ggml_openvino::lower

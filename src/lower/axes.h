@@ -50,4 +50,7 @@ Value equal(const Value& a, const Value& b);
 Value less(const Value& a, const Value& b);
 Value select(const Value& condition, const Value& yes, const Value& no);
 
+/// Each id that is from 0 up to `count`, and `other` for the rest.
+Value in_range_or(const Value& ids, const Value& count, const Value& other);
+
 }  // namespace ggml_openvino::lower

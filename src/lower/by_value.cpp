@@ -231,6 +231,33 @@ void ByValue::write_rows(TensorId tensor, TensorId rows, TensorId ids) {
     store({written, read(rows)});
 }
 
+bool ByValue::are_ranks(TensorId ids, graph::Number count) {
+    const auto writes_them = [&](const graph::Node& node) {
+        return graph_[node.result].root == graph_[ids].root;
+    };
+    const auto maker = std::ranges::find_if(graph_.nodes, writes_them);
+    return std::ranges::count_if(graph_.nodes, writes_them) == 1 &&
+           (maker->op.name == "ARGSORT" || maker->op.name == "TOP_K") &&
+           assumptions_.assume(Guard::same(graph::size(maker->sources[0], 0), count));
+}
+
+Value ByValue::checked_ids(const graph::Node& node, std::size_t index, graph::Number count,
+                           kernels::IdKind kind) {
+    IdCheck check{node.sources.at(index), node.result, count, kind};
+    Value ids = read(check.ids);
+    if (is_known_ahead(check.ids)) {
+        id_checks_.push_back(check);
+    } else if (!are_ranks(check.ids, count)) {
+        check.output =
+            static_cast<std::int32_t>(std::ranges::find(computed_ids_, ids) - computed_ids_.begin());
+        if (check.output == std::ssize(computed_ids_)) {
+            computed_ids_.push_back(ids);
+        }
+        id_checks_.push_back(check);
+    }
+    return ids;
+}
+
 Lowered ByValue::finish() {
     for (const TensorId root : graph_.returned()) {
         writes_.push_back({window(root), made_.at(root)});
@@ -240,6 +267,10 @@ Lowered ByValue::finish() {
     for (const auto& [window, value] : writes_) {
         lowered.interface.writes.push_back(window);
         results.push_back(std::make_shared<v0::Result>(value));
+    }
+    lowered.interface.id_checks = id_checks_;
+    for (const Value& ids : computed_ids_) {
+        results.push_back(std::make_shared<v0::Result>(ids));
     }
     lowered.model =
         std::make_shared<ov::Model>(results, feeds_.finish(results, lowered.interface.feeds), "ggml");

@@ -35,6 +35,10 @@ public:
     /// Writes `rows` to those of the tensor that `ids` names.
     void write_rows(graph::TensorId tensor, graph::TensorId rows, graph::TensorId ids);
 
+    /// The value of source `index` of the node, which names some of `count` things. A run in which it names
+    /// anything else fails, and writes nothing.
+    Value checked_ids(const graph::Node& node, std::size_t index, graph::Number count, kernels::IdKind kind);
+
     /// `x`, which has the shape of `from`, with its elements taken in order into the shape of `to`.
     Value reshaped(const Value& x, graph::TensorId from, graph::TensorId to);
 
@@ -60,6 +64,9 @@ private:
     /// The value in the type, the shape and with the padding that the tensor has.
     Value conformed(Value value, graph::TensorId tensor);
 
+    /// Whether the ids are places in rows of `count` elements, as a sort gives them. Those need no check.
+    bool are_ranks(graph::TensorId ids, graph::Number count);
+
     Value read_given(graph::TensorId tensor);
     Value view_of(const Value& root, graph::TensorId tensor);
     void store(const Write& write);
@@ -77,6 +84,8 @@ private:
     std::map<std::pair<graph::TensorId, Value>, Value> views_;  ///< By tensor and its root's value.
     std::map<graph::TensorId, Fed> fed_;
     std::vector<Write> writes_;  ///< To state, in order.
+    std::vector<IdCheck> id_checks_;
+    std::vector<Value> computed_ids_;
 };
 
 }  // namespace ggml_openvino::lower

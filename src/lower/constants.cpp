@@ -16,6 +16,7 @@
 #include "kernels/fp4_blocks.h"
 #include "kernels/rows.h"
 #include "lower/axes.h"
+#include "lower/call.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -37,7 +38,7 @@ Value copied(const View& view, Format format, const ov::Shape& shape) {
     kernels::copy(kernels::this_thread(), view,
                   {static_cast<std::byte*>(elements.data()), format, packed.ne, packed.nb});
     const Value constant = make<v0::Constant>(elements);
-    return format == Format::f16 ? to_real(constant) : constant;
+    return !is_native(format) ? to_real(constant) : constant;
 }
 
 /// The first code goes in the lowest bits.
@@ -190,7 +191,9 @@ const Matrix& Constants::matrix(TensorId tensor, std::int64_t i2, std::int64_t i
         if (kernels::info(view.format).block_elements > 1) {
             matrices_.emplace(key, compressed(view, options_));
         } else {
-            const Format format = view.format == Format::f16 && options_.has_f16 ? Format::f16 : Format::f32;
+            const bool stays =
+                view.format == Format::f8_e4m3 || (view.format == Format::f16 && options_.has_f16);
+            const Format format = stays ? view.format : Format::f32;
             matrices_.emplace(key, Matrix{copied(view, format, shape_of(view.ne[1], view.ne[0]))});
         }
     }

@@ -28,8 +28,9 @@ Value Feeds::add(const Feed& feed, ov::element::Type type, const ov::PartialShap
 Value Feeds::elements(const graph::Window& window, const std::vector<std::int64_t>& shape) {
     const graph::Tensor& tensor = graph_[window.tensor];
     const graph::Route route{.from = {}, .to = window};
-    // An f16 cache is too large to widen on the way.
-    if (tensor.type.name == "f16" && tensor.role == graph::Role::state && has_f16_) {
+    // A cache is too large to widen on the way any further than it must be.
+    if ((tensor.type.name == "f16" || tensor.type.name == "f8_e4m3") && tensor.role == graph::Role::state &&
+        has_f16_) {
         return to_real(add({Kind::halves, route}, ov::element::f16, shape));
     }
     return add({Kind::elements, route}, value_type(tensor), shape);

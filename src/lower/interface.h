@@ -8,6 +8,7 @@
 
 #include "graph/geometry.h"
 #include "graph/route.h"
+#include "kernels/ids.h"
 
 namespace ggml_openvino::lower {
 
@@ -55,6 +56,19 @@ struct Feed {
     graph::Route route{};
 };
 
+/// Ids that the runtime checks on those targets, since OpenVINO's ops wrap a bad one round or answer it with
+/// zeros.
+struct IdCheck {
+    static constexpr std::int32_t in_memory = -1;
+
+    graph::TensorId ids = graph::absent;
+    graph::TensorId result =
+        graph::absent;    ///< Of the op that takes them. If it is empty, they are not used.
+    graph::Number count;  ///< Of the things that they may name.
+    kernels::IdKind kind = kernels::IdKind::row;
+    std::int32_t output = in_memory;  ///< If the graph computes them, which output after the writes has them.
+};
+
 struct Interface {
     // On `cpu`, the inputs are the frame, the factors, then those of `Graph::given()` that are dense. The
     // outputs are `Graph::returned()`, then the last token.
@@ -65,6 +79,7 @@ struct Interface {
     // the run, in this order.
     std::vector<Feed> feeds;
     std::vector<graph::Window> writes;
+    std::vector<IdCheck> id_checks;
 };
 
 }  // namespace ggml_openvino::lower

@@ -41,6 +41,7 @@ void attend(const Invocation& call) {
                                    .v = call.source(2),
                                    .mask = call.sources[3],
                                    .sinks = call.sources[4],
+                                   .rows = call.sources[5],
                                    .scale = call.arguments[0],
                                    .max_bias = call.arguments[1],
                                    .softcap = call.arguments[2],
@@ -111,6 +112,10 @@ void add(const Invocation& call) {
     kernels::add(call.machine, call.source(0), call.source(1), call.results[0]);
 }
 
+void add_id(const Invocation& call) {
+    kernels::add_id(call.machine, call.source(0), call.source(1), call.source(2), call.results[0]);
+}
+
 void mul(const Invocation& call) {
     kernels::mul(call.machine, call.source(0), call.source(1), call.results[0]);
 }
@@ -145,6 +150,7 @@ constexpr std::array table{
     Kernel{.name = "get_rows", .run = get_rows},
     Kernel{.name = "set_rows", .run = set_rows},
     Kernel{.name = "add", .run = add},
+    Kernel{.name = "add_id", .run = add_id},
     Kernel{.name = "mul", .run = mul},
     Kernel{.name = "rms_norm", .run = rms_norm},
     Kernel{.name = "swiglu", .run = swiglu},

@@ -12,6 +12,7 @@
 #include "graph/graph.h"
 #include "kernels/format.h"
 #include "lower/interface.h"
+#include "lower/shapes.h"
 
 namespace ov {
 class Model;
@@ -38,11 +39,18 @@ struct Lowered {
 /// Throws if the type is unknown.
 kernels::Format format_of(const graph::Tensor& tensor);
 
-/// Why the op cannot be lowered, or nothing if it can. Geometry has no say: a rule takes any.
+/// Why the op cannot be lowered, or nothing if it can. Sizes have no say in that.
 std::optional<std::string> refusal(const graph::Signature& signature);
 
 /// The same, with the limits of what the target can write.
 std::optional<std::string> refusal(const graph::Signature& signature, Target target);
+
+/// Throws if an op has sizes for which its rule knows no meaning.
+void check_sizes(const graph::Graph& graph, const graph::Geometry& geometry);
+
+/// A small case of an op that is not refused, in the form of a node that has these sizes. Nothing if its
+/// parameters allow none.
+std::optional<Example> example_of(const graph::Signature& signature, const NodeSizes& actual);
 
 /// Throws if an op is refused.
 Lowered lower(const graph::Graph& graph, graph::Assumptions& assumptions, const Options& options = {});

@@ -46,6 +46,11 @@ Value Lowering::read(TensorId tensor) {
     return sizes_.fitted(contents_->read(tensor), tensor);
 }
 
+Value Lowering::read_ids(const graph::Node& node, std::size_t source, graph::Number count,
+                         kernels::IdKind kind) {
+    return sizes_.fitted(by_value().checked_ids(node, source, count, kind), node.sources.at(source));
+}
+
 void Lowering::write(TensorId tensor, const Value& value) {
     contents_->write(tensor, value);
 }

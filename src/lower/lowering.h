@@ -53,6 +53,9 @@ public:
     /// The tensor's elements, in the shape that `sizes` gives it: i32 for an i32 tensor, else f32.
     Value read(graph::TensorId tensor);
 
+    /// As `read`, for a source of ids: see `ByValue::checked_ids`. Kernels check their own.
+    Value read_ids(const graph::Node& node, std::size_t source, graph::Number count, kernels::IdKind kind);
+
     /// Gives the tensor the elements of `value`, which has its shape but for any padding.
     void write(graph::TensorId tensor, const Value& value);
 

@@ -26,7 +26,7 @@ struct Params {
     std::int32_t unused_past;
     std::int32_t dims;
     Mode mode;
-    std::int32_t unused_context;
+    std::int32_t exact_bounds;  ///< 1 if the ends of YaRN's ramp are not rounded to whole pairs.
     std::int32_t original_context;
     float base;
     float frequency_scale;
@@ -72,8 +72,10 @@ float stretch_of(std::int32_t pair, const Params& p) {
         return static_cast<float>(p.dims) *
                std::log(static_cast<float>(p.original_context) / (times * turn)) / (2 * std::log(p.base));
     };
-    const float low = std::max(0.0F, std::floor(pair_that_turns(p.beta_fast)));
-    const float high = std::min(static_cast<float>(p.dims - 1), std::ceil(pair_that_turns(p.beta_slow)));
+    const float start = pair_that_turns(p.beta_fast);
+    const float end = pair_that_turns(p.beta_slow);
+    const float low = std::max(0.0F, p.exact_bounds != 0 ? start : std::floor(start));
+    const float high = std::min(static_cast<float>(p.dims - 1), p.exact_bounds != 0 ? end : std::ceil(end));
     const float ramp =
         std::clamp((static_cast<float>(pair) - low) / std::max(0.001F, high - low), 0.0F, 1.0F);
     return std::lerp(p.frequency_scale, 1.0F, (1 - ramp) * p.extrapolation);
@@ -89,8 +91,15 @@ bool Rotation::understands(const graph::Operation& rope) {
     const auto p = std::bit_cast<Params>(rope.params);
     constexpr std::array modes{Mode::adjacent, Mode::neox, Mode::sections, Mode::vision,
                                Mode::interleaved_sections};
-    return std::ranges::count(modes, p.mode) == 1 && p.dims >= 0 && p.dims % 2 == 0 && p.first_channel >= 0 &&
+    return p.unused_past == 0 && (p.exact_bounds == 0 || p.exact_bounds == 1) &&
+           std::ranges::count(modes, p.mode) == 1 && p.dims >= 0 && p.dims % 2 == 0 && p.first_channel >= 0 &&
            (!p.has_sections() || (p.period() > 0 && std::ranges::min(p.sections) >= 0));
+}
+
+Rotation::Reach Rotation::reach(const graph::Operation& rope) {
+    const auto p = std::bit_cast<Params>(rope.params);
+    return {{p.first_channel, p.mode == Mode::vision ? p.dims : p.dims / 2, p.mode == Mode::adjacent},
+            p.has_sections() ? 4 : 1};
 }
 
 Rotation::Rotation(const graph::Operation& rope, std::int64_t head_size)
@@ -101,12 +110,12 @@ Rotation::Rotation(const graph::Operation& rope, std::int64_t head_size)
       cos_gain(section.size(), 1),
       sin_gain(section.size()) {
     const auto p = std::bit_cast<Params>(rope.params);
-    pairs = {p.first_channel, p.mode == Mode::vision ? p.dims : p.dims / 2, p.mode == Mode::adjacent};
+    pairs = reach(rope).pairs;
     if (pairs.first_channel + 2 * pairs.count > head_size) {
         throw Error("ROPE turns {} channels from channel {} of a head of {}", 2 * pairs.count,
                     pairs.first_channel, head_size);
     }
-    sections = p.has_sections() ? 4 : 1;
+    sections = reach(rope).sections;
     std::iota(partner.begin(), partner.end(), 0);
     const float ratio = std::pow(p.base, -2.0F / static_cast<float>(p.dims));
     for (std::int32_t i = 0; i < pairs.count; ++i) {

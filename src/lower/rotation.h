@@ -15,6 +15,13 @@ namespace ggml_openvino::lower {
 struct Rotation {
     static bool understands(const graph::Operation& rope);
 
+    /// The channels that the op turns, and how many positions it takes for each token.
+    struct Reach {
+        kernels::Pairs pairs;
+        std::int32_t sections;
+    };
+    static Reach reach(const graph::Operation& rope);
+
     /// Throws if the rotated channels do not fit in a head.
     Rotation(const graph::Operation& rope, std::int64_t head_size);
 

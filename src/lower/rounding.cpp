@@ -1,12 +1,17 @@
 #include "lower/rounding.h"
 
+#include <openvino/op/abs.hpp>
 #include <openvino/op/floor.hpp>
+#include <openvino/op/log.hpp>
+#include <openvino/op/power.hpp>
 #include <openvino/op/reduce_max.hpp>
 #include <openvino/op/reduce_min.hpp>
+#include <openvino/op/round.hpp>
 #include <openvino/op/shape_of.hpp>
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 #include <string_view>
 
 #include "kernels/affine.h"
@@ -36,9 +41,22 @@ Value round_blocks(const Value& blocks, const kernels::Affine& affine) {
     return nearest(blocks, extreme / real(affine.bits == 8 ? 1 - zero : -zero), zero, last);
 }
 
+/// By arithmetic, since a plugin may drop a conversion that is undone at once. The numbers between two powers
+/// of two are eight steps apart, and those below 2^-6 have the steps of the next.
+Value round_to_f8(const Value& x) {
+    const Value limited = minimum(maximum(x, real(-448)), real(448));
+    const Value magnitude = maximum(make<v0::Abs>(limited), real(0x1.4p-6F));
+    const Value exponent = make<v0::Floor>(make<v0::Log>(magnitude) * real(std::numbers::log2e_v<float>));
+    const Value step = make<v1::Power>(real(2), exponent - real(3));
+    return make<v5::Round>(limited / step, v5::Round::RoundMode::HALF_TO_EVEN) * step;
+}
+
 }  // namespace
 
 Value rounded(const Value& x, kernels::Format format) {
+    if (format == kernels::Format::f8_e4m3) {
+        return round_to_f8(x);
+    }
     constexpr std::array<std::string_view, 5> evenly_spaced{"q8_0", "q4_0", "q4_1", "q5_0", "q5_1"};
     if (std::ranges::count(evenly_spaced, kernels::info(format).name) == 0) {
         return x;

@@ -5,8 +5,8 @@
 
 namespace ggml_openvino::lower {
 
-/// What is read back after `x` is stored in a quantized format, but for the rounding of its scales. So a
-/// cache's new rows count for what they will be in later runs. Other formats leave `x` as it is.
+/// What is read back after `x` is stored in f8 or a quantized format, but for the rounding of its scales. So
+/// a cache's new rows count for what they will be in later runs. Other formats leave `x` as it is.
 Value rounded(const Value& x, kernels::Format format);
 
 }  // namespace ggml_openvino::lower

@@ -29,8 +29,11 @@ Types classify(const graph::Type& type) {
             return types::i32;
         case Format::i64:
             return types::i64;
+        case Format::f16:
+        case Format::bf16:
+            return types::half;
         default:
-            return type.block_elements == 1 ? types::half : types::quantized;
+            return types::quantized;
     }
 }
 

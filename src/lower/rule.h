@@ -8,6 +8,7 @@
 
 #include "graph/graph.h"
 #include "lower/padding.h"
+#include "lower/shapes.h"
 
 namespace ggml_openvino::lower {
 
@@ -18,8 +19,8 @@ using Types = unsigned;
 
 namespace types {
 inline constexpr Types f32 = 1U << 0U;
-inline constexpr Types half = 1U << 1U;  ///< f16 and bf16.
-inline constexpr Types quantized = 1U << 2U;
+inline constexpr Types half = 1U << 1U;       ///< f16 and bf16.
+inline constexpr Types quantized = 1U << 2U;  ///< The block formats, and f8.
 inline constexpr Types i32 = 1U << 3U;
 inline constexpr Types i64 = 1U << 4U;
 inline constexpr Types optional = 1U << 5U;  ///< The source may be absent.
@@ -42,6 +43,7 @@ struct Rule {
     Types result = types::floating;
     std::size_t params = 0;                              ///< Those after so many must be 0.
     bool (*accepts)(const graph::Signature&) = nullptr;  ///< Any further condition.
+    void (*shapes)(Shapes&) = same_shape;
     Padded padded = Padded::none;
     /// The result's axes along which the plain form must not be empty, as a plugin would divide by zero: the
     /// GPU's in a MatMul with no batch, the CPU's in a Loop. Such a result gets a program without the op.

@@ -20,10 +20,16 @@ namespace ggml_openvino::lower {
 using namespace ov::op;
 
 ov::element::Type element_type(kernels::Format format) {
-    if (format == kernels::Format::f16) {
-        return ov::element::f16;
+    switch (format) {
+        case kernels::Format::f16:
+            return ov::element::f16;
+        case kernels::Format::f8_e4m3:
+            return ov::element::f8e4m3;
+        case kernels::Format::i32:
+            return ov::element::i32;
+        default:
+            return ov::element::f32;
     }
-    return format == kernels::Format::i32 ? ov::element::i32 : ov::element::f32;
 }
 
 kernels::Format value_format(const graph::Tensor& tensor) {

@@ -8,6 +8,7 @@ add_library(runtime STATIC
     counters.cpp
     device.cpp
     diagnostics.cpp
+    example_data.cpp
     exchange_by_value.cpp
     exchange_in_place.cpp
     identity.cpp
@@ -19,8 +20,10 @@ add_library(runtime STATIC
     pages.cpp
     processor.cpp
     program.cpp
+    prover.cpp
     refusals.cpp
     stream.cpp
+    verdicts.cpp
 )
 target_link_libraries(runtime PUBLIC lower store PRIVATE openvino::runtime nlohmann_json::nlohmann_json)
 target_link_options(runtime INTERFACE LINKER:--build-id=sha1)

@@ -31,6 +31,7 @@ std::string Counters::json() const {
         {"bytes_hashed", bytes_hashed.load()},
         {"bytes_staged", bytes_staged.load()},
         {"threads", threads.load()},
+        {"ops_proved", ops_proved.load()},
         {"instruction_set", kernels::name(kernels::best_isa())},
         {"refused_ops", refused_ops_},
     };

@@ -28,6 +28,7 @@ public:
     Counter bytes_hashed{};
     Counter bytes_staged{};
     Counter threads{};
+    Counter ops_proved{};
 
     void count_refusal(std::string_view op);
 

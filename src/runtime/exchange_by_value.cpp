@@ -24,6 +24,7 @@ using graph::Window;
 using kernels::Format;
 using kernels::View;
 using lower::Feed;
+using lower::IdCheck;
 
 Format carrier(const Feed& feed, const graph::Graph& graph) {
     if (feed.kind == Feed::Kind::halves) {
@@ -38,7 +39,7 @@ graph::RowOf rows_named(const Window& written, const Capture& capture) {
         return {};
     }
     const View ids = view_of(written.ids, capture);
-    kernels::check_ids(ids, capture.geometry[written.placed_as].ne[1], "row");
+    kernels::check_ids(ids, capture.geometry[written.placed_as].ne[1], kernels::IdKind::row);
     return
         [ids](const Index& at) { return kernels::id_at(ids, at[1], at[2] % ids.ne[1], at[3] % ids.ne[2]); };
 }
@@ -70,7 +71,11 @@ bool lasts(TensorId root, const Capture& capture) {
 class ByValue : public Exchange {
 public:
     ByValue(const Device& device, const graph::Graph& graph, const lower::Interface& interface)
-        : device_(device), feeds_(interface.feeds), writes_(interface.writes), staged_(feeds_.size()) {
+        : device_(device),
+          feeds_(interface.feeds),
+          writes_(interface.writes),
+          id_checks_(interface.id_checks),
+          staged_(feeds_.size()) {
         for (const Feed& feed : feeds_) {
             if (feed.kind == Feed::Kind::elements || feed.kind == Feed::Kind::halves) {
                 inputs_.push_back({lower::element_type(carrier(feed, graph)), 4});
@@ -81,6 +86,11 @@ public:
         }
         for (const Window& write : writes_) {
             outputs_.push_back({lower::value_type(graph[write.tensor]), 4});
+        }
+        for (const IdCheck& check : id_checks_) {
+            if (check.output != IdCheck::in_memory) {
+                outputs_.resize(std::max(outputs_.size(), port_of(check) + 1), {ov::element::i32, 4});
+            }
         }
     }
 
@@ -96,6 +106,15 @@ public:
     }
 
     void collect(ov::InferRequest& request, const Capture& capture) override {
+        for (const IdCheck& check : id_checks_) {
+            if (capture.geometry[check.result].elements() > 0) {
+                const View ids =
+                    check.output == IdCheck::in_memory
+                        ? view_of(check.ids, capture)
+                        : view_of(request.get_output_tensor(port_of(check)), capture.geometry[check.ids].ne);
+                kernels::check_ids(ids, capture.geometry[check.count], check.kind);
+            }
+        }
         for (std::size_t port = 0; port < writes_.size(); ++port) {
             if (capture.geometry[writes_[port].tensor].elements() > 0) {
                 write(writes_[port], request.get_output_tensor(port), capture);
@@ -104,6 +123,10 @@ public:
     }
 
 private:
+    [[nodiscard]] std::size_t port_of(const IdCheck& check) const {
+        return writes_.size() + static_cast<std::size_t>(check.output);
+    }
+
     ov::Tensor feed(std::size_t port, const Capture& capture) {
         const auto& [kind, route] = feeds_[port];
         const auto geometry = std::as_bytes(std::span(capture.geometry.layouts));
@@ -199,6 +222,7 @@ private:
     const Device& device_;
     std::vector<Feed> feeds_;
     std::vector<Window> writes_;
+    std::vector<IdCheck> id_checks_;
     std::vector<Port> inputs_;
     std::vector<Port> outputs_;
     std::vector<ov::Tensor> staged_;  ///< By input.

@@ -53,6 +53,7 @@ std::vector<std::byte> Manifest::encode() const {
     put_list(bytes, interface.returned);
     put_list(bytes, interface.feeds);
     put_list(bytes, interface.writes);
+    put_list(bytes, interface.id_checks);
     put_count(bytes, samples.size());
     for (const graph::Geometry& sample : samples) {
         put_list(bytes, sample.layouts);
@@ -68,6 +69,7 @@ Manifest Manifest::decode(std::span<const std::byte> bytes, std::size_t tensors)
     interface.returned = take_list<lower::Form>(bytes);
     interface.feeds = take_list<lower::Feed>(bytes);
     interface.writes = take_list<graph::Window>(bytes);
+    interface.id_checks = take_list<lower::IdCheck>(bytes);
     for (std::uint64_t left = take_count(bytes); left > 0; --left) {
         manifest.samples.push_back({take_list<graph::Layout>(bytes)});
     }
@@ -89,10 +91,15 @@ Manifest Manifest::decode(std::span<const std::byte> bytes, std::size_t tensors)
     const auto feed_fits = [&](const lower::Feed& feed) {
         return window_fits(feed.route.from) && window_fits(feed.route.to);
     };
+    const auto check_fits = [&](const lower::IdCheck& check) {
+        return exists({check.ids, 0}) && exists({check.result, 0}) && exists(check.count) &&
+               std::cmp_less(check.output, interface.id_checks.size());
+    };
     const auto sample_fits = [&](const graph::Geometry& sample) { return sample.layouts.size() == tensors; };
     if (!bytes.empty() || !std::ranges::all_of(manifest.guards, guard_fits) ||
         !std::ranges::all_of(interface.feeds, feed_fits) ||
         !std::ranges::all_of(interface.writes, window_fits) ||
+        !std::ranges::all_of(interface.id_checks, check_fits) ||
         !std::ranges::all_of(manifest.samples, sample_fits)) {
         throw Error("its manifest is not for a graph of {} tensors", tensors);
     }

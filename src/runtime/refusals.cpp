@@ -13,7 +13,8 @@ bool Refusals::supports(const host::Tensor& node) {
         return true;
     }
     const graph::Signature signature = graph::signature(host_, node);
-    const std::optional<std::string> reason = lower::refusal(signature, target_);
+    const std::optional<std::string> refusal = lower::refusal(signature, target_);
+    const std::optional<std::string> reason = refusal ? refusal : prover_.objection(node);
     if (!reason) {
         return true;
     }
@@ -24,7 +25,8 @@ bool Refusals::supports(const host::Tensor& node) {
     if (log_all_) {
         log::warning("{}", line);  // Who asks for these should not need -lv as well.
     } else if (logged_.insert(line).second) {
-        log::info("{}", line);
+        // That we lack a rule is usual. That a host contradicts one is not.
+        log::write(refusal ? log::Level::info : log::Level::warning, line);
     }
     return false;
 }

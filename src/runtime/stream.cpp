@@ -1,7 +1,11 @@
 #include "runtime/stream.h"
 
 #include <iterator>
+#include <utility>
 
+#include "base/error.h"
+#include "graph/text.h"
+#include "lower/lower.h"
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
 
@@ -13,8 +17,8 @@ constexpr std::size_t max_prepared = 1024;
 
 }  // namespace
 
-Stream::Stream(const host::Host& host, Catalog& catalog, const Settings& settings)
-    : host_(host), catalog_(catalog), settings_(settings) {
+Stream::Stream(const host::Host& host, Prover& prover, Catalog& catalog, const Settings& settings)
+    : host_(host), prover_(prover), catalog_(catalog), settings_(settings) {
     catalog_.attach();
 }
 
@@ -25,7 +29,13 @@ Stream::~Stream() {
 void Stream::preview(const host::Graph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     prepared_.clear();  // New splits get new uids.
-    catalog_.observe(graph::capture(host_, split));
+    const graph::Capture capture = graph::capture(host_, split);
+    try {
+        lower::check_sizes(capture.graph, capture.geometry);
+    } catch (const Error&) {
+        return;  // No program could serve it, so it is no evidence. If it is run, that says why.
+    }
+    catalog_.observe(capture);
 }
 
 Stream::Prepared& Stream::prepare(const host::Graph& split) {
@@ -39,8 +49,20 @@ Stream::Prepared& Stream::prepare(const host::Graph& split) {
     // For an evaluation callback, the scheduler sends a split in pieces that have neither a uid nor a size.
     // llama-imatrix then reads what went into the product that each piece ends with.
     const bool watched = split.uid == 0 && split.size == 0;
-    return prepared_.insert_or_assign(split.uid, Prepared{graph::capture(host_, split, watched), {}})
-        .first->second;
+    graph::Capture capture = graph::capture(host_, split, watched);
+    check_meaning(capture);
+    return prepared_.insert_or_assign(split.uid, Prepared{std::move(capture), {}}).first->second;
+}
+
+void Stream::check_meaning(const graph::Capture& capture) {
+    lower::check_sizes(capture.graph, capture.geometry);
+    for (const graph::Node& node : capture.graph.nodes) {
+        if (const auto objection =
+                prover_.objection(*capture.bindings[static_cast<std::size_t>(node.result)])) {
+            throw Error("cannot run {}: {}", graph::describe(graph::signature(capture.graph, node)),
+                        *objection);
+        }
+    }
 }
 
 void Stream::compute(const host::Graph& split) {

@@ -8,13 +8,14 @@
 #include "graph/capture.h"
 #include "host/host.h"
 #include "runtime/catalog.h"
+#include "runtime/prover.h"
 
 namespace ggml_openvino::runtime {
 
 /// Runs the graphs of one ggml backend, which is one thread's at a time.
 class Stream {
 public:
-    Stream(const host::Host& host, Catalog& catalog, const Settings& settings);
+    Stream(const host::Host& host, Prover& prover, Catalog& catalog, const Settings& settings);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
     ~Stream();
@@ -36,7 +37,11 @@ private:
 
     Prepared& prepare(const host::Graph& split);
 
+    /// Throws unless each op means what its rule does. Not every host asks before it sends a graph.
+    void check_meaning(const graph::Capture& capture);
+
     const host::Host& host_;
+    Prover& prover_;
     Catalog& catalog_;
     const Settings& settings_;
     int threads_ = 0;

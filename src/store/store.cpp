@@ -16,19 +16,32 @@ namespace {
 /// Keeps a miss cheap in a folder of many thousands.
 constexpr std::size_t max_compared_entries = 256;
 
+std::string_view kind_of(const Key& key) {
+    return key.parts.empty() ? std::string_view() : key.parts.front().name;
+}
+
 std::string explain_miss(const Folder& folder, const Key& key) {
     std::vector<File> files = folder.entries();
     files.resize(std::min(files.size(), max_compared_entries));
     std::vector<Key> stored;
-    std::string otherwise = files.empty() ? "the cache is empty" : "the cache holds no usable entry";
+    std::size_t others = 0;
+    std::string otherwise = "the cache holds no usable entry";
     for (const File& file : files) {
         try {
-            stored.push_back(folder.read_head(file.name).key);
+            // Keys that start with different parts are for different kinds of entry.
+            if (Key other = folder.read_head(file.name).key; kind_of(other) == kind_of(key)) {
+                stored.push_back(std::move(other));
+            } else {
+                ++others;
+            }
         } catch (const BadEntry& bad) {
             if (bad.fault() == Fault::other_format) {
                 otherwise = fmt::format("the nearest entry {}", bad.what());
             }
         }
+    }
+    if (others == files.size()) {
+        return "the cache is empty";
     }
     return stored.empty() ? otherwise : difference(key, stored);
 }

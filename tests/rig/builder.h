@@ -31,6 +31,11 @@ public:
     /// An input of numbers below `bound`, which differ within a row as far as they can.
     ggml_tensor* ids(const Shape& shape, std::int64_t bound, ggml_type type = GGML_TYPE_I32);
 
+    /// An input of just these ids.
+    ggml_tensor* given_ids(const Shape& shape, const std::vector<float>& values) {
+        return make(nodes_.get(), shape, GGML_TYPE_I32, values);
+    }
+
     /// An input with minus infinity in some cells, but never in the first of a row.
     ggml_tensor* mask(const Shape& shape, ggml_type type = GGML_TYPE_F16);
 

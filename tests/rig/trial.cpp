@@ -33,7 +33,7 @@ double error(const std::vector<float>& expected, const std::vector<float>& actua
 }  // namespace
 
 const host::Host& ggml() {
-    static const host::Host linked(host::find_ggml(nullptr));
+    static const host::Host linked(host::find_ggml(reinterpret_cast<void*>(ggml_backend_load)));
     return linked;
 }
 

@@ -20,7 +20,7 @@ constexpr int span = 256;
 template <typename F>
 concept Quantized = requires { typename F::Block; };
 
-/// `float`, `Half` and `Bfloat` describe themselves.
+/// `float`, `Half`, `Bfloat` and `Fp8` describe themselves.
 template <typename F>
 concept Unquantized = !Quantized<F>;
 

@@ -37,6 +37,8 @@ FormatRoutines format_routines(Format format) {
             return describe<Half>(encode<Half>);
         case Format::bf16:
             return describe<Bfloat>(encode<Bfloat>);
+        case Format::f8_e4m3:
+            return describe<Fp8>();
         case Format::q8_0:
             return describe<Q8>(encode<Q8>);
         case Format::q4_0:

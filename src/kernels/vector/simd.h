@@ -34,6 +34,7 @@ using Ints [[gnu::vector_size(width)]] = std::int32_t;
 using Words [[gnu::vector_size(width)]] = std::uint32_t;
 using Longs [[gnu::vector_size(width)]] = std::uint64_t;
 using Shorts [[gnu::vector_size(width)]] = std::uint16_t;
+using Halves [[gnu::vector_size(width / 2)]] = std::uint16_t;
 using Bytes [[gnu::vector_size(width)]] = std::uint8_t;
 using Quad [[gnu::vector_size(16)]] = std::uint32_t;
 using FloatQuad [[gnu::vector_size(16)]] = float;
@@ -186,6 +187,14 @@ ALWAYS_INLINE void transpose(Floats (&v)[lanes]) {
 
 ALWAYS_INLINE Floats widen(const float* from) {
     return load<Floats>(from);
+}
+
+/// An E4M3 number has the bits of a half that is 256 times smaller, less the top bit of its exponent. The sum
+/// carries into that bit only for a NaN.
+ALWAYS_INLINE Floats widen(const Fp8* from) {
+    Halves bits = extend_signs(from) << 7 & 0xbfff;
+    bits |= (bits + 0x80) & 0x4000;
+    return widen(reinterpret_cast<const Half*>(&bits)) * 256;
 }
 
 template <typename Scalar>

@@ -75,6 +75,11 @@ ALWAYS_INLINE Floats widen(const Bfloat* from) {
     return as<Floats>(as<Words>(_mm256_cvtepu16_epi32(load<__m128i>(from))) << 16);
 }
 
+/// A byte for each lane.
+ALWAYS_INLINE Halves extend_signs(const void* bytes) {
+    return as<Halves>(_mm_cvtepi8_epi16(_mm_cvtsi64_si128(load<std::int64_t>(bytes))));
+}
+
 /// The first two halves, in the first two lanes.
 ALWAYS_INLINE Floats widen_pair(Quad halves) {
     return _mm256_castps128_ps256(_mm_cvtph_ps(as<__m128i>(halves)));

@@ -78,6 +78,10 @@ ALWAYS_INLINE Floats widen(const Bfloat* from) {
     return as<Floats>(as<Words>(_mm512_cvtepu16_epi32(load<__m256i>(from))) << 16);
 }
 
+ALWAYS_INLINE Halves extend_signs(const void* bytes) {
+    return as<Halves>(_mm256_cvtepi8_epi16(load<__m128i>(bytes)));
+}
+
 ALWAYS_INLINE Floats widen_pair(Quad halves) {
     return _mm512_castps128_ps512(_mm_cvtph_ps(as<__m128i>(halves)));
 }

@@ -144,6 +144,14 @@ void swiglu_oai(Lowering& l, const Node& node) {
     l.write(node.result, opened * (limited(linear, limit) + real(1)));
 }
 
+/// An example's elements are large enough to meet the limits of the clamped units.
+void gated_shapes(Shapes& s) {
+    const graph::Index y = s.result(any_shape());
+    const Size row = s.has(1) ? Size(y[0]) : between(2 * y[0], 2 * y[0] + 1, 2 * y[0]);
+    s.source(0, {row, y[1], y[2], y[3]}, uniform(-12, 12));
+    s.source(1, y, uniform(-12, 12));
+}
+
 using namespace types;
 
 template <Function function>
@@ -156,6 +164,7 @@ constexpr Rule gated_rule(std::string_view op, decltype(Rule::lower) lower) {
             .lower = lower,
             .sources = {floating, floating | optional},
             .params = 2,
+            .shapes = gated_shapes,
             .padded = Padded::rows};
 }
 
@@ -197,11 +206,13 @@ constexpr std::array table{
          .lower = swiglu_clamp,
          .sources = {floating, floating | optional},
          .params = 4,
+         .shapes = gated_shapes,
          .padded = Padded::rows},
     Rule{.op = "SWIGLU_OAI",
          .lower = swiglu_oai,
          .sources = {f32, f32 | optional},
          .params = 4,
+         .shapes = gated_shapes,
          .padded = Padded::rows},
 };
 

@@ -37,11 +37,16 @@ void mul(Lowering& l, const Node& node) {
     }
 }
 
-/// Adds to row (i, t) the row of the biases that `ids` names at (i, t).
+/// Adds to row (i, t) the row of the biases that `ids` names at (i, t). An id of -1 adds nothing.
 void add_id(Lowering& l, const Node& node) {
-    const Value biases = squeeze(l.read(node.sources[1]), {0, 1});
-    const Value ids = squeeze(l.read(node.sources[2]), {0, 1});
-    l.write(node.result, l.read(node.sources[0]) + gather(biases, ids, 0));
+    const auto [x, biases, choices] = unpack<3>(node.sources);
+    if (l.has_kernels()) {
+        l.launch("add_id", {x, biases, choices}, {node.result});
+        return;
+    }
+    const Value ids = squeeze(l.read_ids(node, 2, graph::size(biases, 1), kernels::IdKind::expert), {0, 1});
+    const Value chosen = gather(squeeze(l.read(biases), {0, 1}), maximum(ids, integer(0)), 0);
+    l.write(node.result, l.read(x) + select(less(unsqueeze(ids, {2}), integer(0)), real(0), chosen));
 }
 
 void scale(Lowering& l, const Node& node) {
@@ -54,20 +59,60 @@ void clamp(Lowering& l, const Node& node) {
     l.write(node.result, maximum(lowered, real(node.op.real_param(0))));
 }
 
+void binary_shapes(Shapes& s) {
+    const graph::Index a = s.result(s.source(0, any_shape()));
+    s.source(1, {divisor_of(a[0], a[0]), divisor_of(a[1], 1), divisor_of(a[2], a[2]), divisor_of(a[3], 1)},
+             uniform(0.5F, 2));
+}
+
+void add1_shapes(Shapes& s) {
+    same_shape(s);
+    s.source(1, {1});
+}
+
+void add_id_shapes(Shapes& s) {
+    const auto [width, slots, tokens, batch] = s.result(s.source(0, any_shape()));
+    const std::int64_t experts = s.source(1, {width, any(5)})[1];
+    s.source(2, {slots, tokens}, ids_below(experts, kernels::IdKind::expert));
+}
+
+void scale_shapes(Shapes& s) {
+    same_shape(s);
+    s.real_param(0, 0.75F);
+    s.real_param(1, s.param(1) != 0 ? 0.5F : 0);
+}
+
 using namespace types;
 
 constexpr Rule binary_rule(std::string_view op, decltype(Rule::lower) lower) {
-    return {.op = op, .lower = lower, .sources = {floating, floating}, .padded = Padded::all};
+    return {.op = op,
+            .lower = lower,
+            .sources = {floating, floating},
+            .shapes = binary_shapes,
+            .padded = Padded::all};
 }
 
 constexpr std::array table{
     binary_rule("ADD", add),
-    binary_rule("ADD1", add),
+    Rule{.op = "ADD1",
+         .lower = add,
+         .sources = {floating, floating},
+         .shapes = add1_shapes,
+         .padded = Padded::all},
     binary_rule("SUB", binary<ov::op::v1::Subtract>),
     binary_rule("MUL", mul),
     binary_rule("DIV", binary<ov::op::v1::Divide>),
-    Rule{.op = "ADD_ID", .lower = add_id, .sources = {f32, f32, i32}, .padded = Padded::all},
-    Rule{.op = "SCALE", .lower = scale, .sources = {floating}, .params = 2, .padded = Padded::all},
+    Rule{.op = "ADD_ID",
+         .lower = add_id,
+         .sources = {f32, f32, i32},
+         .shapes = add_id_shapes,
+         .padded = Padded::all},
+    Rule{.op = "SCALE",
+         .lower = scale,
+         .sources = {floating},
+         .params = 2,
+         .shapes = scale_shapes,
+         .padded = Padded::all},
     Rule{.op = "CLAMP", .lower = clamp, .sources = {floating}, .params = 2, .padded = Padded::all},
 };
 

@@ -102,20 +102,35 @@ Value folded_rows(Lowering& l, const Pairing& pairing, TensorId q, const Value& 
     return l.shared({{graph::Name("FLASH_ATTN_EXT")}, pairing.group(), {x}}, repeat).front();
 }
 
+/// The rows of K or V that each sequence's list names. Padding is masked, so any row serves for it.
+Value listed_rows(const Value& cache, const Value& lists) {
+    return transpose(gather(squeeze(cache, {0}), maximum(squeeze(lists, {0, 1}), integer(0)), 1),
+                     {1, 0, 2, 3});
+}
+
 /// Heads stay folded from the first product to the second, so that OpenVINO can fuse all between them.
 Value attend(Lowering& l, const Node& node) {
-    const auto [q, k, v, mask, sinks] = unpack<5>(node.sources);
+    const auto [q, k, v, mask, sinks, lists] = unpack<6>(node.sources);
     const float scale = node.op.real_param(0);
     const float softcap = node.op.real_param(2);
     const Pairing keys(l, q, k);
     const Pairing values(l, q, v);
     const auto channels = [&](TensorId x) { return l.sizes().exact(l.read(x), x, 0); };
+    Value key_rows = channels(k);
+    Value value_rows = l.read(v);
+    graph::Number cells = size(k, 1);
+    if (lists != graph::absent) {
+        const Value ids = l.read_ids(node, 5, size(k, 1), kernels::IdKind::cell);
+        key_rows = listed_rows(key_rows, ids);
+        value_rows = listed_rows(value_rows, ids);
+        cells = size(lists, 0);
+    }
     const Value queries = keys.folded(channels(q) * real(softcap != 0 ? scale / softcap : scale));
-    Value scores = dot_each(queries, keys.spread(channels(k)));
+    Value scores = dot_each(queries, keys.spread(key_rows));
     if (softcap != 0) {
         scores = make<ov::op::v0::Tanh>(scores) * real(softcap);
     }
-    Weighing how = weighing(l, q, size(k, 1), mask, sinks, node.op.real_param(1));
+    Weighing how = weighing(l, q, cells, mask, sinks, node.op.real_param(1));
     for (std::optional<Value>* rows : {&how.bias, &how.sinks}) {
         if (*rows) {
             *rows = folded_rows(l, keys, q, **rows);
@@ -125,13 +140,13 @@ Value attend(Lowering& l, const Node& node) {
     if (keys.folds() != values.folds() || keys.group() != values.group()) {
         weights = values.folded(keys.unfolded(weights));
     }
-    return values.unfolded(matmul(weights, values.spread(l.sizes().masked(l.read(v), 1, size(v, 1)))));
+    return values.unfolded(matmul(weights, values.spread(l.sizes().masked(value_rows, 1, cells))));
 }
 
 void flash_attention(Lowering& l, const Node& node) {
-    const auto [q, k, v, mask, sinks] = unpack<5>(node.sources);
+    const auto [q, k, v, mask, sinks, lists] = unpack<6>(node.sources);
     if (l.has_kernels()) {
-        l.launch("attend", {l.as_f32(q), k, v, mask, sinks}, {node.result},
+        l.launch("attend", {l.as_f32(q), k, v, mask, sinks, lists}, {node.result},
                  {node.op.real_param(0), node.op.real_param(1), node.op.real_param(2)});
         return;
     }
@@ -148,21 +163,45 @@ void flash_attention(Lowering& l, const Node& node) {
     l.write(node.result, swap_middle(mixed));
 }
 
+void soft_max_shapes(Shapes& s) {
+    const auto [cells, tokens, heads, sequences] = s.result(s.source(0, any_shape({16, 3, 6, 2})));
+    s.source(1, {at_least(cells), at_least(tokens), divisor_of(heads, 1), divisor_of(sequences, 2)},
+             mask_elements);
+    s.source(2, {heads});
+}
+
+void flash_attention_shapes(Shapes& s) {
+    const auto [width, tokens, heads, sequences] =
+        s.source(0, any_shape({long_row, 3, 6, 2}), uniform(-0.25F, 0.25F));
+    const Size streams = s.has(5) ? Size(1) : divisor_of(sequences, 2);
+    const std::int64_t length = s.source(1, {width, any(12), divisor_of(heads, 2), streams})[1];
+    const std::int64_t value_width = s.source(2, {any(long_row), length, divisor_of(heads, 2), streams})[0];
+    const std::int64_t cells =
+        s.has(5) ? s.source(5, {any(8), sequences}, ids_below(length, kernels::IdKind::cell))[0] : length;
+    s.source(3, {at_least(cells), at_least(tokens), divisor_of(heads, 1), divisor_of(sequences, 2)},
+             mask_elements);
+    s.source(4, {heads});
+    s.result({value_width, heads, tokens, sequences});
+    s.param(4, s.param(4) != 0 ? cells : 0);
+}
+
 using namespace types;
 
 constexpr std::array table{
     // Parameters 3 and 4 are hints: the precision of sums, and a bound on the cells that are not masked.
     Rule{.op = "FLASH_ATTN_EXT",
          .lower = flash_attention,
-         .sources = {floating, decodable, decodable, floating | optional, f32 | optional},
+         .sources = {floating, decodable, decodable, floating | optional, f32 | optional, i32 | optional},
          .result = f32,
          .params = 5,
+         .shapes = flash_attention_shapes,
          .padded = Padded::all,
          .never_empty = {false, true, false, true}},
     Rule{.op = "SOFT_MAX",
          .lower = soft_max,
          .sources = {f32, floating | optional, f32 | optional},
          .params = 2,
+         .shapes = soft_max_shapes,
          .padded = Padded::all},
 };
 

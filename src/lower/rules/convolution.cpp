@@ -15,6 +15,7 @@
 #include "lower/axes.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
+#include "lower/rules/convolution_shapes.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -278,20 +279,52 @@ using namespace types;
 
 constexpr std::array table{
     // The filter only lends its shape to these two.
-    Rule{.op = "IM2COL", .lower = im2col, .sources = {decodable, floating}, .params = 7},
-    Rule{.op = "IM2COL_3D", .lower = im2col_3d, .sources = {decodable, floating}, .params = 10},
-    Rule{.op = "COL2IM_1D", .lower = col2im_1d, .sources = {floating}, .params = 3},
-    Rule{.op = "CONV_2D", .lower = conv_2d, .sources = {floating, f32}, .params = 6},
-    Rule{.op = "CONV_2D_DW", .lower = conv_2d_depthwise, .sources = {floating, f32}, .params = 6},
-    Rule{.op = "CONV_3D", .lower = conv_3d, .sources = {floating, f32}, .params = 12},
+    Rule{.op = "IM2COL",
+         .lower = im2col,
+         .sources = {decodable, floating},
+         .params = 7,
+         .shapes = im2col_shapes},
+    Rule{.op = "IM2COL_3D",
+         .lower = im2col_3d,
+         .sources = {decodable, floating},
+         .params = 10,
+         .shapes = im2col_3d_shapes},
+    Rule{.op = "COL2IM_1D", .lower = col2im_1d, .sources = {floating}, .params = 3, .shapes = col2im_shapes},
+    Rule{
+        .op = "CONV_2D", .lower = conv_2d, .sources = {floating, f32}, .params = 6, .shapes = conv_2d_shapes},
+    Rule{.op = "CONV_2D_DW",
+         .lower = conv_2d_depthwise,
+         .sources = {floating, f32},
+         .params = 6,
+         .shapes = depthwise_shapes},
+    Rule{.op = "CONV_3D",
+         .lower = conv_3d,
+         .sources = {floating, f32},
+         .params = 12,
+         .shapes = conv_3d_shapes},
     Rule{.op = "CONV_TRANSPOSE_1D",
          .lower = conv_transpose<1>,
          .sources = {floating, f32},
          .params = 3,
-         .accepts = has_no_margin_or_dilation},
-    Rule{.op = "CONV_TRANSPOSE_2D", .lower = conv_transpose<2>, .sources = {floating, f32}, .params = 1},
-    Rule{.op = "POOL_1D", .lower = pool_1d, .sources = {floating}, .params = 4, .accepts = names_a_pooling},
-    Rule{.op = "POOL_2D", .lower = pool_2d, .sources = {floating}, .params = 7, .accepts = names_a_pooling},
+         .accepts = has_no_margin_or_dilation,
+         .shapes = conv_transpose_1d_shapes},
+    Rule{.op = "CONV_TRANSPOSE_2D",
+         .lower = conv_transpose<2>,
+         .sources = {floating, f32},
+         .params = 1,
+         .shapes = conv_transpose_2d_shapes},
+    Rule{.op = "POOL_1D",
+         .lower = pool_1d,
+         .sources = {floating},
+         .params = 4,
+         .accepts = names_a_pooling,
+         .shapes = pool_1d_shapes},
+    Rule{.op = "POOL_2D",
+         .lower = pool_2d,
+         .sources = {floating},
+         .params = 7,
+         .accepts = names_a_pooling,
+         .shapes = pool_2d_shapes},
 };
 
 }  // namespace

@@ -47,16 +47,39 @@ bool has_a_wave(const graph::Signature& signature) {
     return signature.op.params[0] >= 2;
 }
 
+void fill_shapes(Shapes& s) {
+    s.source(0, any_shape());
+    s.result(any_shape());
+}
+
+/// Parameter 1 is where to stop, which the result's size already says.
+void arange_shapes(Shapes& s) {
+    s.result({any(5)});
+    s.real_param(0, 2);
+    s.real_param(1, 2 + 4.5F * s.op().real_param(2));
+}
+
+void timestep_shapes(Shapes& s) {
+    const std::int64_t times = s.source(0, any_shape({3, 1, 1, 1}), uniform(0, 100))[0];
+    s.result({s.param(0), times});
+}
+
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "FILL", .lower = fill, .sources = {floating}, .params = 1, .padded = Padded::all},
-    Rule{.op = "ARANGE", .lower = arange, .params = 3},
+    Rule{.op = "FILL",
+         .lower = fill,
+         .sources = {floating},
+         .params = 1,
+         .shapes = fill_shapes,
+         .padded = Padded::all},
+    Rule{.op = "ARANGE", .lower = arange, .params = 3, .shapes = arange_shapes},
     Rule{.op = "TIMESTEP_EMBEDDING",
          .lower = timestep_embedding,
          .sources = {f32},
          .params = 2,
-         .accepts = has_a_wave},
+         .accepts = has_a_wave,
+         .shapes = timestep_shapes},
 };
 
 }  // namespace

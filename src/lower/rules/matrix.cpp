@@ -1,5 +1,6 @@
 // Ops on the diagonals and triangles of matrices.
 
+#include <algorithm>
 #include <limits>
 
 #include "lower/axes.h"
@@ -63,20 +64,46 @@ bool names_a_triangle(const graph::Signature& signature) {
     return part >= Triangle::upper_with_diagonal && part <= Triangle::lower;
 }
 
+void diag_shapes(Shapes& s) {
+    const graph::Index x = s.source(0, {any(5), 1, any(2), any(1)});
+    s.result({x[0], x[0], x[2], x[3]});
+}
+
+void diag_mask_shapes(Shapes& s) {
+    same_shape(s);
+    s.param(0, std::min<std::int64_t>(s.param(0), 2));
+}
+
+void tri_shapes(Shapes& s) {
+    s.result(s.source(0, any_shape({5, 5, 2, 1})));
+}
+
+void solve_tri_shapes(Shapes& s) {
+    const graph::Index b = s.result(s.source(1, any_shape({3, 4, 2, 1})));
+    s.source(0, {b[1], b[1], b[2], b[3]}, uniform(1, 2));
+}
+
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "DIAG", .lower = diag, .sources = {f32}, .padded = Padded::all},
-    Rule{.op = "DIAG_MASK_INF", .lower = diag_mask_inf, .sources = {f32}, .params = 1, .padded = Padded::all},
+    Rule{.op = "DIAG", .lower = diag, .sources = {f32}, .shapes = diag_shapes, .padded = Padded::all},
+    Rule{.op = "DIAG_MASK_INF",
+         .lower = diag_mask_inf,
+         .sources = {f32},
+         .params = 1,
+         .shapes = diag_mask_shapes,
+         .padded = Padded::all},
     Rule{.op = "TRI",
          .lower = tri,
          .sources = {f32},
          .params = 1,
          .accepts = names_a_triangle,
+         .shapes = tri_shapes,
          .padded = Padded::all},
     Rule{.op = "SOLVE_TRI",
          .lower = solve_tri,
          .sources = {f32, f32},
+         .shapes = solve_tri_shapes,
          .padded = Padded::all,
          .never_empty = batch_axes},
 };

@@ -36,7 +36,7 @@ void get_rows(Lowering& l, const Node& node) {
         return;
     }
     const auto single = [&](int axis) { return l.assumptions().assume(Guard::equals(size(table, axis), 1)); };
-    const Value chosen = squeeze(l.read(ids), {0});
+    const Value chosen = squeeze(l.read_ids(node, 1, size(table, 1), kernels::IdKind::row), {0});
     if (single(2) && single(3)) {
         Constants& constants = l.by_value().constants();
         const Matrix matrix =
@@ -53,9 +53,12 @@ void get_rows(Lowering& l, const Node& node) {
 }
 
 /// SET_ROWS with ids that the graph computes. Those of padding may be anything, so all are clamped.
-Value scatter_rows(Lowering& l, TensorId table, TensorId rows, TensorId ids) {
+Value scatter_rows(Lowering& l, const Node& node) {
+    const auto [rows, ids] = unpack<2>(node.sources);
+    const TensorId table = node.result;
     Sizes& sizes = l.sizes();
-    Value places = transpose(sizes.exact(l.read(ids), ids, 0), {1, 2, 3, 0});
+    Value places = transpose(sizes.exact(l.read_ids(node, 1, size(table, 1), kernels::IdKind::row), ids, 0),
+                             {1, 2, 3, 0});
     for (const int axis : {2, 3}) {
         const Value period = maximum(sizes.count(size(ids, axis - 1)), integer(1));
         places = gather(places, make<v1::FloorMod>(count_to(sizes.size(rows, axis)), period), reversed(axis));
@@ -74,7 +77,7 @@ void set_rows(Lowering& l, const Node& node) {
         l.by_value().write_rows(node.result, rows, ids);
     } else if (!l.sizes().is_static() || !l.assumptions().is_zero(size(rows, 1))) {
         // The scatter takes exact sizes, and a static one cannot be 0.
-        l.write(node.result, scatter_rows(l, node.result, rows, ids));
+        l.write(node.result, scatter_rows(l, node));
     }
 }
 
@@ -105,43 +108,85 @@ bool has_one_type(const graph::Signature& signature) {
            signature.sources[1].name == signature.result.name;
 }
 
+void copy_shapes(Shapes& s) {
+    const graph::Index from = s.source(0, any_shape({long_row, 3, 2, 1}), uniform(-9, 9));
+    const graph::Index to = s.result(any_shape(from));
+    s.source(1, to);
+    s.require(elements_of(from) == elements_of(to));
+}
+
+void get_rows_shapes(Shapes& s) {
+    const graph::Index table = s.source(0, any_shape({long_row, 5, 2, 1}));
+    const std::int64_t count = s.source(1, {any(3), table[2], table[3]}, ids_below(table[1]))[0];
+    s.result({table[0], count, table[2], table[3]});
+}
+
+void set_rows_shapes(Shapes& s) {
+    const graph::Index rows = s.source(0, any_shape({long_row, 3, 2, 1}));
+    const graph::Index table = s.result(s.source(2, {rows[0], any(5), rows[2], rows[3]}));
+    s.source(1, {rows[1], divisor_of(rows[2], 2), divisor_of(rows[3], 1)}, ids_below(table[1]));
+}
+
+void concat_shapes(Shapes& s) {
+    const auto axis = static_cast<std::size_t>(s.param(0));
+    graph::Index joined = s.source(0, any_shape());
+    Shape second(joined);
+    second.sizes.at(axis) = any(2);
+    joined[axis] += s.source(1, second)[axis];
+    s.result(joined);
+}
+
+void repeat_shapes(Shapes& s) {
+    const graph::Index x = s.source(0, any_shape());
+    s.result({multiple_of(x[0], 2), multiple_of(x[1], 2), multiple_of(x[2], 1), multiple_of(x[3], 2)});
+}
+
 using namespace types;
 
-constexpr Types any = decodable | i32;
+constexpr Types movable = decodable | i32;
 constexpr Types readable = floating | i32;
 
 constexpr Rule copy_rule(std::string_view op, Types destination = optional) {
     return {.op = op,
             .lower = copy,
-            .sources = {any, destination},
-            .result = any,
+            .sources = {movable, destination},
+            .result = movable,
             .accepts = converts,
+            .shapes = copy_shapes,
             .padded = Padded::all};
 }
 
 constexpr std::array table{
-    copy_rule("CPY", any | optional),
+    copy_rule("CPY", movable | optional),
     copy_rule("CONT"),
     copy_rule("DUP"),
     Rule{.op = "GET_ROWS",
          .lower = get_rows,
-         .sources = {any, i32},
+         .sources = {movable, i32},
          .result = f32 | i32,
+         .shapes = get_rows_shapes,
          .padded = Padded::all},
     Rule{.op = "SET_ROWS",
          .lower = set_rows,
          .sources = {floating, i32 | i64, decodable},
          .result = decodable,
          .accepts = converts,
+         .shapes = set_rows_shapes,
          .padded = Padded::all},
     Rule{.op = "CONCAT",
          .lower = concatenate,
-         .sources = {any, any},
-         .result = any,
+         .sources = {movable, movable},
+         .result = movable,
          .params = 1,
          .accepts = has_one_type,
+         .shapes = concat_shapes,
          .padded = Padded::all},
-    Rule{.op = "REPEAT", .lower = repeat, .sources = {readable}, .result = readable, .padded = Padded::all},
+    Rule{.op = "REPEAT",
+         .lower = repeat,
+         .sources = {readable},
+         .result = readable,
+         .shapes = repeat_shapes,
+         .padded = Padded::all},
 };
 
 }  // namespace

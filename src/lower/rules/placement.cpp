@@ -90,6 +90,46 @@ void roll(Lowering& l, const Node& node) {
     l.write(node.result, x);
 }
 
+/// The last element of source 1 must land inside source 0.
+void insert_shapes(Shapes& s) {
+    const graph::Index all = s.result(s.source(0, any_shape({8, 5, 3, 2})));
+    const graph::Index part = s.source(1, any_shape({3, 2, 2, 1}));
+    std::int64_t last = s.param(3, std::int64_t{9} * element_bytes) + (part[0] - 1) * element_bytes;
+    std::int64_t stride = element_bytes;
+    for (std::size_t axis = 1; axis < 4; ++axis) {
+        stride *= all[axis - 1];
+        last += (part[axis] - 1) * s.param(axis - 1, stride);
+    }
+    s.require(elements_of(part) == 0 || last < elements_of(all) * element_bytes);
+}
+
+/// In an example, a margin is 1 before an axis and 2 after it, unless it is 0.
+std::int64_t margin(Shapes& s, std::size_t index) {
+    return s.param(index, s.param(index) == 0 ? 0 : 1 + static_cast<std::int64_t>(index % 2));
+}
+
+void pad_shapes(Shapes& s) {
+    graph::Index sizes = s.source(0, any_shape({5, 4, 3, 3}));
+    for (std::size_t i = 0; i < 8; ++i) {
+        sizes[i / 2] += margin(s, i);
+    }
+    s.result(sizes);
+}
+
+void pad_reflect_shapes(Shapes& s) {
+    const std::int64_t before = margin(s, 0);
+    const std::int64_t after = margin(s, 1);
+    const graph::Index x = s.source(0, {at_least(std::max(before, after) + 1, 5), any(3), any(2), any(1)});
+    s.result({before + x[0] + after, x[1], x[2], x[3]});
+}
+
+void roll_shapes(Shapes& s) {
+    s.result(s.source(0, any_shape({5, 4, 3, 3})));
+    for (std::size_t axis = 0; axis < 4; ++axis) {
+        s.param(axis, std::clamp<std::int64_t>(s.param(axis), -1, 1));
+    }
+}
+
 using namespace types;
 
 constexpr std::array table{
@@ -99,12 +139,32 @@ constexpr std::array table{
          .sources = {f32 | i32, f32 | i32},
          .result = f32 | i32,
          .params = 5,
-         .accepts = steps_by_elements},
-    Rule{
-        .op = "ACC", .lower = insert<true>, .sources = {f32, f32}, .params = 5, .accepts = steps_by_elements},
-    Rule{.op = "PAD", .lower = pad, .sources = {floating}, .params = 9, .padded = Padded::all},
-    Rule{.op = "PAD_REFLECT_1D", .lower = pad_reflect, .sources = {f32}, .params = 2, .padded = Padded::rows},
-    Rule{.op = "ROLL", .lower = roll, .sources = {f32}, .params = 4, .padded = Padded::all},
+         .accepts = steps_by_elements,
+         .shapes = insert_shapes},
+    Rule{.op = "ACC",
+         .lower = insert<true>,
+         .sources = {f32, f32},
+         .params = 5,
+         .accepts = steps_by_elements,
+         .shapes = insert_shapes},
+    Rule{.op = "PAD",
+         .lower = pad,
+         .sources = {floating},
+         .params = 9,
+         .shapes = pad_shapes,
+         .padded = Padded::all},
+    Rule{.op = "PAD_REFLECT_1D",
+         .lower = pad_reflect,
+         .sources = {f32},
+         .params = 2,
+         .shapes = pad_reflect_shapes,
+         .padded = Padded::rows},
+    Rule{.op = "ROLL",
+         .lower = roll,
+         .sources = {f32},
+         .params = 4,
+         .shapes = roll_shapes,
+         .padded = Padded::all},
 };
 
 }  // namespace

@@ -110,19 +110,21 @@ std::vector<Matrix> experts_of(Lowering& l, TensorId weights) {
     return experts;
 }
 
-/// A counting sort of the ids: where each goes, and then the places of each expert's.
+/// A counting sort of the ids, with those that name no expert last. It gives where each goes, the same but
+/// with one place for all of those, and then the places of each expert's.
 std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
     const auto before = [](const Value& x, int axis) {
         return make<v0::CumSum>(x, integer(axis), /*exclusive=*/true);
     };
-    const Value chosen = make<v0::Convert>(
-        equal(reshape(ids, integers({-1, 1})), count_to(integers({experts}))), ov::element::i32);
+    const Value bins = in_range_or(reshape(ids, integers({-1, 1})), integer(experts), integer(experts));
+    const Value chosen = make<v0::Convert>(equal(bins, count_to(integers({experts + 1}))), ov::element::i32);
     const Value counts = sum(chosen, 0);
     const Value starts = before(counts, 1);
     const Value ends = flat(starts + counts);
-    std::vector<Value> found{flat(sum(chosen * (before(chosen, 0) + starts), 1))};
-    // Ranges, since the GPU plugin's VariadicSplit goes wrong when only its lengths change.
     const Value begins = flat(starts);
+    const Value places = flat(sum(chosen * (before(chosen, 0) + starts), 1));
+    std::vector<Value> found{places, minimum(places, gather(begins, integer(experts), 0))};
+    // Ranges, since the GPU plugin's VariadicSplit goes wrong when only its lengths change.
     for (std::int32_t expert = 0; expert < experts; ++expert) {
         found.push_back(make<v4::Range>(gather(begins, integer(expert), 0), gather(ends, integer(expert), 0),
                                         integer(1), ov::element::i32));
@@ -130,19 +132,20 @@ std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
     return found;
 }
 
-/// Each expert gets the rows that chose it. `x` is [rows, columns].
-Value route_rows(Lowering& l, const std::vector<Matrix>& experts, const Value& x, const Value& ids) {
+/// Each expert gets the rows that chose it, and a row that chose none gets `zeros`. `x` is [rows, columns].
+Value route_rows(Lowering& l, const std::vector<Matrix>& experts, const Value& x, const Value& ids,
+                 const Value& zeros) {
     const auto count = static_cast<std::int32_t>(experts.size());
     const std::vector<Value> sorting =
         l.shared({{graph::Name("MUL_MAT_ID")}, count, {ids}}, [&] { return sort_by_expert(ids, count); });
-    const Value& places = sorting.front();
-    const Value sorted = make<v3::ScatterUpdate>(x, places, x, integer(0));
+    const Value sorted = make<v3::ScatterUpdate>(x, sorting[0], x, integer(0));
     std::vector<Value> parts;
-    parts.reserve(experts.size());
+    parts.reserve(experts.size() + 1);
     for (const Matrix& expert : experts) {
-        parts.push_back(expert.times(gather(sorted, sorting[parts.size() + 1], 0)));
+        parts.push_back(expert.times(gather(sorted, sorting[parts.size() + 2], 0)));
     }
-    return gather(concat(parts, 0), places, 0);
+    parts.push_back(zeros);
+    return gather(concat(parts, 0), sorting[1], 0);
 }
 
 /// A product for each expert, since a blob with OpenVINO's grouped product does not import.
@@ -155,12 +158,15 @@ void mul_mat_id(Lowering& l, const Node& node) {
     const std::vector<Matrix> experts = experts_of(l, weights);
     const Value x =
         l.sizes().broadcastable(l.sizes().exact(l.read(input), input, 0), input, node.result, {1});
-    const Value choices = transpose(l.read(ids), {0, 2, 3, 1});
+    const Value chosen = l.read_ids(node, 2, size(weights, 2), kernels::IdKind::expert);
+    const Value choices = transpose(chosen, {0, 2, 3, 1});
     if (!l.sizes().is_static()) {
         const Value rows = make<v3::Broadcast>(x, make<v3::ShapeOf>(choices, ov::element::i32),
                                                BroadcastType::BIDIRECTIONAL);
         const auto columns = static_cast<std::int32_t>(l.assumptions().fix(size(input, 0)));
-        const Value routed = route_rows(l, experts, reshape(rows, integers({-1, columns})), l.read(ids));
+        const Value zeros =
+            make<v3::Broadcast>(real(0), concat({integers({1}), l.sizes().size(node.result, 0)}, 0));
+        const Value routed = route_rows(l, experts, reshape(rows, integers({-1, columns})), chosen, zeros);
         l.write(node.result, l.sizes().shaped(routed, node.result));
         return;
     }
@@ -174,6 +180,23 @@ void mul_mat_id(Lowering& l, const Node& node) {
     l.write(node.result, result);
 }
 
+/// Parameter 1 promises that the weights are Hadamard's matrix, and ggml's CPU backend then does not read
+/// them.
+void mul_mat_shapes(Shapes& s) {
+    const auto [columns, rows, matrices, batches] =
+        s.param(1) != 0 ? s.source(0, any_shape({long_row, long_row, 1, 1}), {Elements::Kind::hadamard})
+                        : s.source(0, any_shape({long_row, 8, 2, 1}));
+    const graph::Index x = s.source(1, {columns, any(3), multiple_of(matrices, 2), multiple_of(batches, 1)});
+    s.result({rows, x[1], x[2], x[3]});
+}
+
+void mul_mat_id_shapes(Shapes& s) {
+    const graph::Index weights = s.source(0, {any(long_row), any(8), any(5)});
+    const graph::Index ids = s.source(2, {any(2), any(3)}, ids_below(weights[2], kernels::IdKind::expert));
+    s.source(1, {weights[0], divisor_of(ids[0], ids[0]), ids[1]});
+    s.result({weights[1], ids[0], ids[1]});
+}
+
 using namespace types;
 
 // The parameters are hints: the precision of sums, a faster way for special weights, and how far each
@@ -184,6 +207,7 @@ constexpr std::array table{
          .sources = {decodable, floating},
          .result = f32,
          .params = 4,
+         .shapes = mul_mat_shapes,
          .padded = Padded::all,
          .never_empty = batch_axes},
     Rule{.op = "MUL_MAT_ID",
@@ -191,6 +215,7 @@ constexpr std::array table{
          .sources = {decodable, floating, i32},
          .result = f32,
          .params = 4,
+         .shapes = mul_mat_id_shapes,
          .padded = Padded::all},
 };
 

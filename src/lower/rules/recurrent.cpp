@@ -136,7 +136,7 @@ Recurrence::Step ssm_step(const Value& state, Inputs inputs) {
 }
 
 /// Mamba's selective scan. Each sequence starts from the state that `ids` names. Parameter 0 is the number of
-/// snapshots, in hosts that take them.
+/// snapshots.
 void ssm_scan(Lowering& l, const Node& node) {
     if (l.has_kernels()) {
         l.launch("ssm", all_sources(node), {node.result});
@@ -147,12 +147,14 @@ void ssm_scan(Lowering& l, const Node& node) {
         return shared(l, series(l, groups), size(groups, 1), size(x, 1), Sharing::among_neighbours);
     };
     const Value intervals = make<ov::op::v4::SoftPlus>(transpose(series(l, dt, 1), {1, 2, 3, 0}));
+    const Value starts =
+        l.sizes().exact(l.read_ids(node, 6, size(states, 3), kernels::IdKind::state), ids, 0);
     write_scanned(l, node.result,
                   scan(l, {.tokens = size(x, 2),
                            .series = {series(l, x), intervals, by_head(b), by_head(c)},
                            .constants = {swap_middle(read_exactly(l, a))},
-                           .state = gather(read_exactly(l, states, 3), flat(read_exactly(l, ids)), 0),
-                           .snapshots = std::max(node.op.params[0], 1),
+                           .state = gather(read_exactly(l, states, 3), flat(starts), 0),
+                           .snapshots = node.op.params[0],
                            .body = ssm_step}));
 }
 
@@ -229,20 +231,92 @@ bool counts_snapshots(const graph::Signature& signature) {
     return signature.op.params[0] >= 0;
 }
 
+constexpr Elements small = uniform(-0.3F, 0.3F);
+constexpr Elements decays = uniform(0.5F, 1);
+constexpr Elements log_decays = uniform(-1, 0);
+
+void ssm_conv_shapes(Shapes& s) {
+    const graph::Index x = s.source(0, {any(6), any(16), any(2)});
+    const std::int64_t taps = s.source(1, {at_least(1, 4), x[1]})[0];
+    s.result({x[1], x[0] - taps + 1, x[2]});
+}
+
+/// An example has a token for each snapshot, as ggml defines no others, or else a few.
+Size tokens_for(std::int64_t snapshots) {
+    return any(snapshots > 1 ? snapshots : 3);
+}
+
+void delta_net_shapes(Shapes& s) {
+    // The three forms of the state are those of `delta_net_snapshots`.
+    const bool in_rows = s.param(0) == 0 && s.actual(5)[0] != s.actual(2)[0];
+    const std::int64_t given = in_rows ? s.actual(5)[1] : std::max<std::int64_t>(s.param(0), 1);
+    const std::int64_t few = std::min<std::int64_t>(given, 3);
+    const auto [width, heads, tokens, sequences] = s.source(2, {any(16), any(4), tokens_for(few), any(2)});
+    for (const std::size_t key_or_query : {0, 1}) {
+        s.source(key_or_query, {width, divisor_of(heads, 2), tokens, divisor_of(sequences, 2)}, small);
+    }
+    s.source(3, {one_or(width, s.actual(3)[0] == 1), heads, tokens, sequences}, log_decays);
+    s.source(4, {1, heads, tokens, sequences}, decays);
+    std::int64_t snapshots = s.param(0) != 0 ? s.param(0, few) : 1;
+    if (in_rows) {
+        snapshots = s.source(5, {width * width * heads, at_least(1, few), sequences})[1];
+    } else {
+        s.source(5, {width, width, heads, sequences});
+    }
+    s.result({width * heads, (tokens + snapshots * width) * sequences});
+}
+
+void ssm_scan_shapes(Shapes& s) {
+    const std::int64_t snapshots = s.param(0, std::min<std::int64_t>(s.param(0), 3));
+    const bool has_one_rate = s.actual(3)[0] == 1;
+    const auto [length, width, heads, states] = s.source(0, any_shape({16, has_one_rate ? 4 : 1, 4, 3}));
+    const graph::Index x = s.source(1, {width, heads, tokens_for(snapshots), any(2)});
+    s.source(2, {heads, x[2], x[3]});
+    s.source(3, {one_or(length, has_one_rate), heads}, log_decays);
+    s.source(5, s.source(4, {length, divisor_of(heads, 2), x[2], x[3]}));
+    s.source(6, {x[3]}, ids_below(states, kernels::IdKind::state));
+    s.result({elements_of(x) + snapshots * length * width * heads * x[3]});
+}
+
+/// For the RWKV family. Every source before the state has a row for each head of each token, but for any
+/// bonus.
+template <std::size_t decay, std::size_t state, std::size_t bonus = graph::max_sources>
+void wkv_shapes(Shapes& s) {
+    const graph::Index first = s.source(0, {any(64), any(2), any(6)}, small);
+    const auto [width, heads, tokens, one] = first;
+    for (std::size_t i = 1; i < state; ++i) {
+        if (i == bonus) {
+            s.require(elements_of(s.source(i, any_shape({width, heads, 1, 1}))) == width * heads);
+        } else {
+            s.source(i, first, i == decay ? decays : small);
+        }
+    }
+    const std::int64_t sequences = s.source(state, {width * width * heads, divisor_of(tokens, 2)})[1];
+    s.result({width * heads, tokens + width * sequences});
+}
+
 using namespace types;
 
 constexpr Rule scan_rule(std::string_view op, decltype(Rule::lower) lower, decltype(Rule::sources) sources,
-                         std::size_t params = 0, decltype(Rule::accepts) accepts = nullptr) {
-    return {op, lower, sources, f32, params, accepts, Padded::all, /*never_empty=*/{true, true}};
+                         decltype(Rule::shapes) shapes, std::size_t params = 0,
+                         decltype(Rule::accepts) accepts = nullptr) {
+    return {op, lower, sources, f32, params, accepts, shapes, Padded::all, /*never_empty=*/{true, true}};
 }
 
 constexpr std::array table{
-    Rule{.op = "SSM_CONV", .lower = ssm_conv, .sources = {f32, f32}, .padded = Padded::all},
-    scan_rule("GATED_DELTA_NET", gated_delta_net, {f32, f32, f32, f32, f32, f32}, 1, counts_snapshots),
-    scan_rule("SSM_SCAN", ssm_scan, {f32, f32, f32, f32, f32, f32, i32}, 1, counts_snapshots),
-    scan_rule("RWKV_WKV6", wkv6, {f32, f32, f32, f32, f32, f32}),
-    scan_rule("RWKV_WKV7", wkv7, {f32, f32, f32, f32, f32, f32, f32}),
-    scan_rule("GATED_LINEAR_ATTN", linear_attention, {f32, f32, f32, f32, f32}, 1),
+    // llama.cpp widens an f16 filter before it is used, but asks about the op with it as it is stored.
+    Rule{.op = "SSM_CONV",
+         .lower = ssm_conv,
+         .sources = {f32, floating},
+         .shapes = ssm_conv_shapes,
+         .padded = Padded::all},
+    scan_rule("GATED_DELTA_NET", gated_delta_net, {f32, f32, f32, f32, f32, f32}, delta_net_shapes, 1,
+              counts_snapshots),
+    scan_rule("SSM_SCAN", ssm_scan, {f32, f32, f32, f32, f32, f32, i32}, ssm_scan_shapes, 1,
+              counts_snapshots),
+    scan_rule("RWKV_WKV6", wkv6, {f32, f32, f32, f32, f32, f32}, wkv_shapes<4, 5, 3>),
+    scan_rule("RWKV_WKV7", wkv7, {f32, f32, f32, f32, f32, f32, f32}, wkv_shapes<1, 6>),
+    scan_rule("GATED_LINEAR_ATTN", linear_attention, {f32, f32, f32, f32, f32}, wkv_shapes<3, 4>, 1),
 };
 
 }  // namespace

@@ -92,21 +92,70 @@ bool has_packed_rows(const graph::Signature& signature) {
     return !signature.strided;
 }
 
+/// An example's elements are so small that epsilon matters.
+void norm_shapes(Shapes& s) {
+    s.result(s.source(0, any_shape({16, 3, 4, 1}), uniform(-0.01F, 0.01F)));
+}
+
+void group_norm_shapes(Shapes& s) {
+    norm_shapes(s);
+    s.param(0, std::min<std::int64_t>(s.param(0), 2));
+}
+
+void sum_shapes(Shapes& s) {
+    s.source(0, any_shape(), uniform(-1, 2));
+    s.result({1});
+}
+
+void row_sum_shapes(Shapes& s) {
+    const graph::Index x = s.source(0, any_shape());
+    s.result({1, x[1], x[2], x[3]});
+}
+
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "RMS_NORM", .lower = rms_norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
-    Rule{.op = "L2_NORM", .lower = l2_norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
-    Rule{.op = "NORM", .lower = norm, .sources = {f32}, .params = 1, .padded = Padded::rows},
-    Rule{.op = "GROUP_NORM", .lower = group_norm, .sources = {f32}, .params = 2, .accepts = has_groups},
+    Rule{.op = "RMS_NORM",
+         .lower = rms_norm,
+         .sources = {f32},
+         .params = 1,
+         .shapes = norm_shapes,
+         .padded = Padded::rows},
+    Rule{.op = "L2_NORM",
+         .lower = l2_norm,
+         .sources = {f32},
+         .params = 1,
+         .shapes = norm_shapes,
+         .padded = Padded::rows},
+    Rule{.op = "NORM",
+         .lower = norm,
+         .sources = {f32},
+         .params = 1,
+         .shapes = norm_shapes,
+         .padded = Padded::rows},
+    Rule{.op = "GROUP_NORM",
+         .lower = group_norm,
+         .sources = {f32},
+         .params = 2,
+         .accepts = has_groups,
+         .shapes = group_norm_shapes},
     Rule{.op = "SUM",
          .lower = sum_all,
          .sources = {floating},
          .accepts = has_packed_rows,
+         .shapes = sum_shapes,
          .padded = Padded::all},
     Rule{.op = "CUMSUM", .lower = cumsum, .sources = {f32}, .padded = Padded::all},
-    Rule{.op = "SUM_ROWS", .lower = reduce<v1::ReduceSum>, .sources = {f32}, .padded = Padded::rows},
-    Rule{.op = "MEAN", .lower = reduce<v1::ReduceMean>, .sources = {f32}, .padded = Padded::rows},
+    Rule{.op = "SUM_ROWS",
+         .lower = reduce<v1::ReduceSum>,
+         .sources = {f32},
+         .shapes = row_sum_shapes,
+         .padded = Padded::rows},
+    Rule{.op = "MEAN",
+         .lower = reduce<v1::ReduceMean>,
+         .sources = {f32},
+         .shapes = row_sum_shapes,
+         .padded = Padded::rows},
 };
 
 }  // namespace

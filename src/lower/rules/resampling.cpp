@@ -103,6 +103,11 @@ bool has_known_mode(const graph::Signature& signature) {
            (!mode.antialias || (mode.filter == Filter::linear && !mode.align_corners));
 }
 
+void upscale_shapes(Shapes& s) {
+    s.require(elements_of(s.source(0, any_shape({5, 7, 2, 1}))) > 0);
+    s.result(any_shape({9, 4, 2, 1}));
+}
+
 using namespace types;
 
 constexpr std::array table{
@@ -111,6 +116,7 @@ constexpr std::array table{
          .sources = {f32},
          .params = 1,
          .accepts = has_known_mode,
+         .shapes = upscale_shapes,
          .never_empty = batch_axes},
 };
 

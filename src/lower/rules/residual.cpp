@@ -55,19 +55,51 @@ void mixing_matrix(Lowering& l, const Node& node) {
     l.write(node.result, matrix);
 }
 
+Shape streams_shape() {
+    return {any(16), any(4), any(3)};
+}
+
+void merge_shapes(Shapes& s) {
+    const graph::Index x = s.source(0, streams_shape());
+    s.source(1, s.param(1) != 0 ? Shape(x) : Shape(x[1], x[2]));
+    s.result({x[0], x[2]});
+}
+
+void distribute_shapes(Shapes& s) {
+    const auto [width, streams, tokens, one] = s.result(s.source(1, streams_shape()));
+    s.source(0, {width, tokens});
+    s.source(2, {streams, tokens});
+    s.source(3, {streams, streams, tokens});
+}
+
+void mixing_matrix_shapes(Shapes& s) {
+    const auto [streams, rows, tokens, one] = s.result({any(4), any(4), any(3)});
+    s.require(rows == streams);
+    s.source(0, {(2 + streams) * streams, tokens});
+    s.source(1, {at_least(3)});
+    s.source(2, {(2 + streams) * streams});
+}
+
 using namespace types;
 
 constexpr std::array table{
-    Rule{.op = "DSV4_HC_PRE", .lower = merge, .sources = {f32, f32}, .params = 2, .padded = Padded::all},
+    Rule{.op = "DSV4_HC_PRE",
+         .lower = merge,
+         .sources = {f32, f32},
+         .params = 2,
+         .shapes = merge_shapes,
+         .padded = Padded::all},
     Rule{.op = "DSV4_HC_POST",
          .lower = distribute,
          .sources = {f32, f32, f32, f32 | optional},
+         .shapes = distribute_shapes,
          .padded = Padded::all,
          .never_empty = batch_axes},
     Rule{.op = "DSV4_HC_COMB",
          .lower = mixing_matrix,
          .sources = {f32, f32, f32},
          .params = 2,
+         .shapes = mixing_matrix_shapes,
          .padded = Padded::all},
 };
 

@@ -89,6 +89,17 @@ bool has_known_mode(const graph::Signature& signature) {
     return Rotation::understands(signature.op);
 }
 
+/// An example's positions are far enough out for the slow pairs to turn.
+void rope_shapes(Shapes& s) {
+    const auto [pairs, sections] = Rotation::reach(s.op());
+    const std::int64_t turned = pairs.first_channel + 2 * pairs.count;
+    const bool fills_head = pairs.count > 0 && pairs.count == s.param(1);
+    const graph::Index x =
+        s.result(s.source(0, {at_least(turned, fills_head ? turned : turned + 8), any(2), any(5), any(1)}));
+    s.source(1, {x[2] * sections}, ids_below(2000));
+    s.source(2, {at_least(s.param(1) / 2, x[0]), any(1), any(1), any(1)}, uniform(1, 4));
+}
+
 using namespace types;
 
 constexpr Rule rope_rule(std::string_view op) {
@@ -97,6 +108,7 @@ constexpr Rule rope_rule(std::string_view op) {
             .sources = {floating, i32, f32 | optional},
             .params = 16,
             .accepts = has_known_mode,
+            .shapes = rope_shapes,
             .padded = Padded::all};
 }
 

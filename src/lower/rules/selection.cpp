@@ -1,8 +1,15 @@
-// Ops that rank the elements of a row, and the scores by which sparse attention ranks its keys.
+// Ops that rank the elements of a row, and the scores and masks by which sparse attention chooses its keys.
 
+#include <openvino/op/broadcast.hpp>
+#include <openvino/op/gather_elements.hpp>
 #include <openvino/op/reduce_max.hpp>
 #include <openvino/op/relu.hpp>
+#include <openvino/op/reshape.hpp>
+#include <openvino/op/scatter_elements_update.hpp>
+#include <openvino/op/shape_of.hpp>
 #include <openvino/op/topk.hpp>
+
+#include <limits>
 
 #include "lower/axes.h"
 #include "lower/lowering.h"
@@ -51,8 +58,80 @@ void lightning_indexer(Lowering& l, const Node& node) {
                              l.sizes().broadcastable(l.read(mask), mask, node.result, {3}));
 }
 
+constexpr float hidden = -std::numeric_limits<float>::infinity();
+
+/// One of TOP_K_MASK's lists of ids for each row.
+Value id_lists(Lowering& l, const Node& node, graph::TensorId lists) {
+    return l.sizes().fitted(l.sizes().exact(l.read(lists), lists, 0), node.result, {3, 2, 1});
+}
+
+/// The cells of each row's picks, with -1 for those of a pick that is out of range or has no score.
+Value picked_cells(Lowering& l, const Node& node) {
+    const auto [mask, chosen, scores, blocks] = unpack<4>(node.sources);
+    Value picks = id_lists(l, node, chosen);
+    if (scores != graph::absent) {
+        picks = in_range_or(picks, l.sizes().count(graph::size(scores, 0)), integer(-1));
+        const Value all = l.sizes().fitted(l.read(scores), node.result, {3, 2, 1});
+        picks = select(less(real(hidden), make<v6::GatherElements>(all, maximum(picks, integer(0)), 3)),
+                       picks, integer(-1));
+    }
+    if (blocks == graph::absent) {
+        return picks;
+    }
+    picks = in_range_or(picks, l.sizes().count(graph::size(blocks, 1)), integer(-1));
+    const Value members = squeeze(l.sizes().exact(l.read(blocks), blocks, 0), {0, 1});
+    const Value cells = select(less(unsqueeze(picks, {4}), integer(0)), integer(-1),
+                               gather(members, maximum(picks, integer(0)), 0));
+    return make<v1::Reshape>(cells, integers({0, 0, 0, -1}), /*special_zero=*/true);
+}
+
+/// Keeps the mask at each row's picked and extra cells. Ids that are out of range are skipped: they mark a
+/// spare cell after the last.
+void top_k_mask(Lowering& l, const Node& node) {
+    const graph::TensorId mask = node.sources[0];
+    Value cells = picked_cells(l, node);
+    if (const graph::TensorId extra = node.sources[4]; extra != graph::absent) {
+        cells = concat({cells, id_lists(l, node, extra)}, 3);
+    }
+    const Value spare = l.sizes().size(node.result, 0);
+    cells = in_range_or(cells, l.sizes().count(graph::size(node.result, 0)), spare);
+    const Value marks = make<v12::ScatterElementsUpdate>(
+        make<v3::Broadcast>(real(0), l.sizes().shape(node.result) + integers({0, 0, 0, 1})), cells,
+        make<v3::Broadcast>(real(1), make<v3::ShapeOf>(cells, ov::element::i32)), integer(3));
+    l.write(node.result, select(less(real(0), slice(marks, 3, integers({0}), spare)),
+                                l.sizes().broadcastable(l.read(mask), mask, node.result), real(hidden)));
+}
+
 bool ascends_or_descends(const graph::Signature& signature) {
     return signature.op.params[0] == 0 || signature.op.params[0] == 1;
+}
+
+void top_k_shapes(Shapes& s) {
+    const graph::Index x = s.source(0, any_shape());
+    s.result({between(0, x[0], 5), x[1], x[2], x[3]});
+    s.leave_rows_unordered();
+}
+
+void argmax_shapes(Shapes& s) {
+    s.result({s.source(0, {any(16), any(3)})[1]});
+}
+
+void top_k_mask_shapes(Shapes& s) {
+    const auto [cells, tokens, heads, sequences] = s.result(any_shape({24, 3, 1, 2}));
+    s.source(0, {cells, divisor_of(tokens, tokens), divisor_of(heads, 1), divisor_of(sequences, 1)},
+             mask_elements);
+    const std::int64_t scored = s.source(2, {any(8), tokens, heads, sequences}, mask_elements)[0];
+    const std::int64_t blocks = s.source(3, {any(3), s.has(2) ? Size(scored) : any(8)}, ids_below(cells))[1];
+    s.source(1, {any(4), tokens, heads, sequences}, ids_below(s.has(2) ? scored : s.has(3) ? blocks : cells));
+    s.source(4, {any(2), tokens, heads, sequences}, ids_below(cells));
+}
+
+void indexer_shapes(Shapes& s) {
+    const auto [width, heads, tokens, sequences] = s.source(0, any_shape({long_row, 4, 3, 2}));
+    const std::int64_t cells = s.source(1, {width, 1, any(7), sequences})[2];
+    s.source(2, {heads, tokens, 1, sequences});
+    s.source(3, {cells, tokens, 1, divisor_of(sequences, 1)}, mask_elements);
+    s.result({cells, tokens, 1, sequences});
 }
 
 using namespace types;
@@ -65,11 +144,28 @@ constexpr std::array table{
          .params = 1,
          .accepts = ascends_or_descends,
          .padded = Padded::rows},
-    Rule{.op = "TOP_K", .lower = top_k, .sources = {f32}, .result = i32, .padded = Padded::rows},
-    Rule{.op = "ARGMAX", .lower = argmax, .sources = {f32}, .result = i32, .padded = Padded::all},
+    Rule{.op = "TOP_K",
+         .lower = top_k,
+         .sources = {f32},
+         .result = i32,
+         .shapes = top_k_shapes,
+         .padded = Padded::rows},
+    Rule{.op = "ARGMAX",
+         .lower = argmax,
+         .sources = {f32},
+         .result = i32,
+         .shapes = argmax_shapes,
+         .padded = Padded::all},
+    Rule{.op = "TOP_K_MASK",
+         .lower = top_k_mask,
+         .sources = {floating, i32, f32 | optional, i32 | optional, i32 | optional},
+         .shapes = top_k_mask_shapes,
+         .padded = Padded::all,
+         .never_empty = {true, true, true, true}},
     Rule{.op = "LIGHTNING_INDEXER",
          .lower = lightning_indexer,
          .sources = {f32, decodable, f32, floating},
+         .shapes = indexer_shapes,
          .padded = Padded::all,
          .never_empty = {false, true, false, true}},
 };

@@ -70,9 +70,9 @@ void expect_reference(const Case& c, const std::vector<int>& threads = {1, 3}) {
     }
     const Tensor mask = Tensor::of(c.mask_format, {c.length, c.tokens, c.mask_heads, 1}, biases);
 
-    Attention attention{q.view(),   k.view(),  v.view(),
-                        {},         {},        1 / std::sqrt(static_cast<float>(c.key_size)),
-                        c.max_bias, c.softcap, {}};
+    Attention attention{
+        q.view(),   k.view(),  v.view(), {}, {}, {}, 1 / std::sqrt(static_cast<float>(c.key_size)),
+        c.max_bias, c.softcap, {}};
     if (c.mask != nullptr) {
         attention.mask = mask;
         spoil_hidden_cells(c, k);
@@ -104,6 +104,37 @@ TEST_P(Attentions, ReadEveryFormat) {
                           .value_size = size,
                           .keys = format,
                           .values = format});
+    }
+}
+
+// The same cells must give the same result, wherever in a larger cache a list says that they lie.
+TEST_P(Attentions, ReadTheRowsThatAListNames) {
+    constexpr std::int64_t cells = 600;
+    const Tensor q = Tensor::random(Format::f32, {64, GetParam(), 6, 1}, interleaved);
+    for (const Format format : {Format::f16, Format::q8_0}) {
+        const Tensor cache = Tensor::random(format, {64, 2 * cells, 2, 1}, interleaved);
+        // A run of neighbours, then rows that lie apart, then padding.
+        std::vector<float> rows(cells);
+        std::vector<float> biases(cells * GetParam());
+        const Tensor packed(format, {64, cells, 2, 1}, interleaved);
+        for (std::int64_t cell = 0; cell < cells; ++cell) {
+            const std::int64_t row = cell < 300 ? cell + 7 : 3 * cells - 2 * cell - 1;
+            rows[cell] = cell < 590 ? static_cast<float>(row) : -1;
+            std::memcpy(packed.row(cell), cache.row(row), cache.nb[1]);
+            for (std::int64_t token = 0; cell >= 590 && token < GetParam(); ++token) {
+                biases[token * cells + cell] = hidden;
+            }
+        }
+        const Tensor list = Tensor::of(Format::i32, {cells, 1, 1, 1}, rows);
+        const Tensor mask = Tensor::of(Format::f16, {cells, GetParam(), 1, 1}, biases);
+        const Tensor expected =
+            result_of({}, {q.view(), packed.view(), packed.view(), mask, {}, {}, 0.125F, 0, 0, {}});
+        Attention listed{q.view(), cache.view(), cache.view(), mask, {}, list, 0.125F, 0, 0, {}};
+        for (const Machine& machine : all_machines()) {
+            EXPECT_TRUE(agrees(result_of(machine, listed), expected)) << describe(machine);
+        }
+        listed.k.ne[1] = listed.v.ne[1] = cells;
+        EXPECT_THROW(result_of({}, listed), std::runtime_error);
     }
 }
 
@@ -190,7 +221,7 @@ TEST(Attention, TakesHugeScores) {
         for (const float query : {7.7e11F, -7.7e11F}) {
             const Tensor q = Tensor::of(Format::f32, {1, 1, 1, 1}, {query});
             EXPECT_NEAR(
-                result_of(machine, {q.view(), k.view(), k.view(), {}, {}, 0.3F, 0, 0, {}}).values()[0], 1,
+                result_of(machine, {q.view(), k.view(), k.view(), {}, {}, {}, 0.3F, 0, 0, {}}).values()[0], 1,
                 1e-6)
                 << describe(machine);
         }
@@ -204,7 +235,7 @@ TEST(Attention, MatchesAWorkedExample) {
     const Tensor v = Tensor::of(Format::f16, {1, 3, 1, 1}, {4, 8, 100});
     const Tensor mask = Tensor::of(Format::f16, {3, 2, 1, 1}, {0, 0, hidden, hidden, hidden, hidden});
     for (const Machine& machine : all_machines()) {
-        EXPECT_TRUE(agrees(result_of(machine, {q.view(), k.view(), v.view(), mask, {}, 0.5F, 0, 0, {}}),
+        EXPECT_TRUE(agrees(result_of(machine, {q.view(), k.view(), v.view(), mask, {}, {}, 0.5F, 0, 0, {}}),
                            Tensor::of(Format::f32, {1, 1, 2, 1}, {7, 0}, padded)))
             << describe(machine);
     }

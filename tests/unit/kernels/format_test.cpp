@@ -116,6 +116,39 @@ TEST_P(Writable, EncodesAsTheHostDoes) {
     }
 }
 
+/// By the definition of the format, since the ggml that these tests link lacks it.
+float e4m3(int bits) {
+    const int exponent = bits >> 3 & 15;
+    const float magnitude =
+        std::ldexp(static_cast<float>((exponent > 0 ? 8 : 0) + bits % 8), std::max(exponent, 1) - 10);
+    return bits % 128 == 127 ? NAN : bits < 128 ? magnitude : -magnitude;
+}
+
+TEST(F8, EveryCodeDecodes) {
+    const Tensor codes(Format::f8_e4m3, {256, 1, 1, 1});
+    std::generate_n(codes.data, 256, [bits = 0]() mutable { return static_cast<std::byte>(bits++); });
+    for (const Machine& machine : all_machines()) {
+        const Tensor decoded(Format::f32, codes.ne);
+        copy(machine, codes, decoded);
+        const std::vector<float> values = decoded.values();
+        for (int bits = 0; bits < 256; ++bits) {
+            EXPECT_TRUE(std::isnan(e4m3(bits)) ? std::isnan(values[bits]) : values[bits] == e4m3(bits))
+                << describe(machine) << ": " << bits;
+        }
+    }
+}
+
+// What ggml 1.0.0 gives: ties go to the even code, and what is too large to the largest.
+TEST(F8, EncodesAsGgmlDoes) {
+    const std::vector<float> values{448,     465,      INFINITY,  -INFINITY, -NAN,   1.0625F,
+                                    1.1875F, 0x1p-10F, 0x1.8p-9F, -0.0F,     -1e-9F, 0x1.01p-10F};
+    const Shape shape{std::ssize(values), 1, 1, 1};
+    const Tensor codes(Format::f8_e4m3, shape);
+    copy(this_thread(), Tensor::of(Format::f32, shape, values), codes);
+    EXPECT_EQ(codes.bytes(),
+              (std::vector<std::uint8_t>{0x7e, 0x7e, 0x7e, 0xfe, 0x7f, 0x38, 0x3a, 0, 2, 0x80, 0x80, 1}));
+}
+
 TEST(Format, IsFoundByItsName) {
     for (const Format format : formats()) {
         EXPECT_EQ(find_format(info(format).name), format);

@@ -174,11 +174,25 @@ TEST(Product, TakesEmptyViews) {
     }
 }
 
+TEST(Product, GivesZerosForASkippedSlot) {
+    const Tensor weights = Tensor::random(Format::q8_0, {32, 4, 3, 1});
+    const Tensor x = Tensor::random(Format::f32, {32, 1, 1, 1});
+    for (const Machine& machine : all_machines({4})) {
+        const auto with = [&](float id) {
+            return expert_product_of(machine, weights, x, Tensor::of(Format::i32, {2, 1, 1, 1}, {id, 2}))
+                .values();
+        };
+        std::vector<float> expected = with(0);
+        std::fill_n(expected.begin(), 4, 0.0F);
+        EXPECT_EQ(with(-1), expected) << describe(machine);
+    }
+}
+
 TEST(Product, RefusesAnExpertThatDoesNotExist) {
     const Tensor weights = Tensor::random(Format::q8_0, {32, 4, 3, 1});
     const Tensor x = Tensor::random(Format::f32, {32, 1, 1, 1});
     for (const Machine& machine : all_machines({4})) {
-        for (const float id : {-1.0F, 3.0F}) {
+        for (const float id : {-2.0F, 3.0F}) {
             EXPECT_THROW(
                 expert_product_of(machine, weights, x, Tensor::of(Format::i32, {2, 1, 1, 1}, {0, id})),
                 std::runtime_error);

@@ -5,14 +5,16 @@ add_suite(lower
         image_cases.cpp
         layer_cases.cpp
         matrix_cases.cpp
+        meaning_test.cpp
         model_test.cpp
         movement_cases.cpp
         placement_cases.cpp
+        proof_test.cpp
         recurrent_cases.cpp
         reduction_cases.cpp
         rules_test.cpp
         stash_test.cpp
-    LIBRARIES rig lower openvino::runtime
+    LIBRARIES rig runtime openvino::runtime
 )
 add_dependencies(test-lower ggml-openvino-plugin)
-add_targets(lower Rules.*)
+add_targets(lower Rules.*:*BadIds.*:BadSizes.*)

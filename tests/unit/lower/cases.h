@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,13 @@ inline constexpr std::array weight_types{GGML_TYPE_F32,  GGML_TYPE_F16,  GGML_TY
 
 /// The ggml that these tests link lacks them. Their cases are in e2e/test_newer_ops.py.
 inline constexpr std::array ops_of_newer_hosts{"COL2IM_1D",   "DSV4_HC_COMB",      "DSV4_HC_POST",
-                                               "DSV4_HC_PRE", "LIGHTNING_INDEXER", "SWIGLU_CLAMP"};
+                                               "DSV4_HC_PRE", "LIGHTNING_INDEXER", "SWIGLU_CLAMP",
+                                               "TOP_K_MASK"};
+
+/// GoogleTest would otherwise print the bytes of a case.
+inline void PrintTo(const Case& example, std::ostream* out) {
+    *out << example.op << ' ' << example.variant;
+}
 
 std::vector<Case> elementwise_cases();
 std::vector<Case> image_cases();

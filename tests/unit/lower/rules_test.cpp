@@ -11,12 +11,6 @@
 #include "unit/lower/cases.h"
 
 namespace ggml_openvino::lower {
-
-// GoogleTest would otherwise print the bytes of a case.
-void PrintTo(const Case& example, std::ostream* out) {
-    *out << example.op << ' ' << example.variant;
-}
-
 namespace {
 
 class Rules : public testing::TestWithParam<Case> {};
@@ -55,5 +49,4 @@ TEST(RuleTable, EveryRuleHasACase) {
 }
 
 }  // namespace
-
 }  // namespace ggml_openvino::lower

@@ -122,7 +122,7 @@ TEST_F(Programs, ConcurrentContextsShareThem) {
     process.stream.preview(rig::Trial(layer(32)).whole());
     process.stream.preview(rig::Trial(layer(1)).whole());
     const auto context = [&] {
-        Stream stream(rig::ggml(), process.catalog, process.options);
+        Stream stream(rig::ggml(), process.prover, process.catalog, process.options);
         stream.set_threads(1);
         for (int tokens = 1; tokens <= 30; ++tokens) {
             const rig::Trial trial(layer(tokens));

@@ -41,7 +41,8 @@ struct Process {
     Settings options;
     Device device{options};
     Catalog catalog{device, options};
-    Stream stream{rig::ggml(), catalog, options};
+    Prover prover{rig::ggml(), options};
+    Stream stream{rig::ggml(), prover, catalog, options};
 };
 
 /// A cache folder of the test's own, and the log.

@@ -1,0 +1,79 @@
+#include "host/lone_op.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "host/isolation.h"
+
+namespace ggml_openvino::host {
+namespace {
+
+/// Room for the graph and the descriptions of its tensors.
+constexpr std::size_t context_bytes = std::size_t{64} * 1024;
+constexpr std::size_t graph_nodes = 2 * max_sources;
+
+/// ggml's CPU backend may want its tensors aligned so.
+constexpr std::size_t alignment = 64;
+
+}  // namespace
+
+LoneOp::LoneOp(const Host& host, const Tensor& model, const Form& form)
+    : host_(host),
+      context_(host.library().call<Context*>("ggml_init",
+                                             ContextOptions{.bytes = context_bytes, .no_alloc = true}),
+               host.library().require<void(Context*)>("ggml_free")) {
+    node_ = add_tensor(model.type, form.result);
+    node_->op = model.op;
+    // The host's own spelling stays wherever the form asks for nothing else.
+    const Params normalized = host.params(model);
+    for (std::size_t i = 0; i < max_params; ++i) {
+        node_->op_params[i] = form.params[i] == normalized[i] ? model.op_params[i] : form.params[i];
+    }
+    for (std::size_t i = 0; i < max_sources; ++i) {
+        if (const Tensor* source = model.src[i]) {
+            node_->src[i] = source == &model ? node_ : add_tensor(source->type, form.sources[i]);
+        }
+    }
+    if (form.overwritten) {
+        node_->view_src = node_->src.at(*form.overwritten);
+        node_->data = node_->view_src->data;
+    }
+    graph_ = host.library().call<Graph*>("ggml_new_graph_custom", context_.get(), graph_nodes, false);
+    host.library().call("ggml_build_forward_expand", graph_, node_);
+}
+
+Tensor* LoneOp::add_tensor(int type, const Sizes& sizes) {
+    auto* tensor = host_.library().call<Tensor*>("ggml_new_tensor", context_.get(), type, 4, sizes.data());
+    const std::size_t size = bytes_of(*tensor).size();
+    std::size_t room = size + alignment;
+    tensor->data = memory_.emplace_back(room).data();
+    std::align(alignment, size, tensor->data, room);
+    return tensor;
+}
+
+std::optional<std::vector<std::byte>> LoneOp::compute_on_cpu() const {
+    const Library& ggml = host_.library();
+    Device* cpu = host_.cpu_device();
+    const auto compute = [&](std::span<std::byte> result) {
+        if (cpu == nullptr || !ggml.call<bool>("ggml_backend_dev_supports_op", cpu, node_)) {
+            throw Error("the CPU backend does not take the op");
+        }
+        auto* backend = ggml.call<Backend*>("ggml_backend_dev_init", cpu, "");
+        using SetThreads = void (*)(Backend*, int);
+        ggml.call<SetThreads>("ggml_backend_reg_get_proc_address", cpu->registry,
+                              "ggml_backend_set_n_threads")(backend, 1);
+        const std::span<std::byte> memory = bytes_of(*node_);
+        const std::vector before(memory.begin(), memory.end());
+        const auto status = ggml.call<Status>("ggml_backend_graph_compute", backend, graph_);
+        ggml.call("ggml_backend_free", backend);
+        std::ranges::copy(memory, result.begin());
+        std::ranges::copy(before, memory.begin());
+        if (status != Status::success) {
+            throw Error("the CPU backend fails");
+        }
+    };
+    std::vector<std::byte> result(bytes_of(*node_).size());
+    return run_isolated(ggml, result, compute) ? std::optional(result) : std::nullopt;
+}
+
+}  // namespace ggml_openvino::host
