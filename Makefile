@@ -5,6 +5,7 @@
 #   make test        the C++ tests, then the everyday Python tests; PYTEST_ARGS go to pytest
 #                    With DEVICE=GPU, GPU.N or NPU: only the tests of that device, on it
 #   make test-full   the same with the tests marked `full`
+#   make test-newest the tests of llama-cpp-python, on whatever release PyPI has today
 #   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
@@ -47,7 +48,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-wheel sanitize bench lint format docs clean
+.PHONY: all demo test test-full test-newest test-wheel sanitize bench lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -62,9 +63,13 @@ demo: all
 test: SELECTION = $(if $(DEVICE),tests/e2e/test_device.py --device=$(DEVICE),-m "not full and not wheel")
 test-full: SELECTION = -m "not wheel"
 test test-full:
-	@$(INSTALL) $(TEST_DEPS) gguf pytest
+	@$(INSTALL) $(TEST_DEPS) gguf pytest $(if $(DEVICE),,llama-cpp-python)
 	$(if $(DEVICE),$(call build,test),$(call build_and_test,test))
 	@$(BIN)/python -m pytest $(SELECTION) $(PYTEST_ARGS)
+
+test-newest: all
+	@$(INSTALL) llama.cpp gguf pytest
+	@TEST_NEWEST_HOST=1 $(BIN)/python -m pytest -m newest $(PYTEST_ARGS)
 
 test-wheel:
 	@$(INSTALL) llama.cpp gguf pytest

@@ -20,7 +20,7 @@ def use_only_servers(ggml, endpoints):
 
 
 def main(model, output, *options):
-    ggml = ctypes.CDLL("libggml.so.1")
+    ggml = ctypes.CDLL(llama_cpp.llama_cpp._lib._name)
     if options == ("load",):
         import ggml_openvino  # noqa: PLC0415
 

@@ -13,7 +13,7 @@ SINGLE = 32
 
 def main(model, text, output, plugin=None):
     if plugin:
-        ggml = ctypes.CDLL(str(Path(llama_cpp.__file__).with_name("lib") / "libggml.so.1"))
+        ggml = ctypes.CDLL(llama_cpp.llama_cpp._lib._name)
         ggml.ggml_backend_load.restype = ctypes.c_void_p
         assert ggml.ggml_backend_load(plugin.encode())
     llama = llama_cpp.Llama(model, n_gpu_layers=-1, logits_all=True)

@@ -54,6 +54,7 @@ def test_prompts_and_single_tokens(check, family, flash):
 
 
 @pytest.mark.full
+@pytest.mark.newest
 @pytest.mark.parametrize("family", having("decoder", "encoder-decoder", hosts=[STOCK_HOST]))
 def test_the_newer_host(check, family):
     check(f"{family}-f32", package=NEWER_HOST)
@@ -75,6 +76,7 @@ def test_two_sequences_in_a_batch(compare, family):
 
 
 @pytest.mark.full
+@pytest.mark.newest
 @pytest.mark.parametrize("family", having("decoder", hosts=[NEWER_HOST]))
 def test_two_sequences_in_the_newer_host(check, family):
     check(f"{family}-f32", [[70, 70], *16 * [[1, 1]], [5, 12], *8 * [[1, 1]]])

@@ -4,12 +4,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import zipfile
 
 import pytest
 
 from tests.e2e.harness.command import command, completion, report
-from tools import models
+from tools import deps, models
 from tools.paths import BUILD, ROOT, VENV
 
 FOLDER = "café bar"
@@ -91,6 +92,25 @@ def test_openvino_may_live_in_another_folder(openvino, built, tmp_path):
     variables = {"PYTHONPATH": str(tmp_path / FOLDER)}
     run = command(openvino, *words, program=environment / "bin/python", variables=variables)
     run.assert_whole()
+
+
+@pytest.mark.wheel
+def test_another_release_of_openvino_is_named_with_the_line_that_mends_it(openvino, built, tmp_path):
+    environment = make_environment(tmp_path / FOLDER)
+    pip(environment, "install", "--no-deps", built[1], "openvino==2026.4.1")
+    program, python = environment / "bin/ggml-openvino", environment / "bin/python"
+    message = (
+        "the plug-in needs OpenVINO 2026.5.1, and this environment has 2026.4.1; "
+        "run 'pip install openvino==2026.5.1'"
+    )
+    assert report(openvino, "doctor", program=program, status=1)["problems"] == [message]
+    assert command(openvino, "run", "--", "true", program=program, status=2).messages == [message]
+    # The tests' own environment lends llama-cpp-python its imports.
+    deps.require("llama-cpp-python-imports")
+    variables = {"PYTHONPATH": f"{deps.require('llama-cpp-python')}:{sysconfig.get_path('purelib')}"}
+    load = "import ggml_openvino; ggml_openvino.load()"
+    run = command(openvino, "-c", load, program=python, variables=variables, status=1)
+    assert run.log.splitlines()[-1] == f"RuntimeError: {message}"
 
 
 @pytest.mark.wheel

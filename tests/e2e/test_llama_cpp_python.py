@@ -1,4 +1,4 @@
-"""The same binary serves a much newer ggml, loaded through `ggml_backend_load`."""
+"""The same binary serves today's ggml, loaded through `ggml_backend_load`."""
 
 import sys
 from pathlib import Path
@@ -10,7 +10,7 @@ from tests.e2e.harness import TEXT, kl_divergence, kl_limit
 from tools import deps, models
 from tools.paths import PLUGIN
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.newest
 
 
 def score(host, model):
@@ -22,7 +22,10 @@ def score(host, model):
     return np.load(output), run
 
 
-@pytest.mark.parametrize("model", ["smollm2-q8_0", *(f"{family}-f32" for family in models.SMALL)])
+@pytest.mark.parametrize(
+    "model",
+    ["smollm2-q8_0", *(pytest.param(f"{family}-f32", marks=pytest.mark.full) for family in models.SMALL)],
+)
 def test_runs_whole_and_agrees_with_the_cpu_backend(openvino, ggml, model):
     reference, _ = score(ggml, model)
     actual, run = score(openvino, model)

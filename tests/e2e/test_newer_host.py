@@ -13,7 +13,7 @@ from tools.models import parts, seeded
 from tools.models.design import Layer
 from tools.models.formats import write_in_formats
 
-pytestmark = every_target_in_full
+pytestmark = [every_target_in_full, pytest.mark.newest]
 
 FP8 = "f8_e4m3"
 # Three sequences, whose rows interleave in a unified cache. Their lengths differ, so the shorter row lists

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from tests.e2e.harness import Host, Run
+from tests.e2e.harness.renaming import RenamingHost
 from tools import deps, llama
 from tools.paths import PLUGIN
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.newest
 
 
 def compute(host: Host, target: str = "cpu") -> tuple[dict[str, np.ndarray], Run]:
@@ -26,6 +27,11 @@ def compute(host: Host, target: str = "cpu") -> tuple[dict[str, np.ndarray], Run
 def test_agree_with_the_cpu_backend(openvino: Host, ggml: Host, target: str) -> None:
     expected, _ = compute(ggml)
     actual, run = compute(openvino, target)
-    assert run.counters["nodes_run"] == len(expected) > 0
+    assert run.counters["graphs_run"] == len(expected) > 0
     for case, values in expected.items():
         np.testing.assert_allclose(actual[case], values, rtol=1e-5, atol=1e-5, err_msg=case)
+
+
+def test_all_pass_their_proofs(tmp_path: Path) -> None:
+    results, run = compute(RenamingHost(tmp_path, {}, package="llama-cpp-python", untested=True))
+    assert run.counters["graphs_run"] == len(results) > run.counters["ops_proved"] >= 20

@@ -2,18 +2,9 @@
 
 import pytest
 
-from tests.e2e.harness import Host, kl_limit
+from tests.e2e.harness import kl_limit
 from tests.e2e.harness.answers import converse, prompts_of, worst_kl
-from tests.e2e.harness.renaming import renaming_preload
-
-
-class RenamingHost(Host):
-    def __init__(self, folder, target, old, new):
-        super().__init__(folder, plugin=True, target=target)
-        self.preload = renaming_preload(folder, old, new)
-
-    def spawn(self, command, variables):
-        return super().spawn(command, variables | {"LD_PRELOAD": self.preload})
+from tests.e2e.harness.renaming import RenamingHost
 
 
 @pytest.fixture
@@ -28,7 +19,7 @@ def refusals(ggml, target, tmp_path):
         # Later prompts find the state of earlier ones, which must be cleared.
         dialogue = prompts_of(9, 70, 1)
         expected, _ = converse(ggml, model, dialogue)
-        actual, run = converse(RenamingHost(tmp_path, target, old, new), model, dialogue)
+        actual, run = converse(RenamingHost(tmp_path, {old: new}, target), model, dialogue)
         assert worst_kl(expected, actual) <= kl_limit(model, split=True)
 
         lines = [line for line in run.messages if "is left to the CPU backend" in line]

@@ -1,11 +1,13 @@
 """whisper.cpp transcribes with the plug-in as without, given a ggml that is new enough to load it."""
 
+import json
 import re
 import shutil
 import subprocess
 
 import pytest
 
+from tests.e2e.harness.bindings import RUN, start_script
 from tools import deps, models
 from tools.paths import PLUGIN
 
@@ -28,7 +30,8 @@ def transcribe(host, speech, *flags, ggml=None, check=True):
     program = deps.require("whisper.cpp") / "bin/whisper-cli"
     variables = {"GGML_BACKEND_PATH": str(PLUGIN)} if host.plugin else {}
     if ggml:
-        variables["LD_PRELOAD"] = " ".join(f"{ggml}/libggml{part}.so.0" for part in ("-base", "-cpu", ""))
+        variables["LD_LIBRARY_PATH"] = str(ggml)
+        variables["LD_PRELOAD"] = " ".join(f"libggml{part}.so.0" for part in ("-base", "-cpu", ""))
     command = [
         program,
         "-m",
@@ -55,10 +58,25 @@ def test_its_own_ggml_is_too_old_and_the_plugin_says_so(openvino, speech):
 
 @pytest.mark.parametrize("attention", ["--flash-attn", "--no-flash-attn"])
 def test_the_same_transcript_on_a_newer_ggml(openvino, ggml, speech, attention):
-    newer = deps.require("llama-cpp-python") / "llama_cpp/lib"
+    newer = deps.require("llama.cpp") / "lib"
     expected = transcribe(ggml, speech, attention, ggml=newer)
     actual = transcribe(openvino, speech, attention, ggml=newer)
     print(expected.stdout, actual.stdout)
     assert len(words(expected.stdout) & words(SENTENCE)) >= 0.8 * len(words(SENTENCE))
     assert actual.stdout == expected.stdout
     assert actual.counters["refused_ops"] == {}
+
+
+def test_two_copies_of_ggml_in_one_process_are_both_served(openvino, ggml, speech):
+    def turns(host, wrapper=()):
+        packages = ["llama-cpp-python", "pywhispercpp", "platformdirs"]
+        files = (models.get("smollm2-q8_0"), models.get("whisper-tiny-f16"), speech)
+        run = start_script(host, packages, "transcribe_beside_llama.py", *files, wrapper=wrapper).finish()
+        return json.loads(run.stdout), run
+
+    expected, _ = turns(ggml)
+    actual, run = turns(openvino, RUN)
+    assert len(words(expected[1]["text"]) & words(SENTENCE)) >= 0.8 * len(words(SENTENCE))
+    assert [turn["text"] for turn in actual] == [turn["text"] for turn in expected]
+    assert all(turn["graphs"] > 0 for turn in actual)
+    assert run.counters["refused_ops"] == {}

@@ -81,7 +81,7 @@ IN_TREE = Peer(
 )
 _GENAI = Peer(
     "GenAI",
-    ("openvino-genai", "openvino-tokenizers", "openvino"),
+    ("openvino-genai", "openvino-tokenizers", "openvino-for-genai"),
     worker="genai_worker",
     uncached={},
     slow=True,

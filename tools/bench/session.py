@@ -17,8 +17,8 @@ from tools.errors import ToolError
 class Session:
     def __init__(self, job: Job) -> None:
         self._api = api = _bindings()
-        # `libggml.so` is a copy with a registry of its own, which llama never looks at.
-        self._ggml = ctypes.CDLL(str(Path(str(api.__file__)).with_name("lib") / "libggml.so.1"))
+        # This leads to the ggml that llama uses. `libggml.so` is a copy with a registry of its own.
+        self._ggml = ctypes.CDLL(str(Path(str(api.__file__)).with_name("lib") / "libllama.so"))
         self._stats = self._load_plugin(job.plugin) if job.plugin else None
         api.llama_backend_init()
         if job.device and not self._call("ggml_backend_dev_by_name", job.device.encode()):

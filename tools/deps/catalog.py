@@ -1,5 +1,7 @@
 """Every dependency and its version. `constraints.txt` pins the packages of the virtual environment."""
 
+import os
+from datetime import date
 from pathlib import Path
 
 from tools.deps.installers import CondaPrefix, Installer, PipFolder, Venv, VenvPackages
@@ -27,7 +29,9 @@ CATALOG: dict[str, Installer] = {
     "pytest": VenvPackages(("pytest",)),
     "linters": VenvPackages(("clang-format", "clang-tidy", "mypy", "ruff")),
     "openvino": PipFolder("openvino==2026.5.1"),
-    "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino",)),
+    # GenAI, a peer in the benchmark, has no release for the OpenVINO above.
+    "openvino-for-genai": PipFolder("openvino==2026.4.1"),
+    "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino-for-genai",)),
     "openvino-genai": PipFolder("openvino-genai==2026.4.1.0", needs=("openvino-tokenizers", "gguf")),
     "libraries": CondaPrefix(LIBRARIES, headers_only=True),
     "simde": CondaPrefix(("simde ==0.8.2",), headers_only=True),
@@ -35,10 +39,18 @@ CATALOG: dict[str, Installer] = {
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "llama.cpp-8224": CondaPrefix(("llama.cpp ==8224 cpu_mkl*", "libstdcxx ==16.2.0")),
     "whisper.cpp": CondaPrefix(("whisper.cpp ==1.8.3",)),
+    "ollama-0.24": CondaPrefix(("ollama ==0.24.0 cpu*",)),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
+    # The day is part of its recipe.
+    "llama-cpp-python-newest": PipFolder(
+        "llama-cpp-python", cmake_args=(*_LIBRARIES_ONLY, f"-DINSTALLED_ON={date.today()}")
+    ),
     "llama-cpp-python-avx2": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=(*_LIBRARIES_ONLY, *_AVX2_ONLY)),
     "llama-cpp-python-imports": VenvPackages(("diskcache", "jinja2"), needs=("gguf",)),
+    "pywhispercpp": PipFolder("pywhispercpp==1.5.1", needs=("gguf",)),
+    "platformdirs": PipFolder("platformdirs==4.16.0"),
+    "xllamacpp": PipFolder("xllamacpp==2026.10.11549"),
     "in-tree": PipFolder(
         _LLAMA_CPP_PYTHON,
         cmake_args=(
@@ -56,6 +68,9 @@ CATALOG: dict[str, Installer] = {
 
 def require(name: str) -> Path:
     """Installs a dependency unless it is there, and returns its folder."""
+    # `make test-newest` sets this.
+    if name == "llama-cpp-python" and os.environ.get("TEST_NEWEST_HOST"):
+        name = "llama-cpp-python-newest"
     installer = CATALOG[name]
     for need in installer.needs:
         require(need)

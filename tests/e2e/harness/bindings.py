@@ -1,4 +1,4 @@
-"""Runs `generate_in_llama_cpp_python.py` in one of the builds of llama-cpp-python."""
+"""Runs scripts in the Python packages that hold a ggml."""
 
 import shutil
 import sys
@@ -19,17 +19,24 @@ def in_tree_libraries():
     return {"LD_LIBRARY_PATH": ":".join(str(deps.require(name) / folder) for name, folder in folders)}
 
 
-def generate(host, build, model, *options, wrapper=(), variables=None):
-    """Returns log-probabilities, and the `Run`."""
+def start_script(host, packages, script, *arguments, wrapper=(), variables=None):
+    """Starts one of the tests' scripts, where it can import these packages and the plug-in's module."""
     deps.require("llama-cpp-python-imports")
-    package = host.folder / "ggml_openvino"
-    if not package.exists():
-        shutil.copytree(ROOT / "python/ggml_openvino", package)
-        (package / PLUGIN.name).symlink_to(PLUGIN)
+    module = host.folder / "ggml_openvino"
+    if not module.exists():
+        shutil.copytree(ROOT / "python/ggml_openvino", module)
+        for binary in (PLUGIN, COMMAND):
+            (module / binary.name).symlink_to(binary)
+    path = ":".join(map(str, [*map(deps.require, packages), host.folder]))
+    words = [*wrapper, sys.executable, Path(__file__).parents[1] / script, *arguments]
+    return host.spawn(words, {"PYTHONPATH": path} | (variables or {}))
+
+
+def generate(host, build, model, *options, **how):
+    """Returns log-probabilities, and the `Run`."""
     output = host.folder / "logits.npy"
-    script = Path(__file__).parents[1] / "generate_in_llama_cpp_python.py"
-    words = [*wrapper, sys.executable, script, models.get(model), output, *options]
-    run = host.spawn(
-        words, {"PYTHONPATH": f"{deps.require(build)}:{host.folder}"} | (variables or {})
-    ).finish()
+    process = start_script(
+        host, [build], "generate_in_llama_cpp_python.py", models.get(model), output, *options, **how
+    )
+    run = process.finish()
     return np.load(output), run

@@ -1,9 +1,9 @@
 """Starts a program in a private folder, and collects its output and the plug-in's counters."""
 
-import itertools
 import re
 import shlex
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,7 +89,6 @@ class Host:
         self.target = target
         self.settings = {name: value for name, value in {"TARGET": target, "DEVICE": device}.items() if value}
         self.cache = folder / "ggml-openvino"
-        self._numbers = itertools.count()
 
     def programs_for(self, graphs):
         """The most that so many graphs may compile to, with batches of up to 512 and a context of 2048."""
@@ -117,12 +116,13 @@ class Host:
 
     def spawn(self, command, variables):
         """Starts any command, with this host's cache and counters."""
-        folder = self.folder / f"run-{next(self._numbers)}"
-        folder.mkdir(parents=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.folder))
         environment = llama.clean_environment() | llama.plugin_variables(
             {"STATS": folder / "stats.json", **self.settings}
         )
-        environment |= {"XDG_CACHE_HOME": str(self.folder), **variables}
+        # On a busy machine, ggml's spinning threads can stall a run for a minute.
+        environment |= {"XDG_CACHE_HOME": str(self.folder), "OMP_WAIT_POLICY": "passive", **variables}
         with (folder / "stdout").open("wb") as stdout, (folder / "log").open("wb") as log:
             popen = subprocess.Popen(
                 [str(word) for word in command],

@@ -12,7 +12,7 @@ from tools.paths import PLUGIN
 
 STOCK_HOST, NEWER_HOST = "llama.cpp", "llama-cpp-python"
 # Where each host keeps libllama.
-_HOSTS = {STOCK_HOST: "lib/libllama.so.0", NEWER_HOST: "llama_cpp/lib/libllama.so.1"}
+_HOSTS = {STOCK_HOST: "lib/libllama.so.0", NEWER_HOST: "llama_cpp/lib/libllama.so"}
 
 # A prompt that outgrows every window and every indexer's choice, single tokens, a second prompt and single
 # tokens again.
