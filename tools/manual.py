@@ -45,7 +45,10 @@ def _inventory() -> dict[str, Any]:
 
 def _architectures() -> str:
     count = len({design.architecture for design in ARCHITECTURES.values()})
-    rows = ((d.title, f"`{d.architecture}`", d.traits) for d in ARCHITECTURES.values())
+    rows = (
+        (d.title + "\\*" * (d.host != "llama.cpp"), f"`{d.architecture}`", d.traits)
+        for d in ARCHITECTURES.values()
+    )
     table = _table(("Model", "Architecture", "What it tests"), rows)
     return f"{len(ARCHITECTURES)} models cover {count} of llama.cpp's architectures:\n\n{table}"
 
