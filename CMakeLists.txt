@@ -18,7 +18,19 @@ include_directories(src)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
-foreach(folder base host graph kernels store lower runtime backend preload cli)
+# add_layer(NAME [MODULE] [EXCEPT FILES...]) makes a library of the sources in the current folder and below it.
+function(add_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 layer MODULE "" EXCEPT)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    list(REMOVE_ITEM sources "" ${layer_EXCEPT})
+    if(layer_MODULE)
+        add_library(${name} MODULE ${sources})
+    else()
+        add_library(${name} STATIC ${sources})
+    endif()
+endfunction()
+
+foreach(folder os base host graph formats kernels store lower runtime targets/cpu targets/device backend preload cli)
     add_subdirectory(src/${folder})
 endforeach()
 

@@ -15,7 +15,7 @@
 #   make clean       removes the builds and keeps .deps/
 #
 #   OpenVINO_DIR     your own OpenVINO: the folder that holds OpenVINOConfig.cmake
-#   LIBRARIES_ROOT   your own fmt, xxHash, nlohmann_json, CLI11 and GoogleTest: a prefix such as /usr
+#   LIBRARIES_ROOT   your own fmt, xxHash, nlohmann_json, CLI11, cpu_features and GoogleTest: a prefix
 #   CMAKE_OPTIONS    more arguments for the configure step
 #   PYTHON           Python 3.11 or later
 
@@ -28,7 +28,7 @@ TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) simde llama.cpp
 
 # Found packages are forgotten each time, so that a changed LIBRARIES_ROOT takes effect.
 CONFIGURE = $(BIN)/cmake --log-level=WARNING \
-	$(addprefix -U,fmt_DIR nlohmann_json_DIR CLI11_DIR GTest_DIR XXHASH_INCLUDE_DIR) \
+	$(addprefix -U,fmt_DIR nlohmann_json_DIR CLI11_DIR CpuFeatures_DIR GTest_DIR XXHASH_INCLUDE_DIR) \
 	$(if $(OpenVINO_DIR),-DOpenVINO_DIR="$(OpenVINO_DIR)") \
 	$(if $(LIBRARIES_ROOT),-DCMAKE_PREFIX_PATH="$(LIBRARIES_ROOT)") \
 	-DCMAKE_CXX_COMPILER_LAUNCHER="$(shell command -v ccache)" $(CMAKE_OPTIONS)

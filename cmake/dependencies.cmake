@@ -7,11 +7,12 @@ if(EXISTS "${OpenVINO_DIR}/TBBConfig.cmake")
     set(TBB_DIR "${OpenVINO_DIR}")
 endif()
 
-# All libraries but OpenVINO are used as headers, so the plug-in needs nothing else at run time.
+# All libraries but OpenVINO are headers or are linked in, so the plug-in needs nothing else at run time.
 find_package(OpenVINO REQUIRED COMPONENTS Runtime Threading)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(CpuFeatures 0.9 REQUIRED)
 find_package(Threads REQUIRED)
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

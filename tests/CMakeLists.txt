@@ -9,7 +9,7 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
 endfunction()
 
-# add_targets(NAME FILTER) runs those tests of a suite again on the targets without kernels.
+# add_targets(NAME FILTER) runs those tests of a suite again on the device targets.
 function(add_targets name filter)
     foreach(target portable static)
         add_test(NAME ${name}-${target} COMMAND test-${name} --gtest_brief=1 --gtest_filter=${filter})
@@ -18,7 +18,7 @@ function(add_targets name filter)
 endfunction()
 
 add_subdirectory(rig)
-foreach(folder base host graph kernels store lower runtime backend cli)
+foreach(folder base host graph kernels store lower runtime targets backend cli)
     add_subdirectory(unit/${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -19,7 +19,7 @@ PAGE = ROOT / "docs/support.md"
 
 _SECTION = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 _VIEWS = {"NONE", "VIEW", "RESHAPE", "PERMUTE", "TRANSPOSE"}
-_UNIONS = {"f32/half/quantized": "real", "f32/half": "float"}
+_UNIONS = {"f32/half/quantized": "decodable", "f32/half": "float"}
 
 
 def refreshed(page: str) -> str:

@@ -1,3 +1,5 @@
+// Keeps track of which host each thread is serving, and turns exceptions into log lines and statuses.
+
 #include "backend/boundary.h"
 
 #include <cstdio>

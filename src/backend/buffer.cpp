@@ -1,53 +1,51 @@
+// The vtables of a buffer and of its type. Each call goes to the `runtime::Buffer` that the target made.
+
 #include "backend/buffer.h"
 
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 #include <limits>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "backend/boundary.h"
-#include "base/error.h"
-#include "base/size.h"
 
 namespace ggml_openvino::backend {
 namespace {
 
-/// A cache line, and an AVX-512 vector.
-constexpr std::size_t alignment = 64;
-
-using Memory = std::span<std::byte>;
+using host::GgmlBuffer;
+using host::GgmlBufferType;
+using host::GgmlTensor;
 
 struct Allocation {
-    const Allocator* allocator;
-    Memory memory;
-    bool owned;
+    const host::Host* host;
+    std::unique_ptr<runtime::Buffer> buffer;
 };
 
 /// What each of our buffers holds. A buffer has a field for that, but its place depends on the host, and a
 /// call on a buffer does not say from which host it comes.
 class Allocations {
 public:
-    void add(const host::Buffer* buffer, const Allocation& allocation) {
+    void add(const GgmlBuffer* buffer, Allocation allocation) {
         const std::scoped_lock lock(mutex_);
-        all_.insert_or_assign(buffer, allocation);
+        all_.insert_or_assign(buffer, std::move(allocation));
     }
 
-    Allocation find(const host::Buffer* buffer) {
+    const Allocation& find(const GgmlBuffer* buffer) {
         const std::scoped_lock lock(mutex_);
         return all_.find(buffer)->second;
     }
 
-    Allocation remove(const host::Buffer* buffer) {
+    Allocation remove(const GgmlBuffer* buffer) {
         const std::scoped_lock lock(mutex_);
-        return all_.extract(buffer).mapped();
+        return std::move(all_.extract(buffer).mapped());
     }
 
 private:
     std::mutex mutex_;
-    std::map<const host::Buffer*, Allocation> all_;
+    std::map<const GgmlBuffer*, Allocation> all_;
 };
 
 /// Never destroyed, since hosts free buffers in their own static destructors.
@@ -56,113 +54,102 @@ Allocations& allocations() {
     return *all;
 }
 
-Allocator& allocator_of(host::BufferType* type) {
+template <typename Work>
+void access(const GgmlBuffer* buffer, const Work& work) {
+    const Allocation& allocation = allocations().find(buffer);
+    attempt(allocation.host, "access a buffer", [&] { work(*allocation.buffer); });
+}
+
+std::span<std::byte> part_of(const GgmlTensor* tensor, std::size_t at, std::size_t size) {
+    return {static_cast<std::byte*>(tensor->data) + at, size};
+}
+
+void memset_tensor(GgmlBuffer* buffer, GgmlTensor* tensor, std::uint8_t value, std::size_t at,
+                   std::size_t size) {
+    access(buffer, [&](runtime::Buffer& ours) { ours.fill(part_of(tensor, at, size), value); });
+}
+
+void set_tensor(GgmlBuffer* buffer, GgmlTensor* tensor, const void* data, std::size_t at, std::size_t size) {
+    access(buffer, [&](runtime::Buffer& ours) { ours.write(part_of(tensor, at, size), data); });
+}
+
+void get_tensor(GgmlBuffer* buffer, const GgmlTensor* tensor, void* data, std::size_t at, std::size_t size) {
+    access(buffer, [&](runtime::Buffer& ours) { ours.read(part_of(tensor, at, size), data); });
+}
+
+void clear(GgmlBuffer* buffer, std::uint8_t value) {
+    access(buffer, [&](runtime::Buffer& ours) { ours.fill(ours.addresses(), value); });
+}
+
+constexpr GgmlBuffer::Vtable buffer_vtable{
+    .free_buffer = [](GgmlBuffer* buffer) { allocations().remove(buffer); },
+    .get_base = [](GgmlBuffer* buffer) -> void* {
+        return allocations().find(buffer).buffer->addresses().data();
+    },
+    .memset_tensor = memset_tensor,
+    .set_tensor = set_tensor,
+    .get_tensor = get_tensor,
+    .clear = clear,
+};
+
+Allocator& allocator_of(GgmlBufferType* type) {
     return *reinterpret_cast<Allocator*>(type);
 }
 
-std::byte* bytes(const host::Tensor* tensor, std::size_t at) {
-    return static_cast<std::byte*>(tensor->data) + at;
-}
-
-/// Tells the ledger that the memory is about to be written.
-std::byte* changing(const host::Buffer* buffer, Memory memory) {
-    const Allocator& allocator = *allocations().find(buffer).allocator;
-    if (allocator.device != nullptr) {
-        attempt(allocator.host, "note a write", [&] { allocator.device->ledger().changed(memory); });
-    }
-    return memory.data();
-}
-
-void free_buffer(host::Buffer* buffer) {
-    const Allocation allocation = allocations().remove(buffer);
-    if (const runtime::Device* device = allocation.allocator->device) {
-        attempt(allocation.allocator->host, "free a buffer",
-                [&] { device->ledger().close(allocation.memory); });
-    }
-    if (allocation.owned) {
-        std::free(allocation.memory.data());
-    }
-}
-
-constexpr host::Buffer::Vtable buffer_vtable{
-    .free_buffer = free_buffer,
-    .get_base = [](host::Buffer* buffer) -> void* { return allocations().find(buffer).memory.data(); },
-    .memset_tensor =
-        [](host::Buffer* buffer, host::Tensor* tensor, std::uint8_t value, std::size_t at, std::size_t size) {
-            std::memset(changing(buffer, {bytes(tensor, at), size}), value, size);
-        },
-    .set_tensor =
-        [](host::Buffer* buffer, host::Tensor* tensor, const void* data, std::size_t at, std::size_t size) {
-            std::memcpy(changing(buffer, {bytes(tensor, at), size}), data, size);
-        },
-    .get_tensor = [](host::Buffer*, const host::Tensor* tensor, void* data, std::size_t at,
-                     std::size_t size) { std::memcpy(data, bytes(tensor, at), size); },
-    .clear =
-        [](host::Buffer* buffer, std::uint8_t value) {
-            const Memory memory = allocations().find(buffer).memory;
-            std::memset(changing(buffer, memory), value, memory.size());
-        },
-};
-
-void check_room(const Allocator& allocator, std::size_t size, std::size_t largest_tensor) {
-    if (allocator.device != nullptr) {
-        allocator.device->check_room(size, largest_tensor);
-    }
-}
-
-host::Buffer* open(Allocator& allocator, void* data, std::size_t size, bool owned) {
-    const Memory memory(static_cast<std::byte*>(data), size);
-    if (allocator.device != nullptr) {
-        allocator.device->ledger().open(memory);
-    }
-    host::Buffer* buffer = allocator.host->make_buffer(&allocator.type, buffer_vtable, size);
-    allocations().add(buffer, {&allocator, memory, owned});
+GgmlBuffer* give_to_host(Allocator& allocator, std::unique_ptr<runtime::Buffer> ours) {
+    GgmlBuffer* buffer =
+        allocator.host->make_buffer(&allocator.type, buffer_vtable, ours->addresses().size());
+    allocations().add(buffer, {allocator.host, std::move(ours)});
     return buffer;
 }
 
-host::Buffer* allocate(host::BufferType* type, std::size_t size) {
+GgmlBuffer* allocate(GgmlBufferType* type, std::size_t size) {
     Allocator& allocator = allocator_of(type);
-    host::Buffer* buffer = nullptr;
+    GgmlBuffer* buffer = nullptr;
     attempt(allocator.host, "allocate a buffer", [&] {
-        check_room(allocator, size, 0);
-        void* data = nullptr;
-        if (posix_memalign(&data, alignment, size) != 0) {
-            throw Error("out of memory for {}; try a smaller -c, -ub or model", format_size(size));
-        }
-        buffer = open(allocator, data, size, /*owned=*/true);
+        buffer = give_to_host(allocator, allocator.target != nullptr
+                                             ? allocator.target->allocate(size)
+                                             : std::make_unique<runtime::HostBuffer>(size));
     });
     return buffer;
 }
 
-std::size_t largest_allocation(host::BufferType* type) {
+std::size_t largest_allocation(GgmlBufferType* type) {
     const Allocator& allocator = allocator_of(type);
     std::size_t largest = std::numeric_limits<std::size_t>::max();
-    if (allocator.device != nullptr) {
-        attempt(allocator.host, "measure memory", [&] { largest = allocator.device->memory().largest; });
+    if (allocator.target != nullptr) {
+        attempt(allocator.host, "measure memory", [&] { largest = allocator.target->memory().largest; });
     }
     return largest;
 }
 
-constexpr host::BufferType::Vtable type_vtable{
-    .get_name = [](host::BufferType* type) { return allocator_of(type).name; },
+bool is_host(GgmlBufferType* type) {
+    const runtime::Target* target = allocator_of(type).target;
+    return target == nullptr || target->has_host_buffers();
+}
+
+constexpr GgmlBufferType::Vtable type_vtable{
+    .get_name = [](GgmlBufferType* type) { return allocator_of(type).name; },
     .alloc_buffer = allocate,
-    .get_alignment = [](host::BufferType*) { return alignment; },
+    .get_alignment = [](GgmlBufferType*) { return runtime::buffer_alignment; },
     .get_max_size = largest_allocation,
-    .is_host = [](host::BufferType*) { return true; },
+    .is_host = is_host,
 };
 
 }  // namespace
 
-Allocator make_allocator(const host::Host& host, host::Device* owner, const char* name,
-                         const runtime::Device* device) {
-    return {host.lay_out(type_vtable, owner), &host, name, device};
+Allocator make_allocator(const host::Host& host, host::GgmlDevice* owner, const char* name,
+                         runtime::Target* target) {
+    return {host.lay_out(type_vtable, owner), &host, name, target};
 }
 
-host::Buffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, std::size_t largest_tensor) {
-    host::Buffer* buffer = nullptr;
+GgmlBuffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, std::size_t largest_tensor) {
+    const std::span memory(static_cast<std::byte*>(data), size);
+    GgmlBuffer* buffer = nullptr;
     attempt(allocator.host, "map a buffer", [&] {
-        check_room(allocator, size, largest_tensor);
-        buffer = open(allocator, data, size, /*owned=*/false);
+        buffer = give_to_host(allocator, allocator.target != nullptr
+                                             ? allocator.target->borrow(memory, largest_tensor)
+                                             : std::make_unique<runtime::HostBuffer>(memory));
     });
     return buffer;
 }

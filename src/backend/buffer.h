@@ -6,22 +6,23 @@
 #include <cstddef>
 
 #include "host/host.h"
-#include "runtime/device.h"
+#include "runtime/target.h"
 
 namespace ggml_openvino::backend {
 
 /// A device's buffer type.
 struct Allocator {
-    host::BufferType type;  ///< Comes first, so that the host's pointer to it leads back to the rest.
+    host::GgmlBufferType type;  ///< Comes first, so that the host's pointer to it leads back to the rest.
     const host::Host* host;
     const char* name;
-    const runtime::Device* device;  ///< Null if the device is unusable.
+    runtime::Target* target;  ///< Null if the device is unusable.
 };
 
-Allocator make_allocator(const host::Host& host, host::Device* owner, const char* name,
-                         const runtime::Device* device);
+Allocator make_allocator(const host::Host& host, host::GgmlDevice* owner, const char* name,
+                         runtime::Target* target);
 
 /// A buffer over memory that the caller keeps, such as a mapped GGUF.
-host::Buffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, std::size_t largest_tensor);
+host::GgmlBuffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size,
+                                std::size_t largest_tensor);
 
 }  // namespace ggml_openvino::backend

@@ -1,6 +1,6 @@
 #pragma once
 
-// The engines, as one host's devices.
+// The engines, as the devices OPENVINO0, OPENVINO1 and so on that one host sees.
 
 #include <vector>
 
@@ -9,6 +9,6 @@
 namespace ggml_openvino::backend {
 
 /// One for each engine. They last as long as the process.
-std::vector<host::Device*> open_devices(const host::Host& host, host::Registry* registry);
+std::vector<host::GgmlDevice*> open_devices(const host::Host& host, host::GgmlRegistry* registry);
 
 }  // namespace ggml_openvino::backend

@@ -1,3 +1,5 @@
+// Opens an engine for each device in the settings, once for the whole process.
+
 #include "backend/engine.h"
 
 #include <exception>

@@ -8,17 +8,17 @@
 #include <string>
 #include <vector>
 
+#include "backend/targets.h"
 #include "base/settings.h"
-#include "runtime/catalog.h"
-#include "runtime/device.h"
+#include "runtime/program_cache.h"
 
 namespace ggml_openvino::backend {
 
 struct Engine {
     std::size_t index;
     const Settings& options = settings();
-    runtime::Device device{options, index};
-    runtime::Catalog catalog{device, options};
+    std::unique_ptr<runtime::Target> target = open_target(options, index);
+    runtime::ProgramCache programs{*target, options};
 };
 
 /// A device that the settings name.

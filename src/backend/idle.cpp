@@ -1,6 +1,7 @@
-#include "backend/idle.h"
+// The warning is given by an exit handler, straight to standard error, since the host's log may be off or
+// gone.
 
-#include <unistd.h>
+#include "backend/idle.h"
 
 #include <algorithm>
 #include <atomic>
@@ -8,16 +9,17 @@
 #include <cstdlib>
 
 #include "backend/engine.h"
+#include "os/process.h"
 
 namespace ggml_openvino::backend {
 namespace {
 
 std::atomic<bool> worked = false;
-pid_t loaded_in = 0;
+os::ProcessId loaded_in = 0;
 
 void warn_if_idle() {
     // A forked child inherits this handler, and its parent speaks for both.
-    if (worked || getpid() != loaded_in) {
+    if (worked || os::process_id() != loaded_in) {
         return;
     }
     const auto unusable =
@@ -33,7 +35,7 @@ void warn_if_idle() {
 }  // namespace
 
 void warn_at_exit_if_idle() {
-    loaded_in = getpid();
+    loaded_in = os::process_id();
     std::atexit(warn_if_idle);
 }
 

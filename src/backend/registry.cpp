@@ -1,6 +1,7 @@
 // The library's entry points for ggml. Each ggml that calls them gets a registry of its own.
 
 #include <exception>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -15,9 +16,9 @@
 #include "base/log.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "formats/codebooks.h"
 #include "host/host.h"
-#include "host/rival.h"
-#include "runtime/codebooks.h"
+#include "host/in_tree_backend.h"
 #include "runtime/counters.h"
 #include "runtime/inventory.h"
 
@@ -31,7 +32,7 @@ const char* get_stats() {
     return text.c_str();
 }
 
-void* find_function(host::Registry* /*registry*/, const char* name) {
+void* find_function(host::GgmlRegistry* /*registry*/, const char* name) {
     if (name == std::string_view("ggml_backend_set_n_threads")) {
         return reinterpret_cast<void*>(set_threads);
     }
@@ -43,32 +44,32 @@ void* find_function(host::Registry* /*registry*/, const char* name) {
 
 /// All that one host has of the plug-in.
 struct Service {
-    explicit Service(const host::Library& ggml);
+    explicit Service(const host::GgmlLibrary& ggml);
 
     host::Host host;
-    host::Registry registry{};
-    std::vector<host::Device*> devices;
+    host::GgmlRegistry registry{};
+    std::vector<host::GgmlDevice*> devices;
 };
 
-const std::vector<host::Device*>& devices_of(host::Registry* registry) {
+const std::vector<host::GgmlDevice*>& devices_of(host::GgmlRegistry* registry) {
     return static_cast<Service*>(registry->context)->devices;
 }
 
-constexpr host::Registry::Vtable vtable{
-    .get_name = [](host::Registry*) { return "OPENVINO"; },
-    .get_device_count = [](host::Registry* registry) { return devices_of(registry).size(); },
-    .get_device = [](host::Registry* registry, std::size_t index) { return devices_of(registry)[index]; },
+constexpr host::GgmlRegistry::Vtable vtable{
+    .get_name = [](host::GgmlRegistry*) { return "OPENVINO"; },
+    .get_device_count = [](host::GgmlRegistry* registry) { return devices_of(registry).size(); },
+    .get_device = [](host::GgmlRegistry* registry, std::size_t index) { return devices_of(registry)[index]; },
     .get_proc_address = find_function,
 };
 
-Service::Service(const host::Library& ggml) : host(ggml), registry{host.api_version(), vtable, this} {
+Service::Service(const host::GgmlLibrary& ggml) : host(ggml), registry{host.api_version(), vtable, this} {
     runtime::check_openvino();
     const HostCall call(&host);
     // Codebooks belong to the GGUF formats, so one host's serve all.
     static std::once_flag first_host;
     std::call_once(first_host, [&] {
         log_through_hosts();
-        runtime::learn_codebooks(host);
+        formats::learn_codebooks(std::bind_front(&host::Host::find_dequantizer, &host));
     });
     log::info("serving {}", host.description());
     devices = open_devices(host, &registry);
@@ -90,8 +91,8 @@ Service* service_for(const void* caller) noexcept {
     attempt(nullptr, "load", [&] {
         const std::scoped_lock lock(known->mutex);
         try {
-            const host::Library ggml = host::find_ggml(caller);
-            service = &known->services.try_emplace(host::identify_ggml(ggml), ggml).first->second;
+            const host::GgmlLibrary ggml(caller);
+            service = &known->services.try_emplace(ggml.id(), ggml).first->second;
         } catch (const std::exception& error) {
             if (const auto [reason, is_new] = known->refusals.insert(one_line(error)); is_new) {
                 give_notice(fmt::format("cannot load: {}", *reason));
@@ -107,25 +108,26 @@ Service* service_for(const void* caller) noexcept {
 using namespace ggml_openvino;
 
 /// For the preloaded library, which passes on the address that it was called from.
-extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_openvino_reg_for(const void* caller) {
+extern "C" [[gnu::visibility("default")]] host::GgmlRegistry* ggml_backend_openvino_reg_for(
+    const void* caller) {
     backend::Service* service = backend::service_for(caller);
     return service != nullptr ? &service->registry : nullptr;
 }
 
 /// Stands in for the in-tree backend's, which ggml calls as it constructs its list of backends.
-extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_openvino_reg() {
+extern "C" [[gnu::visibility("default")]] host::GgmlRegistry* ggml_backend_openvino_reg() {
     return ggml_backend_openvino_reg_for(__builtin_return_address(0));
 }
 
 /// For ggml_backend_load.
-extern "C" [[gnu::visibility("default")]] host::Registry* ggml_backend_init() {
+extern "C" [[gnu::visibility("default")]] host::GgmlRegistry* ggml_backend_init() {
     const void* caller = __builtin_return_address(0);
     backend::Service* service = backend::service_for(caller);
     if (service == nullptr) {
         return nullptr;
     }
     backend::attempt(&service->host, "replace the in-tree backend", [&] {
-        if (host::displace_rival(host::find_ggml(caller), &service->registry)) {
+        if (host::displace_in_tree_backend(host::GgmlLibrary(caller), &service->registry)) {
             log::info("this plug-in takes the place of the program's own OpenVINO backend");
         }
     });

@@ -1,3 +1,5 @@
+// The vtable of a ggml backend. Each graph that a host computes enters the plug-in at `compute` here.
+
 #include "backend/stream.h"
 
 #include <algorithm>
@@ -12,21 +14,21 @@ namespace ggml_openvino::backend {
 namespace {
 
 // Hosts tell kinds of backend apart by this. It is not the in-tree backend's.
-host::Backend::Guid guid{0x6f, 0x1d, 0xc4, 0x92, 0x3b, 0x70, 0x4e, 0xa5,
-                         0x8c, 0x27, 0xe9, 0x56, 0x0a, 0xb3, 0x41, 0xd8};
+host::GgmlBackend::Guid guid{0x6f, 0x1d, 0xc4, 0x92, 0x3b, 0x70, 0x4e, 0xa5,
+                             0x8c, 0x27, 0xe9, 0x56, 0x0a, 0xb3, 0x41, 0xd8};
 
-struct Context {
+struct StreamState {
     const host::Host& host;
-    host::Backend backend;
+    host::GgmlBackend backend;
     runtime::Stream stream;
     const Settings& settings;
 };
 
-Context& context_of(host::Backend* backend) {
-    return *static_cast<Context*>(backend->context);
+StreamState& context_of(host::GgmlBackend* backend) {
+    return *static_cast<StreamState*>(backend->context);
 }
 
-void close_stream(host::Backend* backend) {
+void close_stream(host::GgmlBackend* backend) {
     const Settings& settings = context_of(backend).settings;
     const host::Host& host = context_of(backend).host;
     delete &context_of(backend);
@@ -40,19 +42,19 @@ void close_stream(host::Backend* backend) {
     });
 }
 
-host::Status compute(host::Backend* backend, host::Graph* split) {
-    Context& context = context_of(backend);
+host::Status compute(host::GgmlBackend* backend, host::GgmlGraph* split) {
+    StreamState& context = context_of(backend);
     note_work();
     return attempt(&context.host, "compute a graph", [&] { context.stream.compute(*split); });
 }
 
-void preview(host::Backend* backend, host::Graph* split) {
-    Context& context = context_of(backend);
+void preview(host::GgmlBackend* backend, host::GgmlGraph* split) {
+    StreamState& context = context_of(backend);
     attempt(&context.host, "look at a graph", [&] { context.stream.preview(*split); });
 }
 
-constexpr host::Backend::Vtable vtable{
-    .get_name = [](host::Backend* backend) { return backend->device->vtable.get_name(backend->device); },
+constexpr host::GgmlBackend::Vtable vtable{
+    .get_name = [](host::GgmlBackend* backend) { return backend->device->vtable.get_name(backend->device); },
     .free = close_stream,
     .graph_compute = compute,
     .graph_optimize = preview,
@@ -60,15 +62,15 @@ constexpr host::Backend::Vtable vtable{
 
 }  // namespace
 
-host::Backend* open_stream(const host::Host& host, runtime::Prover& prover, host::Device* device,
-                           runtime::Catalog& catalog, const Settings& settings) {
+host::GgmlBackend* open_stream(const host::Host& host, runtime::Prover& prover, host::GgmlDevice* device,
+                               runtime::ProgramCache& programs, const Settings& settings) {
     auto* context =
-        new Context{host, {&guid, vtable, device, nullptr}, {host, prover, catalog, settings}, settings};
+        new StreamState{host, {&guid, vtable, device, nullptr}, {host, prover, programs, settings}, settings};
     context->backend.context = context;
     return &context->backend;
 }
 
-void set_threads(host::Backend* backend, int threads) {
+void set_threads(host::GgmlBackend* backend, int threads) {
     context_of(backend).stream.set_threads(std::max(threads, 0));
 }
 

@@ -1,17 +1,19 @@
 #pragma once
 
+// What ggml calls a backend: the object through which one context sends its graphs to a device.
+
 #include "base/settings.h"
 #include "host/host.h"
-#include "runtime/catalog.h"
-#include "runtime/prover.h"
+#include "runtime/program_cache.h"
+#include "runtime/proof/prover.h"
 
 namespace ggml_openvino::backend {
 
 /// What ggml calls a backend. ggml frees it.
-host::Backend* open_stream(const host::Host& host, runtime::Prover& prover, host::Device* device,
-                           runtime::Catalog& catalog, const Settings& settings);
+host::GgmlBackend* open_stream(const host::Host& host, runtime::Prover& prover, host::GgmlDevice* device,
+                               runtime::ProgramCache& programs, const Settings& settings);
 
 /// Applies from the next graph on.
-void set_threads(host::Backend* backend, int threads);
+void set_threads(host::GgmlBackend* backend, int threads);
 
 }  // namespace ggml_openvino::backend

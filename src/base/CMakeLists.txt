@@ -1,2 +1,2 @@
-add_library(base STATIC digest.cpp in_tree.cpp log.cpp notice.cpp settings.cpp size.cpp text.cpp)
-target_link_libraries(base PUBLIC fmt::fmt-header-only PRIVATE xxhash Threads::Threads)
+add_layer(base)
+target_link_libraries(base PUBLIC os fmt::fmt-header-only PRIVATE xxhash Threads::Threads)

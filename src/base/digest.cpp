@@ -1,3 +1,5 @@
+// Digests are XXH3 with 128 bits.
+
 #include "base/digest.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The hash that keys and checksums are made of. It guards against accidents, not against an attacker.
+
 #include <compare>
 #include <cstddef>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The exception that the project throws for all that it expects to go wrong.
+
 #include <fmt/format.h>
 
 #include <stdexcept>

@@ -1,3 +1,5 @@
+// A table of the in-tree backend's settings. docs/moving.md gives the same reasons.
+
 #include "base/in_tree.h"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings of llama.cpp's own OpenVINO backend, which people bring along when they move to this one.
+
 #include <optional>
 #include <string_view>
 

@@ -1,3 +1,5 @@
+// Each line gets the project's prefix and goes to the one sink.
+
 #include "base/log.h"
 
 #include <atomic>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The log. In the plug-in it leads to the host's logger, and in the command to standard error.
+
 #include <fmt/format.h>
 
 #include <string>

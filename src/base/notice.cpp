@@ -1,7 +1,8 @@
+// While standard error is muted, lines wait in a backlog, which a thread or the exit handler writes out.
+
 #include "base/notice.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
@@ -10,7 +11,8 @@
 #include <string>
 #include <thread>
 
-#include "base/muted.h"
+#include "os/process.h"
+#include "os/standard_streams.h"
 
 namespace ggml_openvino {
 namespace {
@@ -24,11 +26,11 @@ public:
 
     /// Whether the lines could be written.
     bool flush() {
-        if (getpid() != owner_) {
+        if (os::process_id() != owner_) {
             return true;  // They are the parent's to write.
         }
         const std::scoped_lock lock(mutex_);
-        if (stderr_is_muted()) {
+        if (os::stderr_is_muted()) {
             return false;
         }
         std::fputs(lines_.c_str(), stderr);
@@ -37,7 +39,7 @@ public:
     }
 
 private:
-    pid_t owner_ = getpid();
+    os::ProcessId owner_ = os::process_id();
     std::mutex mutex_;
     std::string lines_;
 };
@@ -55,7 +57,7 @@ Backlog& backlog() {
 
 void give_notice(std::string_view message) {
     const std::string line = fmt::format("ggml-openvino: {}\n", message);
-    if (!stderr_is_muted()) {
+    if (!os::stderr_is_muted()) {
         std::fputs(line.c_str(), stderr);
         return;
     }

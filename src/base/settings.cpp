@@ -1,17 +1,19 @@
+// One table lists every setting with its parser and its help. The manual's table is made from it too.
+
 #include "base/settings.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <vector>
 
 #include "base/error.h"
 #include "base/in_tree.h"
 #include "base/log.h"
 #include "base/size.h"
 #include "base/text.h"
-
-#include <unistd.h>
-
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <vector>
 
 namespace ggml_openvino {
 namespace {
@@ -95,14 +97,16 @@ void read_npu_options(Settings& into, std::string_view text, const Environment& 
     }
 }
 
+/// In the order of `TargetKind`.
+constexpr auto target_names = std::to_array<std::string_view>({"cpu", "portable", "static"});
+
 void read_target(Settings& into, std::string_view text, const Environment& /*environment*/) {
-    for (const Target target : {Target::cpu, Target::portable, Target::static_shapes}) {
-        if (upper_case(text) == upper_case(name(target))) {
-            into.target = target;
-            return;
-        }
+    const auto* found = std::ranges::find(target_names, lower_case(text));
+    if (found == target_names.end()) {
+        throw Error("'{}' is not a target; use {} or {}", text,
+                    fmt::join(target_names.begin(), target_names.end() - 1, ", "), target_names.back());
     }
-    throw Error("'{}' is not a target; use cpu, portable or static", text);
+    into.target = static_cast<TargetKind>(found - target_names.begin());
 }
 
 void read_cache_dir(Settings& into, std::string_view text, const Environment& environment) {
@@ -248,27 +252,15 @@ std::string paragraph(std::string text) {
 
 }  // namespace
 
-std::string_view name(Target target) {
-    constexpr std::array<std::string_view, 3> names = {"cpu", "portable", "static"};
-    return names.at(static_cast<std::size_t>(target));
+std::string_view name(TargetKind target) {
+    return target_names.at(static_cast<std::size_t>(target));
 }
 
-Environment process_environment() {
-    Environment environment;
-    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        if (const std::size_t equals = text.find('='); equals != std::string_view::npos) {
-            environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-        }
-    }
-    return environment;
-}
-
-Target Settings::target_for(std::string_view device) const {
+TargetKind Settings::target_for(std::string_view device) const {
     if (device == "CPU") {
-        return target.value_or(Target::cpu);
+        return target.value_or(TargetKind::cpu);
     }
-    return target.value_or(device.starts_with("NPU") ? Target::static_shapes : Target::portable);
+    return target.value_or(device.starts_with("NPU") ? TargetKind::static_shapes : TargetKind::portable);
 }
 
 Settings parse_settings(const Environment& environment) {
@@ -287,7 +279,7 @@ Settings parse_settings(const Environment& environment) {
 }
 
 const Settings& settings() {
-    static const Settings parsed = parse_settings(process_environment());
+    static const Settings parsed = parse_settings(os::process_environment());
     return parsed;
 }
 

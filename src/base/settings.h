@@ -1,26 +1,29 @@
 #pragma once
 
+// The user's settings, which all come from the environment. The plug-in and the command read the same ones.
+
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "os/process.h"
+
 namespace ggml_openvino {
 
-enum class Target : std::uint8_t { cpu, portable, static_shapes };
+enum class TargetKind : std::uint8_t { cpu, portable, static_shapes };
 
 /// As users spell it: "cpu", "portable" or "static".
-std::string_view name(Target target);
+std::string_view name(TargetKind target);
 
 /// The GGML_OPENVINO_* variables. Paths are absolute.
 struct Settings {
     std::vector<std::string> devices;                ///< Upper case. They may not exist.
     std::map<std::string, std::string> properties;   ///< For OpenVINO, by upper-case name.
-    std::optional<Target> target;                    ///< Unset: chosen by the device.
+    std::optional<TargetKind> target;                ///< Unset: chosen by the device.
     std::optional<std::filesystem::path> cache_dir;  ///< Unset: no disk cache.
     std::uint64_t cache_max_size = 0;
     bool cache_only = false;
@@ -32,12 +35,10 @@ struct Settings {
     bool profiling = false;
     bool log_unsupported_ops = false;
 
-    [[nodiscard]] Target target_for(std::string_view device) const;
+    [[nodiscard]] TargetKind target_for(std::string_view device) const;
 };
 
-using Environment = std::map<std::string, std::string, std::less<>>;
-
-Environment process_environment();
+using os::Environment;
 
 /// Throws Error for a bad value, and warns of unknown names.
 Settings parse_settings(const Environment& environment);

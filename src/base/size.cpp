@@ -1,11 +1,13 @@
-#include "base/size.h"
+// Parses and prints sizes with their units.
 
-#include "base/error.h"
-#include "base/text.h"
+#include "base/size.h"
 
 #include <charconv>
 #include <cmath>
 #include <optional>
+
+#include "base/error.h"
+#include "base/text.h"
 
 namespace ggml_openvino {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sizes in bytes, as people type and read them.
+
 #include <cstdint>
 #include <string>
 #include <string_view>

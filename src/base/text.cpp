@@ -1,3 +1,5 @@
+// Text is handled as bytes, so that a host's locale changes nothing.
+
 #include "base/text.h"
 
 #include <algorithm>
@@ -6,6 +8,20 @@
 #include <vector>
 
 namespace ggml_openvino {
+namespace {
+
+/// Moves the 26 letters that start at `from` to those that start at `to`.
+std::string with_letters_moved(std::string_view text, char from, char to) {
+    std::string moved(text);
+    for (char& c : moved) {
+        if (c >= from && c < from + 26) {
+            c = static_cast<char>(c - from + to);
+        }
+    }
+    return moved;
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view spaces = " \t\r\n";
@@ -17,13 +33,11 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string upper_case(std::string_view text) {
-    std::string upper(text);
-    for (char& c : upper) {
-        if (c >= 'a' && c <= 'z') {
-            c = static_cast<char>(c - 'a' + 'A');
-        }
-    }
-    return upper;
+    return with_letters_moved(text, 'a', 'A');
+}
+
+std::string lower_case(std::string_view text) {
+    return with_letters_moved(text, 'A', 'a');
 }
 
 std::vector<std::string_view> items(std::string_view list) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Small helpers for the text of settings and messages.
+
 #include <cstddef>
 #include <exception>
 #include <string>
@@ -11,6 +13,7 @@ namespace ggml_openvino {
 // These know only ASCII, whatever locale the host has set.
 std::string_view trimmed(std::string_view text);
 std::string upper_case(std::string_view text);
+std::string lower_case(std::string_view text);
 
 /// The items of a list with commas, trimmed. Commas inside braces or brackets belong to their item.
 std::vector<std::string_view> items(std::string_view list);

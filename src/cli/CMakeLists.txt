@@ -1,22 +1,6 @@
 # It links no OpenVINO, so that `doctor` can say when that is missing.
-add_library(cli STATIC
-    check.cpp
-    doctor.cpp
-    drivers.cpp
-    executable.cpp
-    installation.cpp
-    logits.cpp
-    openvino_release.cpp
-    probe.cpp
-    process.cpp
-    report.cpp
-    run.cpp
-    server.cpp
-    survey.cpp
-    trial.cpp
-    warm.cpp
-)
-target_link_libraries(cli PUBLIC store nlohmann_json::nlohmann_json PRIVATE ${CMAKE_DL_LIBS})
+add_layer(cli EXCEPT cache.cpp main.cpp)
+target_link_libraries(cli PUBLIC store nlohmann_json::nlohmann_json)
 target_compile_definitions(cli PUBLIC GGML_OPENVINO_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(openvino_release.cpp PROPERTIES COMPILE_DEFINITIONS NEEDED_OPENVINO="${OpenVINO_VERSION}")
 

@@ -1,4 +1,12 @@
+// Lists, verifies and prunes the entries of the cache's folder. docs/cache.md gives the output of each
+// command.
+
 #include "cli/cache.h"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <memory>
 
 #include "base/error.h"
 #include "base/settings.h"
@@ -6,18 +14,13 @@
 #include "cli/report.h"
 #include "cli/survey.h"
 
-#include <algorithm>
-#include <array>
-#include <ctime>
-#include <memory>
-
 namespace ggml_openvino::cli {
 namespace {
 
+using store::EntryFile;
 using store::Fault;
-using store::File;
 
-struct Options {
+struct CacheOptions {
     std::string dir;
     std::string max_size;
     bool json = false;
@@ -34,7 +37,7 @@ struct Cache {
     }
 };
 
-Cache open_cache(const Options& options) {
+Cache open_cache(const CacheOptions& options) {
     const std::optional<std::filesystem::path> path =
         options.dir.empty() ? settings().cache_dir : std::filesystem::absolute(options.dir);
     if (!path) {
@@ -139,12 +142,12 @@ Report verify(const Cache& cache) {
 }
 
 /// Removes the entries, and with them what dead writers have left.
-Report remove(const Cache& cache, std::vector<File> doomed) {
+Report remove(const Cache& cache, std::vector<EntryFile> doomed) {
     const std::size_t entry_count = doomed.size();
     std::uint64_t freed = 0;
     if (cache.folder) {
         std::ranges::move(cache.folder->leftovers(), std::back_inserter(doomed));
-        for (const File& file : doomed) {
+        for (const EntryFile& file : doomed) {
             cache.folder->remove(file.name);
             freed += file.size;
         }
@@ -154,8 +157,8 @@ Report remove(const Cache& cache, std::vector<File> doomed) {
 }
 
 Report prune(const Cache& cache) {
-    std::vector<File> doomed;
-    std::vector<File> usable;
+    std::vector<EntryFile> doomed;
+    std::vector<EntryFile> usable;
     for (const Finding& finding : cache.survey(Depth::whole)) {
         (finding.fault ? doomed : usable).push_back(finding.file);
     }
@@ -171,7 +174,7 @@ Report clear(const Cache& cache) {
     return remove(cache, cache.folder->entries());
 }
 
-void run(Report (*command)(const Cache&), const Options& options) {
+void run(Report (*command)(const Cache&), const CacheOptions& options) {
     const Cache cache = open_cache(options);
     const Report report = command(cache);
     Json json = {{"folder", cache.path.string()}};
@@ -182,7 +185,7 @@ void run(Report (*command)(const Cache&), const Options& options) {
 }  // namespace
 
 void add_cache_commands(CLI::App& app) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CacheOptions>();
     const auto add_options = [&](CLI::App* command) {
         command
             ->add_option("--dir", options->dir,

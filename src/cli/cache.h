@@ -1,5 +1,7 @@
 #pragma once
 
+// The `cache` command and its subcommands.
+
 #include <CLI/CLI.hpp>
 
 namespace ggml_openvino::cli {

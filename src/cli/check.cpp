@@ -37,12 +37,12 @@ Job with_defaults(Job job) {
     return job;
 }
 
-Scored finish(const Trial& trial, Child& child) {
+Scored finish(const HostRun& run, Child& child) {
     if (const int status = child.wait(); status != 0) {
         child.fail(fmt::format("ended with status {}:", status));
     }
-    const std::string file = read_file(trial / "logits");
-    std::filesystem::remove(trial / "logits");
+    const std::string file = read_file(run / "logits");
+    std::filesystem::remove(run / "logits");
     try {
         return {parse_logits(file), child.log()};
     } catch (const Error&) {
@@ -124,29 +124,29 @@ Report judge(const Job& job, const Scored& reference, const Scored& actual, cons
 }  // namespace
 
 Report check(const Job& job) {
-    const Trial trial(with_defaults(job), "llama-perplexity");
+    const HostRun run(with_defaults(job), "llama-perplexity");
     {
         // llama-perplexity wants twice its context.
-        std::ofstream file(trial / "text");
+        std::ofstream file(run / "text");
         for (int i = 0; i < 128; ++i) {
             file << text;
         }
     }
-    Words flags{"-f", trial / "text", "--chunks", "1", "--kl-divergence-base", trial / "logits"};
-    Environment environment = trial.environment();
+    Words flags{"-f", run / "text", "--chunks", "1", "--kl-divergence-base", run / "logits"};
+    Environment environment = run.environment();
     // These programs would serve no other run.
     environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_DIR"] = "off";
     environment.erase("GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY");
 
     log::info("scoring a text with the plug-in");
-    Child with_plugin(trial.command(flags), environment, trial / "plugin.log");
-    const Scored actual = finish(trial, with_plugin);
-    const Json counters = trial.counters(with_plugin);
+    Child with_plugin(run.command(flags), environment, run / "plugin.log");
+    const Scored actual = finish(run, with_plugin);
+    const Json counters = run.counters(with_plugin);
 
     log::info("scoring it with ggml's CPU backend");
     flags.insert(flags.end(), {"-dev", "none"});
-    Child without(trial.command(flags), environment, trial / "reference.log");
-    return judge(job, finish(trial, without), actual, counters);
+    Child without(run.command(flags), environment, run / "reference.log");
+    return judge(job, finish(run, without), actual, counters);
 }
 
 }  // namespace ggml_openvino::cli

@@ -1,10 +1,12 @@
 #pragma once
 
+// The commands that work on a host or a model. main.cpp parses their arguments and prints their reports.
+
 #include <string>
 
-#include "cli/process.h"
+#include "cli/child.h"
+#include "cli/host_run.h"
 #include "cli/report.h"
-#include "cli/trial.h"
 
 namespace ggml_openvino::cli {
 

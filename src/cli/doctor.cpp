@@ -1,8 +1,6 @@
 // `doctor`: each examination adds fields, lines and problems to one report.
 
-#include <dlfcn.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -16,6 +14,8 @@
 #include "cli/openvino_release.h"
 #include "cli/probe.h"
 #include "cli/survey.h"
+#include "os/file.h"
+#include "os/library.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -39,7 +39,7 @@ Words logged;
 
 void examine_settings(Chart& chart) {
     Json& given = chart.json["settings"] = Json::object();
-    for (const auto& [name, value] : process_environment()) {
+    for (const auto& [name, value] : os::process_environment()) {
         if (name.starts_with("GGML_OPENVINO_")) {
             given[name] = value;
             chart.line("Setting:", fmt::format("{}={}", name, value));
@@ -63,16 +63,15 @@ void examine_plugin(Chart& chart) {
     const std::string path = plugin_path();
     chart.json["plugin"] = path;
     chart.line("Plug-in:", path);
-    check_openvino_release(path, process_environment());
-    void* plugin = ::dlopen(path.c_str(), RTLD_NOW);
-    void* function = plugin != nullptr ? ::dlsym(plugin, "ggml_backend_openvino_inventory") : nullptr;
+    check_openvino_release(path, os::process_environment());
+    auto* function = os::Library::open(path.c_str()).find<const char*()>("ggml_backend_openvino_inventory");
     if (function == nullptr) {
         throw Error(
             "the plug-in does not load: {}; install the OpenVINO that it was built for beside it, or add "
             "that one's libraries to LD_LIBRARY_PATH",
-            ::dlerror());
+            os::Library::last_error());
     }
-    Json found = Json::parse(reinterpret_cast<const char* (*)()>(function)());
+    Json found = Json::parse(function());
     chart.line("OpenVINO:", found["openvino"]);
     chart.line("Instruction sets:",
                fmt::format("{}; using {}", fmt::join(found["instruction_sets"].get<Words>(), ", "),
@@ -121,7 +120,7 @@ bool can_create_in(fs::path folder) {
     while (!fs::exists(folder, ignored) && folder.has_relative_path()) {
         folder = folder.parent_path();
     }
-    return ::access(folder.c_str(), W_OK | X_OK) == 0;
+    return os::may_create_in(folder);
 }
 
 void examine_cache(Chart& chart) {

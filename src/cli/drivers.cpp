@@ -1,12 +1,15 @@
+// Follows the chain from the PCI bus over the kernel's driver to the device node, as Linux shows it in /sys
+// and /dev.
+
 #include "cli/drivers.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include "cli/process.h"
+#include "cli/child.h"
+#include "os/file.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -55,7 +58,7 @@ std::string remedy(const Stack& stack, const fs::path& device, const fs::path& r
             return fmt::format("{} is missing; give a container --device /{}", node.string(),
                                stack.node_folder);
         }
-        if (::access(node.c_str(), R_OK | W_OK) != 0) {
+        if (!os::may_read_and_write(node)) {
             return fmt::format("you may not open {}; join its group, usually render, and log in again",
                                node.string());
         }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds Intel's accelerators without OpenVINO, so that `doctor` can say why OpenVINO does not see one.
+
 #include <filesystem>
 #include <string>
 #include <vector>

@@ -1,3 +1,5 @@
+// docs/hosts.md says what each variable that is set here is for.
+
 #include "cli/installation.h"
 
 #include <fmt/ranges.h>
@@ -15,7 +17,7 @@ namespace fs = std::filesystem;
 constexpr const char* plugin_name = "libggml-openvino.so";
 
 fs::path library(const char* name) {
-    const fs::path own = fs::read_symlink("/proc/self/exe").parent_path();
+    const fs::path own = os::own_program().parent_path();
     for (const fs::path& folder : {own, own / INSTALLED_LIBRARIES}) {
         if (fs::exists(folder / name)) {
             return (folder / name).lexically_normal();
@@ -69,7 +71,7 @@ void add_preload(Environment& environment) {
 }
 
 Environment environment_for(const Words& command) {
-    Environment environment = process_environment();
+    Environment environment = os::process_environment();
     add_preload(environment);
     // It holds one path. If that is another backend's, the preloaded library still brings ours.
     if (std::string& path = environment["GGML_BACKEND_PATH"]; path.empty() || path.ends_with(plugin_name)) {

@@ -1,9 +1,11 @@
 #pragma once
 
+// Where the plug-in's files are, and the environment that makes a host load them.
+
 #include <filesystem>
 
 #include "base/settings.h"
-#include "cli/process.h"
+#include "cli/child.h"
 
 namespace ggml_openvino::cli {
 

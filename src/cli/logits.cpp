@@ -1,3 +1,5 @@
+// Reads the file format in which llama-perplexity saves its logits.
+
 #include "cli/logits.h"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Compares the logits of two runs, for `check`.
+
 #include <cstddef>
 #include <string_view>
 #include <vector>

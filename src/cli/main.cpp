@@ -1,7 +1,8 @@
+// The `ggml-openvino` command: it parses the arguments, starts the chosen command and sets the exit status.
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 
@@ -11,6 +12,7 @@
 #include "cli/cache.h"
 #include "cli/commands.h"
 #include "cli/installation.h"
+#include "os/child_process.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -156,9 +158,8 @@ int main(int argc, char** argv) {
             return status;
         }
         log::error("cannot write to standard output");
-    } catch (const cli::Interrupted& interrupted) {
-        std::signal(interrupted.signal, SIG_DFL);
-        std::raise(interrupted.signal);
+    } catch (const os::Interrupted& interrupted) {
+        interrupted.resume();
     } catch (const std::exception& error) {
         log::write(log::Level::error, error.what());
     }

@@ -1,6 +1,6 @@
-#include "cli/openvino_release.h"
+// The release that is installed is read from the names of its libraries.
 
-#include <dlfcn.h>
+#include "cli/openvino_release.h"
 
 #include <optional>
 #include <regex>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "os/library.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -46,8 +47,8 @@ void check_openvino_release(const fs::path& plugin, const Environment& environme
     for (const fs::path& folder : library_folders(plugin, environment)) {
         // Beside another release the plug-in may still find its own, or fail for some other reason.
         if (const std::optional<std::string> found = release_in(folder);
-            found && *found != needed && dlopen(plugin.c_str(), RTLD_LAZY) == nullptr &&
-            std::string_view(dlerror()).starts_with("libopenvino.so")) {
+            found && *found != needed && !os::Library::open(plugin.c_str()) &&
+            std::string_view(os::Library::last_error()).starts_with("libopenvino.so")) {
             throw Error(
                 "the plug-in needs OpenVINO {0}, and this environment has {1}; run 'pip install "
                 "openvino=={0}'",

@@ -1,12 +1,15 @@
+// Starts the host with the preloaded library, which answers in its place: see base/probe.h.
+
 #include "cli/probe.h"
 
 #include <cstring>
 
 #include "base/error.h"
 #include "base/probe.h"
+#include "cli/child.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
-#include "cli/process.h"
+#include "os/binary.h"
 
 namespace ggml_openvino::cli {
 
@@ -15,30 +18,31 @@ namespace fs = std::filesystem;
 namespace {
 
 /// A process in which the probe meets the host.
-Words probe_command(const fs::path& file, Kind kind, Environment& environment) {
+Words probe_command(const fs::path& file, os::BinaryKind kind, Environment& environment) {
     // An extension module needs Python's own symbols. `python3` may be a script that only leads to Python.
-    if (kind == Kind::library && mentions(file, "PyInit_")) {
+    if (kind == os::BinaryKind::library && mentions(file, "PyInit_")) {
         return {"python3", "-c",
                 "import os, sys; os.environ[sys.argv[1]] = sys.argv[2]; os.execl(sys.executable, 'python3', "
                 "'-V')",
                 probe::variable, file};
     }
-    environment[probe::variable] = kind == Kind::library ? file.string() : "";
+    environment[probe::variable] = kind == os::BinaryKind::library ? file.string() : "";
     // Another library goes into a program that brings no libstdc++ of its own. The flag is for a host that
     // ignores preloads, and so reaches main().
-    return kind == Kind::library ? Words{"true"} : Words{file, "--version"};
+    return kind == os::BinaryKind::library ? Words{"true"} : Words{file, "--version"};
 }
 
 }  // namespace
 
 std::string probe_host(const std::string& host) {
-    const std::optional<fs::path> file = fs::is_regular_file(host) ? fs::absolute(host) : find_program(host);
+    const std::optional<fs::path> file =
+        fs::is_regular_file(host) ? fs::absolute(host) : os::find_program(host);
     if (!file) {
         throw Error("cannot find {}; give its path, or add its folder to PATH", host);
     }
     refuse_static_host(*file);
-    const Kind kind = kind_of(*file);
-    if ((kind != Kind::library && kind != Kind::dynamic_program) ||
+    const os::BinaryKind kind = os::binary_kind(*file);
+    if ((kind != os::BinaryKind::library && kind != os::BinaryKind::dynamic_program) ||
         !(mentions(*file, "ggml") || mentions(*file, "llama"))) {
         throw Error(
             "{} is no x86-64 program or library that links ggml; give one such as llama-server, or "
@@ -46,12 +50,12 @@ std::string probe_host(const std::string& host) {
             file->string());
     }
 
-    Environment environment = process_environment();
+    Environment environment = os::process_environment();
     add_preload(environment);
     environment.erase("GGML_BACKEND_PATH");
     const Words command = probe_command(*file, kind, environment);
-    const Scratch scratch;
-    Child child(command, environment, scratch / "log");
+    const TemporaryFolder folder;
+    Child child(command, environment, folder / "log");
     const int status = child.wait();
     const std::string log = child.log();
     const std::size_t line = log.rfind(probe::prefix);

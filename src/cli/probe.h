@@ -1,5 +1,7 @@
 #pragma once
 
+// How `doctor` finds out whether a host can load the plug-in.
+
 #include <string>
 
 namespace ggml_openvino::cli {

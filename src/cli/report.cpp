@@ -1,3 +1,5 @@
+// Prints a report as text or as JSON.
+
 #include "cli/report.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a command has found, in one form for people and one for programs.
+
 #include <nlohmann/json.hpp>
 
 #include <string>

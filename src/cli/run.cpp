@@ -1,5 +1,6 @@
-#include <cerrno>
-#include <cstring>
+// `run`: the user's program takes this process's place, in an environment that brings in the plug-in.
+
+#include <system_error>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -22,16 +23,16 @@ void run(Words command) {
     }
     // The plug-in reads the same settings, and gives their warnings itself.
     log::keep_only_errors();
-    const std::optional<std::filesystem::path> program = find_program(command.front());
+    const std::optional<std::filesystem::path> program = os::find_program(command.front());
     if (!program) {
         log::error("cannot find {}; give its path, or add its folder to PATH", command.front());
         throw Exit{exit_not_found};
     }
     refuse_static_host(*program);
     const Environment environment = environment_for(command);
-    const int error = become(*program, std::move(command), environment);
-    log::error("cannot run {}: {}", program->string(), std::strerror(error));
-    throw Exit{error == ENOENT ? exit_not_found : exit_cannot_run};
+    const std::error_code error = os::exec(*program, std::move(command), environment);
+    log::error("cannot run {}: {}", program->string(), error.message());
+    throw Exit{error == std::errc::no_such_file_or_directory ? exit_not_found : exit_cannot_run};
 }
 
 }  // namespace ggml_openvino::cli

@@ -1,20 +1,22 @@
 #pragma once
 
+// A llama-server that `warm` starts and sends requests to.
+
 #include <filesystem>
 #include <optional>
 #include <string>
 
-#include "cli/process.h"
+#include "cli/child.h"
+#include "cli/host_run.h"
 #include "cli/report.h"
-#include "cli/trial.h"
 
 namespace ggml_openvino::cli {
 
-/// A trial's llama-server. It listens on a socket in the trial's private folder, and on no port.
+/// A host run's llama-server. It listens on a socket in the host run's private folder, and on no port.
 class Server {
 public:
     /// Returns once the model is loaded.
-    Server(const Trial& trial, const Environment& environment);
+    Server(const HostRun& run, const Environment& environment);
 
     /// A GET if the body is null. Throws unless the answer is a success.
     Json ask(const std::string& path, const Json& body = {});
@@ -32,7 +34,7 @@ private:
 
     [[nodiscard]] std::optional<Answer> exchange(const std::string& path, const Json& body) const;
 
-    const Trial& trial_;
+    const HostRun& run_;
     std::string socket_;
     Child child_;
 };

@@ -1,3 +1,5 @@
+// A fault in one entry is a finding, and does not end the survey.
+
 #include "cli/survey.h"
 
 #include <array>
@@ -13,7 +15,7 @@ std::string_view Finding::status() const {
 
 std::vector<Finding> survey(const store::Folder& folder, Depth depth) {
     std::vector<Finding> findings;
-    for (const store::File& file : folder.entries()) {
+    for (const store::EntryFile& file : folder.entries()) {
         Finding finding;
         finding.file = file;
         try {

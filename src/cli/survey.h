@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/folder.h"
+// Reads every entry of the cache and notes its state, for the `cache` command and for `doctor`.
 
 #include <cstdint>
 #include <optional>
@@ -8,11 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "store/folder.h"
+
 namespace ggml_openvino::cli {
 
 /// What reading one entry's file showed.
 struct Finding {
-    store::File file;
+    store::EntryFile file;
     std::optional<store::Head> head;
     std::optional<store::Fault> fault;
     std::string problem;

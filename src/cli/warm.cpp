@@ -21,21 +21,21 @@ constexpr int kv_step = 256;
 constexpr int margin = 4;
 
 /// What would lock us out of our own server. None shapes a graph.
-struct Lock {
+struct AccessFlag {
     std::string_view flag;
     const char* variable;
 };
-constexpr auto locks = std::to_array<Lock>({{"--api-key", "LLAMA_API_KEY"},
-                                            {"--api-key-file", "LLAMA_ARG_API_KEY_FILE"},
-                                            {"--api-prefix", "LLAMA_ARG_API_PREFIX"},
-                                            {"--ssl-key-file", "LLAMA_ARG_SSL_KEY_FILE"},
-                                            {"--ssl-cert-file", "LLAMA_ARG_SSL_CERT_FILE"},
-                                            {"--host", "LLAMA_ARG_HOST"}});
+constexpr auto access_flags = std::to_array<AccessFlag>({{"--api-key", "LLAMA_API_KEY"},
+                                                         {"--api-key-file", "LLAMA_ARG_API_KEY_FILE"},
+                                                         {"--api-prefix", "LLAMA_ARG_API_PREFIX"},
+                                                         {"--ssl-key-file", "LLAMA_ARG_SSL_KEY_FILE"},
+                                                         {"--ssl-cert-file", "LLAMA_ARG_SSL_CERT_FILE"},
+                                                         {"--host", "LLAMA_ARG_HOST"}});
 
 Job unlocked(const Job& job) {
     Job open{job.model, {}, job.llama_cpp};
     for (std::size_t i = 0; i < job.flags.size(); ++i) {
-        if (std::ranges::count(locks, job.flags[i], &Lock::flag) > 0) {
+        if (std::ranges::count(access_flags, job.flags[i], &AccessFlag::flag) > 0) {
             ++i;
         } else {
             open.flags.push_back(job.flags[i]);
@@ -56,7 +56,7 @@ bool serves_embeddings(const Job& job, const Environment& environment) {
 /// each size varies.
 bool has_static_shapes() {
     return std::ranges::any_of(settings().devices, [](const std::string& device) {
-        return settings().target_for(device) == Target::static_shapes;
+        return settings().target_for(device) == TargetKind::static_shapes;
     });
 }
 
@@ -71,9 +71,9 @@ std::vector<int> doublings(int first, int last) {
 }
 
 /// The requests, in steps that are worth a line of progress.
-class Tour {
+class WarmUpPlan {
 public:
-    Tour(Server& server, bool embeddings) : server_(server), embeddings_(embeddings) {
+    WarmUpPlan(Server& server, bool embeddings) : server_(server), embeddings_(embeddings) {
         const Json properties = server.ask("/props");
         slots_ = properties.at("total_slots");
         context_ = properties.at("default_generation_settings").at("n_ctx");
@@ -81,7 +81,7 @@ public:
         batch_ = std::min(logged > 0 ? logged : 512, context_ - margin);
     }
 
-    void take(bool every_bucket, bool with_progress) {
+    void send_all(bool every_bucket, bool with_progress) {
         std::vector<std::pair<std::string, std::function<void()>>> steps;
         if (every_bucket) {
             for (const int length : doublings(kv_step, embeddings_ ? batch_ + margin : context_)) {
@@ -185,17 +185,17 @@ Report warm(const Job& job) {
     if (!settings().cache_dir) {
         throw Error("the model cache is off; set GGML_OPENVINO_COMPILED_MODEL_CACHE_DIR to a folder");
     }
-    const Trial trial(unlocked(job), "llama-server");
-    Environment environment = trial.environment();
-    for (const Lock& lock : locks) {
-        environment.erase(lock.variable);
+    const HostRun run(unlocked(job), "llama-server");
+    Environment environment = run.environment();
+    for (const AccessFlag& each : access_flags) {
+        environment.erase(each.variable);
     }
     const bool embeddings = serves_embeddings(job, environment);
 
     log::info("loading {}", job.model);
     environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY"] = std::string("off");
-    Server filling(trial, environment);
-    Tour(filling, embeddings).take(has_static_shapes(), /*with_progress=*/true);
+    Server filling(run, environment);
+    WarmUpPlan(filling, embeddings).send_all(has_static_shapes(), /*with_progress=*/true);
     const Json counters = filling.stop();
     const int compiled = counters.at("compiles");
     const int found = counters.at("disk_hits");
@@ -209,8 +209,8 @@ Report warm(const Job& job) {
 
     log::info("starting again, with compiling forbidden");
     environment["GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY"] = std::string("on");
-    Server proving(trial, environment);
-    Tour(proving, embeddings).take(/*every_bucket=*/false, /*with_progress=*/false);
+    Server proving(run, environment);
+    WarmUpPlan(proving, embeddings).send_all(/*every_bucket=*/false, /*with_progress=*/false);
     proving.stop();
 
     return {{{"model", job.model}, {"folder", folder}, {"compiled", compiled}, {"already_cached", found}},

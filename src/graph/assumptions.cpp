@@ -1,3 +1,5 @@
+// An answer is yes only if it holds in the current geometry and in every sample.
+
 #include "graph/assumptions.h"
 
 #include <algorithm>
@@ -71,13 +73,12 @@ std::optional<Order> Assumptions::find_order(Guard (*guard)(TensorId, const Orde
     return std::nullopt;
 }
 
-Route Assumptions::route(const Window& from, const Window& to) {
+IndexMap Assumptions::index_map(const DenseView& from, const DenseView& to) {
     std::int64_t grain = 0;
-    for (const Window& window : {from, to}) {
+    for (const DenseView& view : {from, to}) {
         const auto narrow = [&](const Geometry& geometry) {
-            grain =
-                std::gcd(std::gcd(grain, window.lattice(graph_, geometry).grain()),
-                         std::gcd(window.sizes(geometry)[0], geometry[size(window.tensor, window.order[0])]));
+            grain = std::gcd(std::gcd(grain, view.strided(graph_, geometry).grain()),
+                             std::gcd(view.sizes(geometry)[0], geometry[size(view.tensor, view.order[0])]));
         };
         narrow(current_);
         std::ranges::for_each(seen_, narrow);
@@ -85,10 +86,10 @@ Route Assumptions::route(const Window& from, const Window& to) {
     if (grain <= 1) {
         return {from, to, 1};
     }
-    for (const Window& window : {from, to}) {
-        require(Guard::divides(size(window.tensor, window.order[0]), grain));
-        if (window.placed_as != absent) {
-            require(Guard::grained(window.placed_as, window.order, grain));
+    for (const DenseView& view : {from, to}) {
+        require(Guard::divides(size(view.tensor, view.order[0]), grain));
+        if (view.placed_as != absent) {
+            require(Guard::grained(view.placed_as, view.order, grain));
         }
     }
     return {from, to, grain};

@@ -1,5 +1,8 @@
 #pragma once
 
+// What lowering may assume about sizes, strides and offsets. It can learn about them in no other way, so no
+// assumption goes unguarded.
+
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -8,12 +11,12 @@
 
 #include "graph/buckets.h"
 #include "graph/guard.h"
-#include "graph/route.h"
+#include "graph/index_map.h"
 
 namespace ggml_openvino::graph {
 
-/// Lowering's only window on geometry. Each answer that tells something is recorded as a guard; a "no"
-/// tells nothing, so what is built on it must be right for every geometry.
+/// Lowering's only way to learn about geometry. Each answer that tells something is recorded as a guard; a
+/// "no" tells nothing, so what is built on it must be right for every geometry.
 class Assumptions {
 public:
     /// The program must run `current`, and should run the geometries that were `seen` too.
@@ -45,8 +48,8 @@ public:
     /// The first order of the tensor's axes for which such a guard may be assumed.
     [[nodiscard]] std::optional<Order> find_order(Guard (*guard)(TensorId, const Order&), TensorId tensor);
 
-    /// The route with the longest rows that have always been possible.
-    [[nodiscard]] Route route(const Window& from, const Window& to);
+    /// The index map with the longest rows that have always been possible.
+    [[nodiscard]] IndexMap index_map(const DenseView& from, const DenseView& to);
 
     [[nodiscard]] std::vector<Guard> guards() const { return {guards_.begin(), guards_.end()}; }
 

@@ -1,3 +1,5 @@
+// Sizes are related to one another by their values in the samples, never by the ops between them.
+
 #include "graph/buckets.h"
 
 #include <algorithm>

@@ -1,5 +1,8 @@
 #pragma once
 
+// With static shapes, each size that varies is padded up to a bucket, so that a few programs serve all
+// batches.
+
 #include <cstdint>
 #include <map>
 #include <span>

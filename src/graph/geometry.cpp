@@ -1,3 +1,5 @@
+// Arithmetic on one tensor's sizes and strides, in blocks of its format.
+
 #include "graph/geometry.h"
 
 namespace ggml_openvino::graph {

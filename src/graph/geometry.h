@@ -1,8 +1,11 @@
 #pragma once
 
+// Geometry is the part of a graph that changes from batch to batch: each tensor's sizes, strides and offset.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "graph/graph.h"
@@ -37,6 +40,10 @@ struct Layout {
 struct Number {
     TensorId tensor = 0;
     std::int32_t field = 0;
+
+    [[nodiscard]] bool exists_among(std::size_t tensors) const {
+        return tensor >= 0 && std::cmp_less(tensor, tensors) && field >= 0 && field < Layout::numbers;
+    }
 
     auto operator<=>(const Number&) const = default;
 };

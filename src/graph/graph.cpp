@@ -1,3 +1,5 @@
+// The order of a graph's ports, and its digest.
+
 #include "graph/graph.h"
 
 #include <initializer_list>

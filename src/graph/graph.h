@@ -1,5 +1,8 @@
 #pragma once
 
+// The captured graph. It is all that lowering sees of a model besides guarded geometry, so its hash can be
+// the cache key.
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -48,7 +51,8 @@ enum class Role : std::int32_t {
     temporary,  ///< Made here and needed nowhere else.
 };
 
-/// A window on memory. A *root* owns its memory; a view, or the result of an in-place op, shares a root's.
+/// Some elements in memory. A *root* owns its memory; a view, or the result of an in-place op, shares a
+/// root's.
 struct Tensor {
     Type type;
     TensorId root = absent;
@@ -60,7 +64,7 @@ struct Operation {
     Name name;
     std::array<std::int32_t, 16> params{};
 
-    [[nodiscard]] float real_param(std::size_t index) const { return std::bit_cast<float>(params.at(index)); }
+    [[nodiscard]] float f32_param(std::size_t index) const { return std::bit_cast<float>(params.at(index)); }
 
     bool operator==(const Operation&) const = default;
 };

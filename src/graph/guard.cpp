@@ -1,3 +1,5 @@
+// Evaluates each kind of guard against a geometry.
+
 #include "graph/guard.h"
 
 #include <algorithm>
@@ -5,15 +7,15 @@
 namespace ggml_openvino::graph {
 namespace {
 
-bool is_whole(const Lattice& lattice, const Layout& layout, const Layout& root) {
+bool is_whole(const StridedLayout& strided, const Layout& layout, const Layout& root) {
     return layout.elements() == root.elements() &&
-           (lattice.empty() || (lattice.packed() && layout.offset == 0));
+           (strided.empty() || (strided.packed() && layout.offset == 0));
 }
 
 }  // namespace
 
 bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
-    const auto lattice = [&] { return Lattice(graph[a.tensor].type, geometry[a.tensor], order); };
+    const auto strided = [&] { return StridedLayout(graph[a.tensor].type, geometry[a.tensor], order); };
     switch (kind) {
         case Kind::equals:
             return geometry[a] == value;
@@ -30,11 +32,11 @@ bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
         case Kind::broadcasts:
             return geometry[a] == 1 || geometry[a] == geometry[b];
         case Kind::whole:
-            return is_whole(lattice(), geometry[a.tensor], geometry[graph[a.tensor].root]);
+            return is_whole(strided(), geometry[a.tensor], geometry[graph[a.tensor].root]);
         case Kind::nested:
-            return lattice().nested();
+            return strided().nested();
         case Kind::grained:
-            return value > 0 && lattice().grain() % value == 0;
+            return value > 0 && strided().grain() % value == 0;
         case Kind::alike:
             return geometry[a.tensor] == geometry[b.tensor];
     }

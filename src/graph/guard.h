@@ -1,11 +1,13 @@
 #pragma once
 
+// Guards are the conditions on geometry under which a program is right. They are checked before it runs.
+
 #include <cstdint>
 #include <span>
 
 #include "graph/geometry.h"
 #include "graph/graph.h"
-#include "graph/lattice.h"
+#include "graph/strided_layout.h"
 
 namespace ggml_openvino::graph {
 
@@ -21,8 +23,8 @@ struct Guard {
         broadcasts,  ///< `a` is 1 or `b`.
         // These are about the tensor of `a`, with its axes in `order`.
         whole,    ///< It runs through all of its root's elements with no gaps.
-        nested,   ///< See `Lattice::nested`.
-        grained,  ///< `value` divides its `Lattice::grain`.
+        nested,   ///< See `StridedLayout::nested`.
+        grained,  ///< `value` divides its `StridedLayout::grain`.
         alike,    ///< It has the layout of the tensor of `b`.
     };
 

@@ -1,3 +1,5 @@
+// The wording of graphs, ops and guards in log lines and dumps.
+
 #include "graph/text.h"
 
 #include <fmt/format.h>

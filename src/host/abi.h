@@ -18,19 +18,19 @@ enum class LogLevel : int { debug = 1, info = 2, warning = 3, error = 4 };
 enum class Usage : int { any = 0, weights = 1, compute = 2 };
 enum class DeviceType : int { cpu = 0, gpu = 1 };
 
-struct Backend;
-struct Buffer;
-struct BufferType;
-struct Context;
-struct Device;
-struct Registry;
-struct Scheduler;
+struct GgmlBackend;
+struct GgmlBuffer;
+struct GgmlBufferType;
+struct GgmlContext;
+struct GgmlDevice;
+struct GgmlRegistry;
+struct GgmlScheduler;
 
 /// A slot of a vtable that this backend leaves empty.
 using Unused = void (*)();
 
 using Params = std::array<std::int32_t, max_params>;
-using Sizes = std::array<std::int64_t, 4>;
+using Extents = std::array<std::int64_t, 4>;
 
 /// The arguments of `ggml_init`.
 struct ContextOptions {
@@ -40,19 +40,19 @@ struct ContextOptions {
 };
 
 /// The start of a tensor. A build of ggml chooses the length of the name, so only the host makes tensors.
-struct Tensor {
+struct GgmlTensor {
     static constexpr std::int32_t output_flag = 2;
     static constexpr std::int32_t compute_flag = 16;
 
     int type;
-    Buffer* buffer;
-    Sizes ne;
+    GgmlBuffer* buffer;
+    Extents ne;
     std::array<std::size_t, 4> nb;
     int op;
     Params op_params;
     std::int32_t flags;
-    std::array<Tensor*, max_sources> src;
-    Tensor* view_src;
+    std::array<GgmlTensor*, max_sources> src;
+    GgmlTensor* view_src;
     std::size_t view_offs;
     void* data;
     std::array<char, 64> name;
@@ -62,17 +62,17 @@ struct Tensor {
 struct TensorSet {
     std::size_t size;
     std::uint32_t* used;  ///< A bit for each slot.
-    Tensor** keys;
+    GgmlTensor** keys;
 };
 
-struct Graph {
+struct GgmlGraph {
     int size;
     int n_nodes;
     int n_leafs;
-    Tensor** nodes;
-    Tensor** grads;
-    Tensor** grad_accs;
-    Tensor** leafs;
+    GgmlTensor** nodes;
+    GgmlTensor** grads;
+    GgmlTensor** grad_accs;
+    GgmlTensor** leafs;
     std::int32_t* use_counts;  ///< By slot of `visited`. A split shares those of the whole graph.
     TensorSet visited;
     int order;
@@ -80,14 +80,14 @@ struct Graph {
 };
 
 /// API 3 put two slots into the middle of this vtable, so only `Host::lay_out` makes one.
-struct BufferType {
+struct GgmlBufferType {
     struct Vtable {
-        const char* (*get_name)(BufferType*) = nullptr;
-        Buffer* (*alloc_buffer)(BufferType*, std::size_t size) = nullptr;
-        std::size_t (*get_alignment)(BufferType*) = nullptr;
-        std::size_t (*get_max_size)(BufferType*) = nullptr;
+        const char* (*get_name)(GgmlBufferType*) = nullptr;
+        GgmlBuffer* (*alloc_buffer)(GgmlBufferType*, std::size_t size) = nullptr;
+        std::size_t (*get_alignment)(GgmlBufferType*) = nullptr;
+        std::size_t (*get_max_size)(GgmlBufferType*) = nullptr;
         Unused get_alloc_size = nullptr;
-        bool (*is_host)(BufferType*) = nullptr;
+        bool (*is_host)(GgmlBufferType*) = nullptr;
     };
 
     struct Vtable3 {
@@ -104,7 +104,7 @@ struct BufferType {
     template <typename Table>
     struct Layout {
         Table vtable;
-        Device* device;
+        GgmlDevice* device;
         void* context;
     };
 
@@ -116,21 +116,23 @@ struct BufferType {
 
 /// The host makes buffers, and puts its fields after its copy of the vtable. That grew by three slots under
 /// API 3, so we read those fields only through the host's accessors.
-struct Buffer {
+struct GgmlBuffer {
     static constexpr std::size_t max_slots = 32;
 
     struct Vtable {
-        void (*free_buffer)(Buffer*) = nullptr;
-        void* (*get_base)(Buffer*) = nullptr;
+        void (*free_buffer)(GgmlBuffer*) = nullptr;
+        void* (*get_base)(GgmlBuffer*) = nullptr;
         Unused init_tensor = nullptr;
-        void (*memset_tensor)(Buffer*, Tensor*, std::uint8_t value, std::size_t at,
+        void (*memset_tensor)(GgmlBuffer*, GgmlTensor*, std::uint8_t value, std::size_t at,
                               std::size_t size) = nullptr;
-        void (*set_tensor)(Buffer*, Tensor*, const void* data, std::size_t at, std::size_t size) = nullptr;
-        void (*get_tensor)(Buffer*, const Tensor*, void* data, std::size_t at, std::size_t size) = nullptr;
+        void (*set_tensor)(GgmlBuffer*, GgmlTensor*, const void* data, std::size_t at,
+                           std::size_t size) = nullptr;
+        void (*get_tensor)(GgmlBuffer*, const GgmlTensor*, void* data, std::size_t at,
+                           std::size_t size) = nullptr;
         Unused set_tensor_2d = nullptr;
         Unused get_tensor_2d = nullptr;
         Unused cpy_tensor = nullptr;
-        void (*clear)(Buffer*, std::uint8_t value) = nullptr;
+        void (*clear)(GgmlBuffer*, std::uint8_t value) = nullptr;
     } vtable;
 
     /// The vtable is passed by value, on the stack, and each host takes as many slots as it has.
@@ -140,21 +142,21 @@ struct Buffer {
     };
 };
 
-struct Backend {
+struct GgmlBackend {
     using Guid = std::array<std::uint8_t, 16>;
 
     Guid* guid;
     struct Vtable {
-        const char* (*get_name)(Backend*) = nullptr;
-        void (*free)(Backend*) = nullptr;
+        const char* (*get_name)(GgmlBackend*) = nullptr;
+        void (*free)(GgmlBackend*) = nullptr;
         std::array<Unused, 6> asynchronous_transfers{};
         std::array<Unused, 4> graph_plans{};
-        Status (*graph_compute)(Backend*, Graph*) = nullptr;
+        Status (*graph_compute)(GgmlBackend*, GgmlGraph*) = nullptr;
         std::array<Unused, 2> events{};
         /// Later hosts pass a third argument, which the calling convention lets us ignore.
-        void (*graph_optimize)(Backend*, Graph*) = nullptr;
+        void (*graph_optimize)(GgmlBackend*, GgmlGraph*) = nullptr;
     } vtable;
-    Device* device;
+    GgmlDevice* device;
     void* context;
 };
 
@@ -174,33 +176,34 @@ struct DeviceProperties {
     } caps;
 };
 
-struct Device {
+struct GgmlDevice {
     struct Vtable {
-        const char* (*get_name)(Device*) = nullptr;
-        const char* (*get_description)(Device*) = nullptr;
-        void (*get_memory)(Device*, std::size_t* free, std::size_t* total) = nullptr;
-        DeviceType (*get_type)(Device*) = nullptr;
-        void (*get_props)(Device*, DeviceProperties*) = nullptr;
-        Backend* (*init_backend)(Device*, const char* params) = nullptr;
-        BufferType* (*get_buffer_type)(Device*) = nullptr;
+        const char* (*get_name)(GgmlDevice*) = nullptr;
+        const char* (*get_description)(GgmlDevice*) = nullptr;
+        void (*get_memory)(GgmlDevice*, std::size_t* free, std::size_t* total) = nullptr;
+        DeviceType (*get_type)(GgmlDevice*) = nullptr;
+        void (*get_props)(GgmlDevice*, DeviceProperties*) = nullptr;
+        GgmlBackend* (*init_backend)(GgmlDevice*, const char* params) = nullptr;
+        GgmlBufferType* (*get_buffer_type)(GgmlDevice*) = nullptr;
         Unused get_host_buffer_type = nullptr;
-        Buffer* (*buffer_from_host_ptr)(Device*, void* data, std::size_t size, std::size_t largest) = nullptr;
-        bool (*supports_op)(Device*, const Tensor*) = nullptr;
-        bool (*supports_buft)(Device*, BufferType*) = nullptr;
+        GgmlBuffer* (*buffer_from_host_ptr)(GgmlDevice*, void* data, std::size_t size,
+                                            std::size_t largest) = nullptr;
+        bool (*supports_op)(GgmlDevice*, const GgmlTensor*) = nullptr;
+        bool (*supports_buft)(GgmlDevice*, GgmlBufferType*) = nullptr;
         Unused offload_op = nullptr;
         std::array<Unused, 3> events{};
     } vtable;
-    Registry* registry;
+    GgmlRegistry* registry;
     void* context;
 };
 
-struct Registry {
+struct GgmlRegistry {
     int api_version;
     struct Vtable {
-        const char* (*get_name)(Registry*) = nullptr;
-        std::size_t (*get_device_count)(Registry*) = nullptr;
-        Device* (*get_device)(Registry*, std::size_t index) = nullptr;
-        void* (*get_proc_address)(Registry*, const char* name) = nullptr;
+        const char* (*get_name)(GgmlRegistry*) = nullptr;
+        std::size_t (*get_device_count)(GgmlRegistry*) = nullptr;
+        GgmlDevice* (*get_device)(GgmlRegistry*, std::size_t index) = nullptr;
+        void* (*get_proc_address)(GgmlRegistry*, const char* name) = nullptr;
     } vtable;
     void* context;
 };

@@ -1,32 +1,33 @@
+// Binds a host's functions, and translates what older hosts spell differently.
+
 #include "host/host.h"
 
+#include <algorithm>
 #include <bit>
+#include <iterator>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 #include "host/layout_check.h"
 #include "host/version.h"
+#include "os/binary.h"
 
 namespace ggml_openvino::host {
 
-const void* identify_ggml(const Library& library) {
-    return library.address_of("ggml_backend_buffer_init");
+namespace {
+
+/// A hash of the code and the constants of the library that holds this address.
+Digest digest_of_library(const void* address) {
+    std::vector<Digest> digests;
+    std::ranges::transform(os::read_only_segments(address), std::back_inserter(digests), Digest::of);
+    return Digest::of(std::as_bytes(std::span(digests)));
 }
 
-Library find_ggml(const void* caller) {
-    // Another ggml in the process would be no substitute: it may number its ops otherwise.
-    const Library own = Library::at(caller);
-    if (identify_ggml(own) == nullptr) {
-        throw Error(
-            "this program keeps its ggml to itself, as Ollama before 0.30 and static builds do; use a later "
-            "Ollama, or "
-            "rebuild it with -DBUILD_SHARED_LIBS=ON");
-    }
-    return own;
-}
+}  // namespace
 
-Host::Host(const Library& ggml) : library_(ggml) {
+Host::Host(const GgmlLibrary& ggml) : library_(ggml) {
     auto* const get_version = ggml.find<const char*()>("ggml_version");
     if (get_version == nullptr) {
         throw Error("this program's ggml is too old to have a version; {}", known_hosts());
@@ -60,7 +61,7 @@ void Host::bind() {
     tested_ = commit != nullptr && host::is_tested(version_, commit);
     allocates_lists_ = library_.address_of("ggml_backend_buft_alloc_buffer_n") != nullptr;
     // Only a backend carries the number. Until the CPU's is loaded, the layout must tell.
-    const Registry* cpu = cpu_registry();
+    const GgmlRegistry* cpu = cpu_registry();
     api_version_ = cpu != nullptr ? cpu->api_version : allocates_lists_ ? 3 : 2;
 }
 
@@ -71,27 +72,28 @@ std::string Host::description() const {
 }
 
 Digest Host::digest() const {
-    const Registry* cpu = cpu_registry();
+    const GgmlRegistry* cpu = cpu_registry();
     const std::array both{
-        digest_of_library(identify_ggml(library_)),
+        digest_of_library(library_.id()),
         digest_of_library(cpu != nullptr ? reinterpret_cast<void*>(cpu->vtable.get_name) : nullptr)};
     return Digest::of(std::as_bytes(std::span(both)));
 }
 
-Registry* Host::cpu_registry() const {
-    if (auto* linked_in = library_.find<Registry*()>("ggml_backend_cpu_reg")) {
+GgmlRegistry* Host::cpu_registry() const {
+    if (auto* linked_in = library_.find<GgmlRegistry*()>("ggml_backend_cpu_reg")) {
         return linked_in();
     }
-    auto* by_name = library_.find<Registry*(const char*)>("ggml_backend_reg_by_name");
+    auto* by_name = library_.find<GgmlRegistry*(const char*)>("ggml_backend_reg_by_name");
     return by_name != nullptr ? by_name("CPU") : nullptr;
 }
 
-Device* Host::cpu_device() const {
-    Registry* cpu = cpu_registry();
-    return cpu != nullptr ? library_.call<Device*>("ggml_backend_reg_dev_get", cpu, std::size_t{0}) : nullptr;
+GgmlDevice* Host::cpu_device() const {
+    GgmlRegistry* cpu = cpu_registry();
+    return cpu != nullptr ? library_.call<GgmlDevice*>("ggml_backend_reg_dev_get", cpu, std::size_t{0})
+                          : nullptr;
 }
 
-Params Host::params(const Tensor& node) const {
+Params Host::params(const GgmlTensor& node) const {
     const std::string_view op = op_name(node);
     Params params = node.op_params;
     if (op != function_name(node)) {
@@ -102,11 +104,16 @@ Params Host::params(const Tensor& node) const {
         params[0] = std::bit_cast<std::int32_t>(1.0F);  // The factor, which only the gated form can choose.
     } else if (op == "SSM_SCAN" && params[0] == 0) {
         params[0] = 1;  // The number of snapshots.
+    } else if (op == "GATED_DELTA_NET" && params[0] == 0 && node.src[2] != nullptr &&
+               node.src[5] != nullptr) {
+        // The first hosts give just one matrix for each head, as wide as the values.
+        const Extents& state = node.src[5]->ne;
+        params[0] = state[0] == node.src[2]->ne[0] ? 1 : -static_cast<std::int32_t>(state[1]);
     }
     return params;
 }
 
-bool Host::computes_nothing(const Tensor& tensor) const {
+bool Host::computes_nothing(const GgmlTensor& tensor) const {
     const std::string_view op = op_name(tensor);
     return op == "NONE" || op == "VIEW" || op == "RESHAPE" || op == "PERMUTE" || op == "TRANSPOSE";
 }
@@ -124,19 +131,19 @@ Dequantizer Host::find_dequantizer(std::string_view name, std::int64_t elements,
     return nullptr;
 }
 
-BufferType Host::lay_out(const BufferType::Vtable& vtable, Device* device) const {
+GgmlBufferType Host::lay_out(const GgmlBufferType::Vtable& vtable, GgmlDevice* device) const {
     if (!allocates_lists_) {
         return {.api2 = {vtable, device, nullptr}};
     }
-    const BufferType::Vtable3 spread{.get_name = vtable.get_name,
-                                     .alloc_buffer = vtable.alloc_buffer,
-                                     .get_alignment = vtable.get_alignment,
-                                     .get_max_size = vtable.get_max_size,
-                                     .is_host = vtable.is_host};
+    const GgmlBufferType::Vtable3 spread{.get_name = vtable.get_name,
+                                         .alloc_buffer = vtable.alloc_buffer,
+                                         .get_alignment = vtable.get_alignment,
+                                         .get_max_size = vtable.get_max_size,
+                                         .is_host = vtable.is_host};
     return {.api3 = {spread, device, nullptr}};
 }
 
-std::optional<int> use_count(const Graph& split, const Tensor& tensor) {
+std::optional<int> use_count(const GgmlGraph& split, const GgmlTensor& tensor) {
     const TensorSet& set = split.visited;
     if (split.use_counts == nullptr || set.size == 0) {
         return std::nullopt;

@@ -9,24 +9,18 @@
 #include <string>
 #include <string_view>
 
+#include "base/digest.h"
 #include "host/abi.h"
-#include "host/library.h"
+#include "host/ggml_library.h"
 
 namespace ggml_openvino::host {
-
-/// An address in the library's ggml: the same for all libraries that use one ggml, and null for those that
-/// use none.
-const void* identify_ggml(const Library& library);
-
-/// The ggml that the code at this address uses. Throws if it exports none.
-Library find_ggml(const void* caller);
 
 class Host {
 public:
     /// Throws unless the library is a ggml that we can work with.
-    explicit Host(const Library& ggml);
+    explicit Host(const GgmlLibrary& ggml);
 
-    [[nodiscard]] const Library& library() const { return library_; }
+    [[nodiscard]] const GgmlLibrary& library() const { return library_; }
     [[nodiscard]] std::string_view version() const { return version_; }
     [[nodiscard]] int api_version() const { return api_version_; }
 
@@ -40,24 +34,27 @@ public:
     [[nodiscard]] Digest digest() const;
 
     /// Null while the host has not loaded its CPU backend.
-    [[nodiscard]] Device* cpu_device() const;
+    [[nodiscard]] GgmlDevice* cpu_device() const;
 
     void log(LogLevel level, const std::string& line) const { log_(level, "%s", line.c_str()); }
 
     // Ops
 
-    [[nodiscard]] std::string_view op_name(const Tensor& node) const { return op_name_(node.op); }
+    [[nodiscard]] std::string_view op_name(const GgmlTensor& node) const { return op_name_(node.op); }
 
     /// As `op_name`, but a UNARY or GLU op goes by its function, such as SILU.
-    [[nodiscard]] std::string_view function_name(const Tensor& node) const { return op_desc_(&node); }
+    [[nodiscard]] std::string_view function_name(const GgmlTensor& node) const { return op_desc_(&node); }
 
     /// The node's parameters as the newest ggml would have them, without the host's number for a function.
-    [[nodiscard]] Params params(const Tensor& node) const;
+    ///
+    /// One older form has no such spelling. There, GATED_DELTA_NET takes a state with a row for each
+    /// snapshot, and gives the oldest snapshot first. Parameter 0 is then minus the number of snapshots.
+    [[nodiscard]] Params params(const GgmlTensor& node) const;
 
-    [[nodiscard]] bool is_leaf(const Tensor& tensor) const { return op_name(tensor) == "NONE"; }
+    [[nodiscard]] bool is_leaf(const GgmlTensor& tensor) const { return op_name(tensor) == "NONE"; }
 
     /// Whether the tensor is a leaf or a view, which name memory and compute nothing.
-    [[nodiscard]] bool computes_nothing(const Tensor& tensor) const;
+    [[nodiscard]] bool computes_nothing(const GgmlTensor& tensor) const;
 
     // Types
 
@@ -73,43 +70,44 @@ public:
     // Buffers
 
     /// A buffer type in the host's layout.
-    [[nodiscard]] BufferType lay_out(const BufferType::Vtable& vtable, Device* device) const;
+    [[nodiscard]] GgmlBufferType lay_out(const GgmlBufferType::Vtable& vtable, GgmlDevice* device) const;
 
     /// The host frees it.
-    [[nodiscard]] Buffer* make_buffer(BufferType* type, const Buffer::Vtable& vtable,
-                                      std::size_t size) const {
+    [[nodiscard]] GgmlBuffer* make_buffer(GgmlBufferType* type, const GgmlBuffer::Vtable& vtable,
+                                          std::size_t size) const {
         return buffer_init_(type, {vtable}, nullptr, size);
     }
 
-    [[nodiscard]] bool is_in_host_memory(Buffer* buffer) const { return buffer_is_host_(buffer); }
+    [[nodiscard]] bool is_in_host_memory(GgmlBuffer* buffer) const { return buffer_is_host_(buffer); }
 
     /// A tensor with no buffer yet will be given one by the scheduler.
-    [[nodiscard]] Usage usage_of(const Tensor& root) const {
+    [[nodiscard]] Usage usage_of(const GgmlTensor& root) const {
         return root.buffer != nullptr ? buffer_usage_(root.buffer) : Usage::compute;
     }
 
 private:
     void bind();
-    [[nodiscard]] Registry* cpu_registry() const;
+    [[nodiscard]] GgmlRegistry* cpu_registry() const;
 
-    Library library_;
+    GgmlLibrary library_;
     std::string version_;
     int api_version_ = 0;
     bool tested_ = false;
     bool allocates_lists_ = false;  ///< Whether its buffer types have the slots that came with API 3.
 
     const char* (*op_name_)(int op) = nullptr;
-    const char* (*op_desc_)(const Tensor*) = nullptr;
+    const char* (*op_desc_)(const GgmlTensor*) = nullptr;
     const char* (*type_name_)(int type) = nullptr;
     std::int64_t (*block_elements_)(int type) = nullptr;
     std::size_t (*block_bytes_)(int type) = nullptr;
     void (*log_)(LogLevel, const char* format, ...) = nullptr;
-    Buffer* (*buffer_init_)(BufferType*, Buffer::PaddedVtable, void* context, std::size_t size) = nullptr;
-    bool (*buffer_is_host_)(Buffer*) = nullptr;
-    Usage (*buffer_usage_)(Buffer*) = nullptr;
+    GgmlBuffer* (*buffer_init_)(GgmlBufferType*, GgmlBuffer::PaddedVtable, void* context,
+                                std::size_t size) = nullptr;
+    bool (*buffer_is_host_)(GgmlBuffer*) = nullptr;
+    Usage (*buffer_usage_)(GgmlBuffer*) = nullptr;
 };
 
 /// How many sources in the whole graph, of which `split` is a part, are this tensor. Not all hosts count.
-std::optional<int> use_count(const Graph& split, const Tensor& tensor);
+std::optional<int> use_count(const GgmlGraph& split, const GgmlTensor& tensor);
 
 }  // namespace ggml_openvino::host

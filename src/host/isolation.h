@@ -7,7 +7,7 @@
 #include <functional>
 #include <span>
 
-#include "host/library.h"
+#include "host/ggml_library.h"
 
 namespace ggml_openvino::host {
 
@@ -16,6 +16,6 @@ using Experiment = std::function<void(std::span<std::byte> findings)>;
 /// Whether the experiment returned, rather than throwing, crashing or taking over ten seconds. What it wrote
 /// to `findings` arrives in any case. It must use no thread but its own, and whatever else it changes may be
 /// lost.
-bool run_isolated(const Library& ggml, std::span<std::byte> findings, const Experiment& experiment);
+bool run_isolated(const GgmlLibrary& ggml, std::span<std::byte> findings, const Experiment& experiment);
 
 }  // namespace ggml_openvino::host

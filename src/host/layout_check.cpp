@@ -1,3 +1,6 @@
+// Each check gives the host an object of ours with a marker in every slot or field, or reads one that the
+// host has made. All run in a child process.
+
 #include "host/layout_check.h"
 
 #include <algorithm>
@@ -41,38 +44,39 @@ struct MockBackend {
 
     explicit MockBackend(const Host& served) : host(served) { current = this; }
 
-    static Buffer* allocate(BufferType* type, std::size_t size) {
-        const Buffer::Vtable vtable{.get_base = Spy<void*, Buffer*>::call};
+    static GgmlBuffer* allocate(GgmlBufferType* type, std::size_t size) {
+        const GgmlBuffer::Vtable vtable{.get_base = Spy<void*, GgmlBuffer*>::call};
         return current->buffer = current->host.make_buffer(type, vtable, size);
     }
 
     const Host& host;
-    Device device{{.get_name = Spy<const char*, Device*>::call,
-                   .get_description = Spy<const char*, Device*>::call,
-                   .get_type = [](Device*) { return DeviceType::cpu; },
-                   .get_buffer_type = [](Device*) { return &current->type; },
-                   .supports_op = [](Device*, const Tensor*) { return true; },
-                   .supports_buft = [](Device*, BufferType*) { return true; }},
-                  nullptr,
-                  nullptr};
-    BufferType type = host.lay_out({.get_name = Spy<const char*, BufferType*>::call,
-                                    .alloc_buffer = allocate,
-                                    .get_alignment = [](BufferType*) { return std::size_t{64}; }},
-                                   &device);
-    Backend::Guid guid{};
-    Backend backend{&guid,
-                    {.get_name = Spy<const char*, Backend*>::call,
-                     .graph_compute =
-                         [](Backend*, Graph* split) {
-                             current->computed = *split;
-                             return Status::success;
-                         },
-                     .graph_optimize = [](Backend*, Graph* split) { current->previewed = *split; }},
-                    &device,
-                    nullptr};
-    Buffer* buffer = nullptr;
-    Graph previewed{};
-    Graph computed{};
+    GgmlDevice device{{.get_name = Spy<const char*, GgmlDevice*>::call,
+                       .get_description = Spy<const char*, GgmlDevice*>::call,
+                       .get_type = [](GgmlDevice*) { return DeviceType::cpu; },
+                       .get_buffer_type = [](GgmlDevice*) { return &current->type; },
+                       .supports_op = [](GgmlDevice*, const GgmlTensor*) { return true; },
+                       .supports_buft = [](GgmlDevice*, GgmlBufferType*) { return true; }},
+                      nullptr,
+                      nullptr};
+    GgmlBufferType type = host.lay_out({.get_name = Spy<const char*, GgmlBufferType*>::call,
+                                        .alloc_buffer = allocate,
+                                        .get_alignment = [](GgmlBufferType*) { return std::size_t{64}; }},
+                                       &device);
+    GgmlBackend::Guid guid{};
+    GgmlBackend backend{
+        &guid,
+        {.get_name = Spy<const char*, GgmlBackend*>::call,
+         .graph_compute =
+             [](GgmlBackend*, GgmlGraph* split) {
+                 current->computed = *split;
+                 return Status::success;
+             },
+         .graph_optimize = [](GgmlBackend*, GgmlGraph* split) { current->previewed = *split; }},
+        &device,
+        nullptr};
+    GgmlBuffer* buffer = nullptr;
+    GgmlGraph previewed{};
+    GgmlGraph computed{};
 };
 
 class Check {
@@ -135,8 +139,8 @@ private:
 
     void check_registry() {
         subject_ = "registry";
-        Registry registry{host_.api_version(), {}, nullptr};
-        Registry::Vtable& slots = registry.vtable;
+        GgmlRegistry registry{host_.api_version(), {}, nullptr};
+        GgmlRegistry::Vtable& slots = registry.vtable;
         expect_slot(slots.get_name, "ggml_backend_reg_name", &registry);
         expect_slot(slots.get_device_count, "ggml_backend_reg_dev_count", &registry);
         expect_slot(slots.get_device, "ggml_backend_reg_dev_get", &registry, 3);
@@ -145,15 +149,15 @@ private:
 
     void check_device() {
         subject_ = "device";
-        Registry registry{};
-        Device device{{}, &registry, nullptr};
-        Device::Vtable& slots = device.vtable;
+        GgmlRegistry registry{};
+        GgmlDevice device{{}, &registry, nullptr};
+        GgmlDevice::Vtable& slots = device.vtable;
         std::size_t free = 0;
         std::size_t total = 0;
-        BufferType type{};
-        const Tensor node{};
+        GgmlBufferType type{};
+        const GgmlTensor node{};
         // The field after a vtable shows that it has no further slots.
-        expect(call<Registry*>("ggml_backend_dev_backend_reg", &device) == &registry);
+        expect(call<GgmlRegistry*>("ggml_backend_dev_backend_reg", &device) == &registry);
         expect_slot(slots.get_name, "ggml_backend_dev_name", &device);
         expect_slot(slots.get_description, "ggml_backend_dev_description", &device);
         expect_slot(slots.get_memory, "ggml_backend_dev_memory", &device, &free, &total);
@@ -170,7 +174,7 @@ private:
     /// We fill these in as the host's CPU backend does.
     void check_device_properties() {
         subject_ = "list of a device's properties";
-        Device* cpu = host_.cpu_device();
+        GgmlDevice* cpu = host_.cpu_device();
         if (cpu == nullptr) {
             return;
         }
@@ -188,9 +192,9 @@ private:
 
     void check_buffer_type() {
         subject_ = "buffer type";
-        Device device{};
-        BufferType type = host_.lay_out({}, &device);
-        BufferType::Vtable slots;
+        GgmlDevice device{};
+        GgmlBufferType type = host_.lay_out({}, &device);
+        GgmlBufferType::Vtable slots;
         const auto expect_spread_slot = [&](auto& slot, const char* accessor, auto... arguments) {
             const auto trigger = [&] {
                 type = host_.lay_out(slots, &device);
@@ -198,7 +202,7 @@ private:
             };
             expect_call(slot, trigger, &type, arguments...);
         };
-        expect(call<Device*>("ggml_backend_buft_get_device", &type) == &device);
+        expect(call<GgmlDevice*>("ggml_backend_buft_get_device", &type) == &device);
         expect_spread_slot(slots.get_name, "ggml_backend_buft_name");
         expect_spread_slot(slots.alloc_buffer, "ggml_backend_buft_alloc_buffer", std::size_t{128});
         expect_spread_slot(slots.get_alignment, "ggml_backend_buft_get_alignment");
@@ -208,11 +212,11 @@ private:
 
     void check_backend() {
         subject_ = "backend";
-        Backend::Guid guid{};
-        Device device{};
-        Backend backend{&guid, {}, &device, nullptr};
-        expect(call<Backend::Guid*>("ggml_backend_guid", &backend) == &guid);
-        expect(call<Device*>("ggml_backend_get_device", &backend) == &device);
+        GgmlBackend::Guid guid{};
+        GgmlDevice device{};
+        GgmlBackend backend{&guid, {}, &device, nullptr};
+        expect(call<GgmlBackend::Guid*>("ggml_backend_guid", &backend) == &guid);
+        expect(call<GgmlDevice*>("ggml_backend_get_device", &backend) == &device);
         expect_slot(backend.vtable.get_name, "ggml_backend_name", &backend);
         expect_slot(backend.vtable.free, "ggml_backend_free", &backend);
     }
@@ -229,48 +233,49 @@ private:
         expect(value == 2);
     }
 
-    Tensor* new_tensor(int type, const Sizes& sizes) {
-        return call<Tensor*>("ggml_new_tensor", context_, type, 4, sizes.data());
+    GgmlTensor* new_tensor(int type, const Extents& sizes) {
+        return call<GgmlTensor*>("ggml_new_tensor", context_, type, 4, sizes.data());
     }
 
     void check_tensor() {
         subject_ = "tensor";
-        context_ = call<Context*>("ggml_init", ContextOptions{memory_.size(), memory_.data(), true});
-        Tensor* root = new_tensor(f16, {2, 3, 5, 7});
-        expect(root->type == f16 && root->ne == Sizes{2, 3, 5, 7} &&
+        context_ = call<GgmlContext*>("ggml_init", ContextOptions{memory_.size(), memory_.data(), true});
+        GgmlTensor* root = new_tensor(f16, {2, 3, 5, 7});
+        expect(root->type == f16 && root->ne == Extents{2, 3, 5, 7} &&
                root->nb == std::array<std::size_t, 4>{2, 4, 12, 60} && host_.is_leaf(*root));
-        Tensor* view = call<Tensor*>("ggml_view_1d", context_, root, std::int64_t{3}, std::size_t{8});
+        GgmlTensor* view = call<GgmlTensor*>("ggml_view_1d", context_, root, std::int64_t{3}, std::size_t{8});
         expect(view->view_src == root && view->view_offs == 8 && host_.computes_nothing(*view));
-        Tensor* scaled = call<Tensor*>("ggml_scale_bias", context_, view, 2.0F, 3.0F);
+        GgmlTensor* scaled = call<GgmlTensor*>("ggml_scale_bias", context_, view, 2.0F, 3.0F);
         expect(host_.op_name(*scaled) == "SCALE" &&
                scaled->op_params ==
                    Params{std::bit_cast<std::int32_t>(2.0F), std::bit_cast<std::int32_t>(3.0F)});
-        Tensor* sum = call<Tensor*>("ggml_add", context_, scaled, view);
+        GgmlTensor* sum = call<GgmlTensor*>("ggml_add", context_, scaled, view);
         expect(sum->src == decltype(sum->src){scaled, view} && sum->view_src == nullptr);
         call("ggml_set_output", sum);
-        expect(sum->flags == Tensor::output_flag);
+        expect(sum->flags == GgmlTensor::output_flag);
         call("ggml_set_name", sum, "sum");
         expect(sum->name.data() == std::string_view("sum"));
     }
 
     void check_buffer() {
         subject_ = "buffer";
-        BufferType type = host_.lay_out({.get_name = Spy<const char*, BufferType*>::call}, nullptr);
+        GgmlBufferType type = host_.lay_out({.get_name = Spy<const char*, GgmlBufferType*>::call}, nullptr);
         on_failure("its buffer has another layout, as ggml_backend_buffer_init shows");
-        Buffer* buffer = host_.make_buffer(&type, {.get_base = Spy<void*, Buffer*>::call}, blank.size());
+        GgmlBuffer* buffer =
+            host_.make_buffer(&type, {.get_base = Spy<void*, GgmlBuffer*>::call}, blank.size());
         // The type follows the host's copy of the vtable, which must hold no more than we gave it.
-        const std::span words(reinterpret_cast<void* const*>(buffer), Buffer::max_slots + 1);
+        const std::span words(reinterpret_cast<void* const*>(buffer), GgmlBuffer::max_slots + 1);
         const auto end_of_vtable = std::ranges::find(words, &type);
         expect(end_of_vtable != words.end() &&
                std::count(words.begin(), end_of_vtable, nullptr) == end_of_vtable - words.begin() - 1);
         expect(call<std::size_t>("ggml_backend_buffer_get_size", buffer) == blank.size());
 
-        Tensor* tensor = new_tensor(f32, {8, 1, 1, 1});
+        GgmlTensor* tensor = new_tensor(f32, {8, 1, 1, 1});
         void* const data = &blank[64];
         call("ggml_backend_tensor_alloc", buffer, tensor, data);
         expect(tensor->buffer == buffer && tensor->data == data);
 
-        Buffer::Vtable& slots = buffer->vtable;
+        GgmlBuffer::Vtable& slots = buffer->vtable;
         const auto expect_transfer = [&](auto& slot, const char* accessor, auto contents) {
             constexpr std::size_t at = 4;
             constexpr std::size_t size = 8;
@@ -284,9 +289,9 @@ private:
         expect_slot(slots.get_base, "ggml_backend_buffer_get_base", buffer);
         expect_slot(slots.clear, "ggml_backend_buffer_clear", buffer, 7);
         // The slot goes with the buffer, so it cannot be emptied again.
-        slots.free_buffer = Spy<void, Buffer*>::call;
+        slots.free_buffer = Spy<void, GgmlBuffer*>::call;
         call("ggml_backend_buffer_free", buffer);
-        expect(Spy<void, Buffer*>::seen.has_value());
+        expect(Spy<void, GgmlBuffer*>::seen.has_value());
     }
 
     /// Only the scheduler makes splits, numbers them and shows them ahead of a run.
@@ -296,19 +301,19 @@ private:
         std::array backends{&mock.backend};
         constexpr std::size_t nodes = 16;
         auto* scheduler =
-            call<Scheduler*>("ggml_backend_sched_new", backends.data(), nullptr, 1, nodes, false, false);
+            call<GgmlScheduler*>("ggml_backend_sched_new", backends.data(), nullptr, 1, nodes, false, false);
         std::uint64_t last_uid = 0;
         for (int round = 0; round < 2; ++round) {
-            Tensor* x = new_tensor(f32, {4, 1, 1, 1});
-            Tensor* twice = call<Tensor*>("ggml_add", context_, x, x);
-            Tensor* square = call<Tensor*>("ggml_mul", context_, twice, twice);
-            Graph* graph = call<Graph*>("ggml_new_graph_custom", context_, nodes, false);
+            GgmlTensor* x = new_tensor(f32, {4, 1, 1, 1});
+            GgmlTensor* twice = call<GgmlTensor*>("ggml_add", context_, x, x);
+            GgmlTensor* square = call<GgmlTensor*>("ggml_mul", context_, twice, twice);
+            GgmlGraph* graph = call<GgmlGraph*>("ggml_new_graph_custom", context_, nodes, false);
             call("ggml_build_forward_expand", graph, square);
-            expect(graph->size == nodes && (square->flags & Tensor::compute_flag) != 0);
+            expect(graph->size == nodes && (square->flags & GgmlTensor::compute_flag) != 0);
 
             call("ggml_backend_sched_reset", scheduler);
             expect(call<Status>("ggml_backend_sched_graph_compute", scheduler, graph) == Status::success);
-            const Graph& split = mock.computed;
+            const GgmlGraph& split = mock.computed;
             expect(mock.previewed.n_nodes == 2 && split.n_nodes == 2 && split.nodes[0] == twice &&
                    split.nodes[1] == square && use_count(split, *twice) == 2 &&
                    use_count(split, *square) == 0);
@@ -320,11 +325,11 @@ private:
     }
 
     const Host& host_;
-    const Library& ggml_;
+    const GgmlLibrary& ggml_;
     std::span<std::byte> failure_;
     std::string_view subject_;
     std::vector<std::byte> memory_ = std::vector<std::byte>(std::size_t{64} * 1024);
-    Context* context_ = nullptr;
+    GgmlContext* context_ = nullptr;
     struct {
         DeviceProperties known;
         std::array<std::byte, 256> later_fields;

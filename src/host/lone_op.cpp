@@ -1,3 +1,5 @@
+// The node is put together field by field, since ggml's constructors differ between hosts.
+
 #include "host/lone_op.h"
 
 #include <algorithm>
@@ -17,11 +19,11 @@ constexpr std::size_t alignment = 64;
 
 }  // namespace
 
-LoneOp::LoneOp(const Host& host, const Tensor& model, const Form& form)
+LoneOp::LoneOp(const Host& host, const GgmlTensor& model, const Form& form)
     : host_(host),
-      context_(host.library().call<Context*>("ggml_init",
-                                             ContextOptions{.bytes = context_bytes, .no_alloc = true}),
-               host.library().require<void(Context*)>("ggml_free")) {
+      context_(host.library().call<GgmlContext*>("ggml_init",
+                                                 ContextOptions{.bytes = context_bytes, .no_alloc = true}),
+               host.library().require<void(GgmlContext*)>("ggml_free")) {
     node_ = add_tensor(model.type, form.result);
     node_->op = model.op;
     // The host's own spelling stays wherever the form asks for nothing else.
@@ -30,7 +32,7 @@ LoneOp::LoneOp(const Host& host, const Tensor& model, const Form& form)
         node_->op_params[i] = form.params[i] == normalized[i] ? model.op_params[i] : form.params[i];
     }
     for (std::size_t i = 0; i < max_sources; ++i) {
-        if (const Tensor* source = model.src[i]) {
+        if (const GgmlTensor* source = model.src[i]) {
             node_->src[i] = source == &model ? node_ : add_tensor(source->type, form.sources[i]);
         }
     }
@@ -38,12 +40,13 @@ LoneOp::LoneOp(const Host& host, const Tensor& model, const Form& form)
         node_->view_src = node_->src.at(*form.overwritten);
         node_->data = node_->view_src->data;
     }
-    graph_ = host.library().call<Graph*>("ggml_new_graph_custom", context_.get(), graph_nodes, false);
+    graph_ = host.library().call<GgmlGraph*>("ggml_new_graph_custom", context_.get(), graph_nodes, false);
     host.library().call("ggml_build_forward_expand", graph_, node_);
 }
 
-Tensor* LoneOp::add_tensor(int type, const Sizes& sizes) {
-    auto* tensor = host_.library().call<Tensor*>("ggml_new_tensor", context_.get(), type, 4, sizes.data());
+GgmlTensor* LoneOp::add_tensor(int type, const Extents& sizes) {
+    auto* tensor =
+        host_.library().call<GgmlTensor*>("ggml_new_tensor", context_.get(), type, 4, sizes.data());
     const std::size_t size = bytes_of(*tensor).size();
     std::size_t room = size + alignment;
     tensor->data = memory_.emplace_back(room).data();
@@ -52,14 +55,14 @@ Tensor* LoneOp::add_tensor(int type, const Sizes& sizes) {
 }
 
 std::optional<std::vector<std::byte>> LoneOp::compute_on_cpu() const {
-    const Library& ggml = host_.library();
-    Device* cpu = host_.cpu_device();
+    const GgmlLibrary& ggml = host_.library();
+    GgmlDevice* cpu = host_.cpu_device();
     const auto compute = [&](std::span<std::byte> result) {
         if (cpu == nullptr || !ggml.call<bool>("ggml_backend_dev_supports_op", cpu, node_)) {
             throw Error("the CPU backend does not take the op");
         }
-        auto* backend = ggml.call<Backend*>("ggml_backend_dev_init", cpu, "");
-        using SetThreads = void (*)(Backend*, int);
+        auto* backend = ggml.call<GgmlBackend*>("ggml_backend_dev_init", cpu, "");
+        using SetThreads = void (*)(GgmlBackend*, int);
         ggml.call<SetThreads>("ggml_backend_reg_get_proc_address", cpu->registry,
                               "ggml_backend_set_n_threads")(backend, 1);
         const std::span<std::byte> memory = bytes_of(*node_);

@@ -18,33 +18,33 @@ public:
     /// What differs from the node that the op is modelled on.
     struct Form {
         Params params;  ///< As `Host::params` gives them.
-        std::array<Sizes, max_sources> sources;
-        Sizes result;
+        std::array<Extents, max_sources> sources;
+        Extents result;
         std::optional<std::size_t> overwritten;  ///< The source whose memory the result shares.
     };
 
     /// It has the op and the types of `model`, and zeros for elements.
-    LoneOp(const Host& host, const Tensor& model, const Form& form);
+    LoneOp(const Host& host, const GgmlTensor& model, const Form& form);
 
-    [[nodiscard]] const Graph& graph() const { return *graph_; }
-    [[nodiscard]] const Tensor& node() const { return *node_; }
+    [[nodiscard]] const GgmlGraph& graph() const { return *graph_; }
+    [[nodiscard]] const GgmlTensor& node() const { return *node_; }
 
     /// The result's bytes as the host's CPU backend computes them, which leaves the tensors as they are.
     /// Nothing if that backend is missing, declines the op or aborts.
     [[nodiscard]] std::optional<std::vector<std::byte>> compute_on_cpu() const;
 
 private:
-    Tensor* add_tensor(int type, const Sizes& sizes);
+    GgmlTensor* add_tensor(int type, const Extents& sizes);
 
     const Host& host_;
-    std::unique_ptr<Context, void (*)(Context*)> context_;
+    std::unique_ptr<GgmlContext, void (*)(GgmlContext*)> context_;
     std::vector<std::vector<std::byte>> memory_;
-    Tensor* node_ = nullptr;
-    Graph* graph_ = nullptr;
+    GgmlTensor* node_ = nullptr;
+    GgmlGraph* graph_ = nullptr;
 };
 
 /// The memory of a tensor that has no gaps.
-inline std::span<std::byte> bytes_of(const Tensor& tensor) {
+inline std::span<std::byte> bytes_of(const GgmlTensor& tensor) {
     return {static_cast<std::byte*>(tensor.data), tensor.nb[3] * static_cast<std::size_t>(tensor.ne[3])};
 }
 

@@ -1,3 +1,5 @@
+// The oldest ggml that can work, and the builds that the tests run on.
+
 #include "host/version.h"
 
 #include <fmt/ranges.h>

@@ -1,35 +1,13 @@
-add_library(kernels STATIC
-    attention.cpp
-    attention_band.cpp
-    attention_cut.cpp
-    codebooks.cpp
-    codec.cpp
-    convert.cpp
-    delta_net.cpp
-    elementwise.cpp
-    format.cpp
-    ids.cpp
-    machine.cpp
-    product.cpp
-    reference.cpp
-    rows.cpp
-    scratch.cpp
-    ssm.cpp
-    tasks.cpp
-    wkv.cpp
-)
-target_link_libraries(kernels PRIVATE base)
-
-# The encoders match ggml bit for bit only if every product is rounded before it is added to.
-set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+add_layer(kernels EXCEPT simd/routines.cpp)
+target_link_libraries(kernels PUBLIC formats PRIVATE base)
 
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
-set_source_files_properties(delta_net.cpp elementwise.cpp ssm.cpp wkv.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
+target_compile_options(kernels PRIVATE -fopenmp-simd)
 
-# add_vector_objects(TARGET ISA OPTIONS...) compiles vector/ for one instruction set, into the namespace of that
+# add_vector_objects(TARGET ISA OPTIONS...) compiles simd/ for one instruction set, into the namespace of that
 # name. The code follows from ISA alone, so the tests can compile it with other options, on emulated intrinsics.
 function(add_vector_objects target isa)
-    add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/vector/routines.cpp)
+    add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/routines.cpp)
     target_compile_definitions(${target} PRIVATE
         KERNELS_ISA=${isa}
         KERNELS_WIDTH=$<IF:$<STREQUAL:${isa},avx512_vnni>,64,32>

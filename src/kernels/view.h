@@ -1,12 +1,16 @@
 #pragma once
 
+// A view is how a kernel sees a tensor: an address, a format, and ggml's sizes and strides.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/format.h"
+#include "formats/format.h"
 
 namespace ggml_openvino::kernels {
+
+using namespace formats;
 
 /// Strided memory, innermost axis first. Kernels are right for any strides unless their header says
 /// otherwise, and fast for packed rows.

@@ -1,3 +1,5 @@
+// Each helper is one or two of OpenVINO's ops. Keeping them here spares the rules those ops' headers.
+
 #include "lower/axes.h"
 
 #include <openvino/op/equal.hpp>
@@ -52,7 +54,7 @@ Value extended(const Value& x, int axis, const Value& count, float filler) {
     const std::vector<std::int32_t> none(x.get_partial_shape().size());
     std::vector<Value> after(none.size(), integers({0}));
     after[static_cast<std::size_t>(axis)] = count;
-    return make<v1::Pad>(x, integers(none), concat(after, 0), real(filler), PadMode::CONSTANT);
+    return make<v1::Pad>(x, integers(none), concat(after, 0), scalar(filler), PadMode::CONSTANT);
 }
 
 Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padded_axis) {
@@ -64,8 +66,8 @@ Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padde
 }
 
 Value exact_size(Lowering& l, graph::Number size) {
-    return l.sizes().is_static() ? integers({static_cast<std::int32_t>(l.assumptions().fix(size))})
-                                 : l.sizes().size(size.tensor, size.field);
+    return l.sizes().pads() ? integers({static_cast<std::int32_t>(l.assumptions().fix(size))})
+                            : l.sizes().size(size.tensor, size.field);
 }
 
 Value dot_each(const Value& a, const Value& b) {

@@ -40,7 +40,7 @@ Value read_exactly(Lowering& l, graph::TensorId tensor, std::optional<int> padde
 /// A size of such a value.
 Value exact_size(Lowering& l, graph::Number size);
 
-/// Each row of `a` with each row of `b`, as in ggml's products.
+/// Each row of `a` with each row of `b`, as in ggml's matmuls.
 Value dot_each(const Value& a, const Value& b);
 
 /// Swaps axes 1 and 2 of four, which are often heads and tokens.

@@ -1,3 +1,5 @@
+// Joins the tables of rules/, and decides from a rule's row whether an op is refused.
+
 #include "lower/rule.h"
 
 #include <fmt/format.h>
@@ -5,7 +7,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/format.h"
+#include "base/error.h"
+#include "formats/format.h"
 #include "lower/lower.h"
 
 namespace ggml_openvino::lower {
@@ -13,13 +16,13 @@ namespace {
 
 /// 0 for a type that we do not know, or whose blocks the host lays out otherwise.
 Types classify(const graph::Type& type) {
-    using kernels::Format;
+    using formats::Format;
     if (type.name.text().empty()) {
         return types::optional;
     }
-    const std::optional<Format> format = kernels::find_format(type.name.text());
-    if (!format || kernels::info(*format).block_elements != type.block_elements ||
-        kernels::info(*format).block_bytes != type.block_bytes) {
+    const std::optional<Format> format = formats::find_format(type.name.text());
+    if (!format || formats::info(*format).block_elements != type.block_elements ||
+        formats::info(*format).block_bytes != type.block_bytes) {
         return 0;
     }
     switch (*format) {
@@ -39,14 +42,22 @@ Types classify(const graph::Type& type) {
 
 }  // namespace
 
+formats::Format format_of(const graph::Tensor& tensor) {
+    const std::optional<formats::Format> found = formats::find_format(tensor.type.name.text());
+    if (!found) {
+        throw Error("t{} has the unknown type {}", tensor.root, tensor.type.name.text());
+    }
+    return *found;
+}
+
 std::span<const Rule> rules() {
     static const std::vector<Rule> all = [] {
         std::vector<Rule> joined;
-        for (const auto family :
+        for (const auto table :
              {activation_rules, arithmetic_rules, attention_rules, convolution_rules, generation_rules,
-              matrix_rules, movement_rules, placement_rules, product_rules, recurrent_rules, reduction_rules,
+              matrix_rules, movement_rules, placement_rules, matmul_rules, recurrent_rules, reduction_rules,
               resampling_rules, residual_rules, rope_rules, selection_rules}) {
-            joined.insert(joined.end(), family().begin(), family().end());
+            joined.insert(joined.end(), table().begin(), table().end());
         }
         std::ranges::sort(joined, {}, &Rule::op);
         return joined;
@@ -83,21 +94,8 @@ std::optional<std::string> refusal(const graph::Signature& signature) {
     if (rule->accepts != nullptr && !rule->accepts(signature)) {
         return "the rule does not cover this combination of types and parameters";
     }
-    return std::nullopt;
-}
-
-std::optional<std::string> refusal(const graph::Signature& signature, Target target) {
-    if (std::optional<std::string> reason = refusal(signature)) {
-        return reason;
-    }
     if (signature.permuted) {
         return "the result is laid out with its axes in another order";
-    }
-    // A kernel moves blocks as they are, while a value has to be encoded again, and may then differ.
-    const kernels::FormatInfo& result = kernels::info(*kernels::find_format(signature.result.name.text()));
-    const bool moves_blocks = result.block_elements > 1 && signature.sources[0].name == signature.result.name;
-    if (target != Target::cpu && (moves_blocks || (result.real && !result.writable))) {
-        return fmt::format("the {} target cannot copy {}", name(target), result.name);
     }
     return std::nullopt;
 }

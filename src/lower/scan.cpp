@@ -1,3 +1,5 @@
+// Builds the Loop's body and wiring, and lays out its results as ggml does.
+
 #include "lower/scan.h"
 
 #include <openvino/core/model.hpp>
@@ -31,19 +33,19 @@ Length length_of(Lowering& l, const Recurrence& recurrence) {
     const auto each = [&](const Value& all) {
         return recurrence.sequences ? all / maximum(exact_size(l, *recurrence.sequences), integer(1)) : all;
     };
-    if (l.sizes().is_static()) {
+    if (l.sizes().pads()) {
         return {each(l.sizes().count(recurrence.tokens)),
                 maximum(each(l.sizes().size(tensor, axis)), integer(1))};
     }
-    // A Loop that never runs has outputs of no shape. On the GPU plugin, one that runs once keeps the sizes
-    // of its last run, and one of a constant length gets its snapshots wrong.
+    // A Loop that never runs has outputs of no shape. On OpenVINO 2026.5's GPU plugin, one that runs once
+    // keeps the sizes of its last run, and one of a constant length gets its snapshots wrong.
     const Value tokens = each(l.sizes().count_at_run_time(recurrence.tokens));
     return {tokens, maximum(tokens, integer(2))};
 }
 
 /// A series as [sequences, heads, steps, any].
 Value by_step(Lowering& l, const Recurrence& recurrence, const Length& length, Value series) {
-    if (!l.sizes().is_static()) {
+    if (!l.sizes().pads()) {
         series = extended(series, 1, length.steps - length.tokens);
     }
     if (recurrence.sequences) {
@@ -79,7 +81,7 @@ Recurrence::Step loop(const Recurrence& recurrence, const Length& length, const 
     const Value carried = parameter(start.get_partial_shape());
     auto [next, output] =
         recurrence.snapshots == 1 ? recurrence.body(carried, inputs) : advance(recurrence, carried, inputs);
-    next = select(less(real(0), parameter({1})), next, carried);
+    next = select(less(scalar(0), parameter({1})), next, carried);
 
     const ov::ResultVector results{std::make_shared<v0::Result>(yes()), std::make_shared<v0::Result>(next),
                                    std::make_shared<v0::Result>(output)};
@@ -97,7 +99,7 @@ Recurrence::Step loop(const Recurrence& recurrence, const Length& length, const 
         op->set_invariant_input(*port++, each);
     }
     op->set_merged_input(*port++, start, results[1]);
-    slice_into(*port, select(less(count_to(length.steps), length.tokens), real(1), real(0)), 0);
+    slice_into(*port, select(less(count_to(length.steps), length.tokens), scalar(1), scalar(0)), 0);
     return {op->get_iter_value(results[1]),
             op->get_concatenated_slices(results[2], /*start=*/0, /*stride=*/1, /*part_size=*/1, /*end=*/-1,
                                         token_axis)};
@@ -131,14 +133,14 @@ Scanned scan(Lowering& l, const Recurrence& recurrence) {
     const Value start = snapshots == 1 ? recurrence.state
                                        : concat(std::vector(snapshots, unsqueeze(recurrence.state, {0})), 0);
     auto [states, outputs] = loop(recurrence, length, series, start);
-    if (!l.sizes().is_static()) {
+    if (!l.sizes().pads()) {
         outputs = slice(outputs, token_axis, integers({0}), length.tokens);
     }
     return {swap_middle(outputs), snapshots == 1 ? unsqueeze(states, {0}) : states, length.tokens};
 }
 
 void write_scanned(Lowering& l, graph::TensorId result, const Scanned& scanned) {
-    if (!l.sizes().is_static()) {
+    if (!l.sizes().pads()) {
         l.write(result, l.sizes().shaped(concat({flat(scanned.outputs), flat(scanned.states)}, 0), result));
         return;
     }

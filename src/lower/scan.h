@@ -1,5 +1,7 @@
 #pragma once
 
+// The plain decomposition that all recurrent ops share: a Loop with a step for each token.
+
 #include <cstdint>
 #include <functional>
 #include <optional>

@@ -1,3 +1,5 @@
+// Checks sizes against a rule's shapes, or settles those of an example.
+
 #include "lower/shapes.h"
 
 #include <fmt/ranges.h>
@@ -98,7 +100,7 @@ std::int64_t Shapes::param(std::size_t index, std::int64_t in_example) {
     return param(index);
 }
 
-void Shapes::real_param(std::size_t index, float in_example) {
+void Shapes::f32_param(std::size_t index, float in_example) {
     param(index, std::bit_cast<std::int32_t>(in_example));
 }
 

@@ -8,9 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "formats/id_kind.h"
 #include "graph/graph.h"
-#include "graph/lattice.h"
-#include "kernels/ids.h"
+#include "graph/strided_layout.h"
 
 namespace ggml_openvino::lower {
 
@@ -61,14 +61,14 @@ struct Elements {
     Kind kind = Kind::uniform;
     float low = -2;
     float high = 2;
-    kernels::IdKind id_kind = kernels::IdKind::row;
+    formats::IdKind id_kind = formats::IdKind::row;
 };
 
 constexpr Elements uniform(float low, float high) {
     return {Elements::Kind::uniform, low, high};
 }
 
-constexpr Elements ids_below(std::int64_t count, kernels::IdKind kind = kernels::IdKind::row) {
+constexpr Elements ids_below(std::int64_t count, formats::IdKind kind = formats::IdKind::row) {
     return {Elements::Kind::ids, 0, static_cast<float>(count), kind};
 }
 
@@ -112,7 +112,7 @@ public:
 
     /// For a parameter that grows with the sizes, or is data: an example has the other value.
     std::int64_t param(std::size_t index, std::int64_t in_example);
-    void real_param(std::size_t index, float in_example);
+    void f32_param(std::size_t index, float in_example);
 
     /// For what the shapes above cannot say.
     void require(bool holds) { fits_ = fits_ && holds; }

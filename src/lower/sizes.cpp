@@ -1,3 +1,5 @@
+// Every question about a size goes to `graph::Assumptions`, so all that is built on the answer is guarded.
+
 #include "lower/sizes.h"
 
 #include <openvino/op/floor_mod.hpp>
@@ -34,7 +36,7 @@ std::int64_t elements(const std::vector<std::int64_t>& shape) {
 Value resized(const Value& x, int axis, std::int32_t size) {
     const ov::Dimension length = x.get_partial_shape()[axis];
     if (length.is_dynamic()) {
-        throw Error("{} has the shape {}, which the static target cannot take", x.get_node()->get_type_name(),
+        throw Error("{} has the shape {}, which is not static", x.get_node()->get_type_name(),
                     x.get_partial_shape().to_string());
     }
     if (length.get_length() >= size) {
@@ -50,9 +52,9 @@ Value resized(const Value& x, int axis, std::int32_t size) {
 
 std::optional<std::int32_t> Sizes::fixed(Number size) {
     const std::optional<std::int64_t> value = may_pad(size) ? assumptions_.capacity(size)
-                                              : static_     ? assumptions_.fix(size)
+                                              : pads_       ? assumptions_.fix(size)
                                                             : assumptions_.fixed(size);
-    if (static_ && *value > largest_size) {
+    if (pads_ && *value > largest_size) {
         throw Error("t{} has a size of {}, too much for OpenVINO's 32-bit arithmetic", size.tensor, *value);
     }
     return value && *value <= largest_size ? std::optional(static_cast<std::int32_t>(*value)) : std::nullopt;
@@ -117,18 +119,17 @@ bool Sizes::padding_trails(TensorId tensor, const Order& order) {
 }
 
 bool Sizes::reshapes(TensorId from, TensorId to, const Order& order) {
-    return !static_ || (elements(known(from)) == elements(known(to)) &&
-                        (same_shapes(from, to, order) ||
-                         (padding_trails(from, graph::natural) && padding_trails(to, order))));
+    return !pads_ || (elements(known(from)) == elements(known(to)) &&
+                      (same_shapes(from, to, order) ||
+                       (padding_trails(from, graph::natural) && padding_trails(to, order))));
 }
 
 Value Sizes::reshaped(const Value& x, TensorId from, TensorId to, const Order& order) {
     if (!reshapes(from, to, order)) {
         throw Error("the padding of t{} is not where that of t{} is", from, to);
     }
-    return same_shapes(from, to, order) && (!static_ || known(from) == known(to, order))
-               ? x
-               : shaped(x, to, order);
+    return same_shapes(from, to, order) && (!pads_ || known(from) == known(to, order)) ? x
+                                                                                       : shaped(x, to, order);
 }
 
 Value Sizes::shaped(const Value& x, TensorId tensor, const Order& order) {
@@ -140,10 +141,11 @@ Value Sizes::shaped(const Value& x, TensorId tensor, const Order& order) {
     return reshape(x, shape(tensor, order));
 }
 
-/// One axis at a time: the CPU plugin's Tile gives garbage when run-time counts repeat all four.
+/// One axis at a time: the Tile of OpenVINO 2026.5's CPU plugin gives garbage when run-time counts repeat all
+/// four.
 Value Sizes::tiled(const Value& x, TensorId from, TensorId to, int axis) {
     const Value period = maximum(count({from, axis}), integer(1));
-    if (static_) {
+    if (pads_) {
         return gather(x, make<ov::op::v1::FloorMod>(count_to(size(to, axis)), period), reversed(axis));
     }
     std::vector<Value> times(4, integers({1}));
@@ -161,7 +163,7 @@ Value Sizes::repeated(Value x, TensorId from, TensorId to) {
 }
 
 bool Sizes::broadcasts(TensorId from, TensorId to, int axis) {
-    if (static_) {
+    if (pads_) {
         return fixed({from, axis}) == 1 || assumptions_.assume(Guard::same({from, axis}, {to, axis}));
     }
     return assumptions_.assume(Guard::broadcasts({from, axis}, {to, axis}));
@@ -191,7 +193,7 @@ Value Sizes::masked(const Value& x, int along, Number size, float filler) {
     std::vector<std::int32_t> shape(4, 1);
     shape[static_cast<std::size_t>(reversed(along))] = -1;
     const Value filled = less(count_to(read(size.tensor, {size.field})), count(size));
-    return select(reshape(filled, integers(shape)), x, real(filler));
+    return select(reshape(filled, integers(shape)), x, scalar(filler));
 }
 
 Value Sizes::exact(const Value& x, TensorId tensor, int axis) {
@@ -202,7 +204,7 @@ Value Sizes::exact(const Value& x, TensorId tensor, int axis) {
 }
 
 Value Sizes::fitted(Value x, TensorId tensor, const Axes& axes) {
-    if (static_) {
+    if (pads_) {
         for (const int axis : axes) {
             x = resized(x, reversed(axis), *fixed({tensor, axis}));
         }

@@ -1,12 +1,14 @@
 #pragma once
 
+// How rules get at sizes: as constants where those may be assumed, and otherwise as values of each run.
+
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "graph/assumptions.h"
-#include "lower/padding.h"
+#include "lower/rule.h"
 #include "lower/value.h"
 
 namespace ggml_openvino::lower {
@@ -21,10 +23,10 @@ public:
     using Axes = std::vector<int>;
     static Axes all_axes() { return {3, 2, 1, 0}; }
 
-    Sizes(graph::Assumptions& assumptions, Value geometry, bool is_static = false)
-        : assumptions_(assumptions), geometry_(std::move(geometry)), static_(is_static) {}
+    Sizes(graph::Assumptions& assumptions, Value geometry, bool pads = false)
+        : assumptions_(assumptions), geometry_(std::move(geometry)), pads_(pads) {}
 
-    [[nodiscard]] bool is_static() const { return static_; }
+    [[nodiscard]] bool pads() const { return pads_; }
     void allow_padding(Padded padded) { padded_ = padded; }
 
     /// The tensor's shape, outermost axis first, with -1 for each size that is free.
@@ -81,7 +83,7 @@ private:
     bool same_shapes(graph::TensorId from, graph::TensorId to, const graph::Order& order);
 
     [[nodiscard]] bool may_pad(graph::Number size) const {
-        return static_ && (static_cast<unsigned>(padded_) >> static_cast<unsigned>(size.field) & 1U) != 0;
+        return pads_ && (static_cast<unsigned>(padded_) >> static_cast<unsigned>(size.field) & 1U) != 0;
     }
 
     /// The size, if it is a constant and fits OpenVINO's 32-bit arithmetic.
@@ -92,7 +94,7 @@ private:
 
     graph::Assumptions& assumptions_;
     Value geometry_;
-    bool static_;
+    bool pads_;
     Padded padded_ = Padded::all;
 };
 

@@ -1,3 +1,5 @@
+// Each helper is one of OpenVINO's ops. Keeping them here spares the rules those ops' headers.
+
 #include "lower/value.h"
 
 #include <openvino/op/add.hpp>
@@ -19,32 +21,32 @@ namespace ggml_openvino::lower {
 
 using namespace ov::op;
 
-ov::element::Type element_type(kernels::Format format) {
+ov::element::Type element_type(formats::Format format) {
     switch (format) {
-        case kernels::Format::f16:
+        case formats::Format::f16:
             return ov::element::f16;
-        case kernels::Format::f8_e4m3:
+        case formats::Format::f8_e4m3:
             return ov::element::f8e4m3;
-        case kernels::Format::i32:
+        case formats::Format::i32:
             return ov::element::i32;
         default:
             return ov::element::f32;
     }
 }
 
-kernels::Format value_format(const graph::Tensor& tensor) {
-    return tensor.type.name == "i32" ? kernels::Format::i32 : kernels::Format::f32;
+formats::Format value_format(const graph::Tensor& tensor) {
+    return tensor.type.name == "i32" ? formats::Format::i32 : formats::Format::f32;
 }
 
 ov::element::Type value_type(const graph::Tensor& tensor) {
     return element_type(value_format(tensor));
 }
 
-Value real(float number) {
+Value scalar(float number) {
     return make<v0::Constant>(ov::element::f32, ov::Shape{}, &number);
 }
 
-Value reals(const std::vector<float>& numbers) {
+Value floats(const std::vector<float>& numbers) {
     return make<v0::Constant>(ov::element::f32, ov::Shape{numbers.size()}, numbers.data());
 }
 
@@ -80,7 +82,7 @@ Value minimum(const Value& a, const Value& b) {
     return make<v1::Minimum>(a, b);
 }
 
-Value to_real(const Value& x) {
+Value to_f32(const Value& x) {
     return make<v0::Convert>(x, ov::element::f32);
 }
 

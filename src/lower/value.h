@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "formats/format.h"
 #include "graph/graph.h"
-#include "kernels/format.h"
 
 namespace ggml_openvino::lower {
 
@@ -27,14 +27,14 @@ Value make(Args&&... args) {
 }
 
 /// f32, f16 or i32, as OpenVINO calls it.
-ov::element::Type element_type(kernels::Format format);
+ov::element::Type element_type(formats::Format format);
 
 /// What a value that stands for the tensor holds: i32 for an i32 tensor, else f32.
-kernels::Format value_format(const graph::Tensor& tensor);
+formats::Format value_format(const graph::Tensor& tensor);
 ov::element::Type value_type(const graph::Tensor& tensor);
 
-Value real(float number);
-Value reals(const std::vector<float>& numbers);
+Value scalar(float number);
+Value floats(const std::vector<float>& numbers);
 Value integer(std::int32_t number);
 Value integers(const std::vector<std::int32_t>& numbers);
 
@@ -45,7 +45,7 @@ Value operator/(const Value& a, const Value& b);
 
 Value maximum(const Value& a, const Value& b);
 Value minimum(const Value& a, const Value& b);
-Value to_real(const Value& x);
+Value to_f32(const Value& x);
 
 // Axes below are OpenVINO's.
 

@@ -1,6 +1,6 @@
 add_library(ggml-openvino-preload MODULE preload.cpp)
 set_target_properties(ggml-openvino-preload PROPERTIES PREFIX "")
-target_link_libraries(ggml-openvino-preload PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(ggml-openvino-preload PRIVATE os-bare)
 
 # It enters every process under `run`, so it needs nothing but libc: a host may bring a newer libstdc++.
 target_compile_options(ggml-openvino-preload PRIVATE -fno-exceptions -fno-sanitize=all)

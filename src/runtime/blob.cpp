@@ -1,8 +1,6 @@
-#include "runtime/blob.h"
+// A blob that holds weights is as large as the model, so it should not lie on the heap.
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/resource.h>
+#include "runtime/blob.h"
 
 #include <fstream>
 #include <optional>
@@ -12,39 +10,35 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "store/image.h"
+#include "os/mapped_file.h"
 
 namespace ggml_openvino::runtime {
 namespace {
 
-std::optional<Blob> spool_in(const std::filesystem::path& folder,
-                             const std::function<void(std::ostream&)>& write) try {
-    // A write past such a limit would raise SIGXFSZ, which kills the host.
-    if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-        return std::nullopt;
-    }
-    const store::Descriptor file(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+std::optional<Blob> via_temporary_file(const std::filesystem::path& folder,
+                                       const std::function<void(std::ostream&)>& write) try {
+    const os::File file = os::File::temporary_in(folder);
     if (!file) {
         return std::nullopt;
     }
     std::ofstream stream;
     stream.exceptions(std::ios::failbit | std::ios::badbit);
-    stream.open(fmt::format("/proc/self/fd/{}", *file), std::ios::binary);
+    stream.open(file.reopening_path(), std::ios::binary);
     write(stream);
     stream.close();
-    const store::Image image = store::Image::of(file, static_cast<std::size_t>(::lseek(*file, 0, SEEK_END)));
-    return Blob{image.bytes, image.memory};
+    const os::MappedFile mapped = os::MappedFile::of(file, file.status().size);
+    return Blob{mapped.bytes, mapped.memory};
 } catch (const std::exception& error) {
-    log::debug("cannot spool a program in {}: {}", folder.string(), one_line(error));
+    log::debug("cannot keep a program in a temporary file in {}: {}", folder.string(), one_line(error));
     return std::nullopt;
 }
 
 }  // namespace
 
-Blob Blob::spooled(const std::vector<std::filesystem::path>& folders,
-                   const std::function<void(std::ostream&)>& write) {
+Blob Blob::written_by(const std::vector<std::filesystem::path>& folders,
+                      const std::function<void(std::ostream&)>& write) {
     for (const std::filesystem::path& folder : folders) {
-        if (std::optional<Blob> blob = spool_in(folder, write)) {
+        if (std::optional<Blob> blob = via_temporary_file(folder, write)) {
             return std::move(*blob);
         }
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+// Where a program comes from when none that is live will do.
+
 #include <memory>
 #include <optional>
 #include <span>
@@ -7,10 +9,8 @@
 
 #include "base/settings.h"
 #include "graph/capture.h"
-#include "graph/history.h"
+#include "graph/shape_profile.h"
 #include "lower/lower.h"
-#include "runtime/device.h"
-#include "runtime/identity.h"
 #include "runtime/program.h"
 #include "store/store.h"
 
@@ -19,31 +19,30 @@ namespace ggml_openvino::runtime {
 /// Makes programs: from the disk cache where it can, else by compiling and storing them.
 class Compiler {
 public:
-    Compiler(const Device& device, const Settings& settings);
+    Compiler(Target& target, const Settings& settings);
 
-    /// A program whose guards hold for the capture. It is compiled to serve `history` too.
-    [[nodiscard]] std::shared_ptr<Program> obtain(const graph::Capture& capture, const Identity& identity,
-                                                  graph::History history, int threads) const;
+    /// A program whose guards hold for the capture. It is compiled to serve `profile` too.
+    [[nodiscard]] std::shared_ptr<Program> obtain(const graph::Capture& capture, const ProgramKey& key,
+                                                  graph::ShapeProfile profile, int threads) const;
 
 private:
-    struct Request {
+    struct Search {
         const graph::Capture& capture;
-        const Identity& identity;
-        graph::History history;
+        const ProgramKey& key;
+        graph::ShapeProfile profile;
         int threads;
-        store::Key key;
+        store::Key entry_key;
         std::string miss;  ///< Why the last look-up found nothing.
     };
 
-    /// Whether the entry's guards hold. If not, the request learns from it.
-    static bool fits(Request& request, std::span<const std::byte> manifest);
+    /// Whether the entry's guards hold. If not, the search learns from it.
+    static bool fits(Search& search, std::span<const std::byte> manifest);
 
-    [[nodiscard]] lower::Lowered build(const Request& request, graph::Assumptions& assumptions) const;
-    void release_weights(const graph::Capture& capture) const;
-    std::shared_ptr<Program> load(Request& request) const;
-    std::shared_ptr<Program> compile(Request& request) const;
+    [[nodiscard]] lower::Lowered build(const Search& search, graph::Assumptions& assumptions) const;
+    std::shared_ptr<Program> load(Search& search) const;
+    std::shared_ptr<Program> compile(Search& search) const;
 
-    const Device& device_;
+    Target& target_;
     const Settings& settings_;
     std::optional<store::Store> store_;
 };

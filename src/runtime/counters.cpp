@@ -1,3 +1,5 @@
+// The counters as JSON, for hosts and for GGML_OPENVINO_STATS.
+
 #include "runtime/counters.h"
 
 #include <nlohmann/json.hpp>
@@ -7,7 +9,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "kernels/machine.h"
+#include "kernels/simd/isa.h"
 
 namespace ggml_openvino::runtime {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Counters of what the plug-in has done. Users and tests read them to see that it did the work.
+
 #include <atomic>
 #include <chrono>
 #include <cstdint>

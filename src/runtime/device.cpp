@@ -1,7 +1,8 @@
+// All calls to `ov::Core` for compiling and importing are here, with the properties that they get.
+
 #include "runtime/device.h"
 
 #include <fmt/ranges.h>
-#include <openvino/core/op_extension.hpp>
 #include <openvino/core/version.hpp>
 #include <openvino/runtime/core.hpp>
 #include <openvino/runtime/intel_gpu/properties.hpp>
@@ -9,16 +10,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <iterator>
 #include <limits>
 #include <utility>
 
 #include "base/error.h"
-#include "base/size.h"
 #include "base/text.h"
-#include "lower/kernel_op.h"
-#include "runtime/build_id.h"
-#include "runtime/processor.h"
+#include "os/binary.h"
+#include "os/cpu.h"
+#include "os/memory.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -77,27 +78,10 @@ void check_exists(const ov::Core& core, const std::string& name) {
 }  // namespace
 
 Device::Device(const Settings& settings, std::size_t index)
-    : core_(std::make_shared<ov::Core>()),
-      name_(settings.devices.at(index)),
-      target_(settings.target_for(name_)),
-      profiling_(settings.profiling) {
+    : core_(std::make_shared<ov::Core>()), name_(settings.devices.at(index)), profiling_(settings.profiling) {
     check_exists(*core_, name_);
-    if (target_ == Target::cpu && !is_cpu()) {
-        throw Error(
-            "the cpu target does not run on {}; unset GGML_OPENVINO_TARGET, or use portable or static",
-            name_);
-    }
     properties_ = properties_for(*core_, name_, settings.properties);
     description_ = trimmed(core_->get_property(name_, ov::device::full_name));
-    if (target_ == Target::cpu) {
-        core_->add_extension<lower::KernelOp>();
-        return;
-    }
-    // These blobs hold the weights. /tmp is often memory, and /var/tmp is not.
-    if (settings.cache_dir) {
-        spools_.push_back(*settings.cache_dir);
-    }
-    spools_.insert(spools_.end(), {"/var/tmp", "/tmp"});
 }
 
 bool Device::has_f16() const {
@@ -108,7 +92,8 @@ bool Device::has_f16() const {
 Device::Memory Device::memory() const {
     constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
     if (is_cpu()) {
-        return {system_memory("MemAvailable"), system_memory("MemTotal"), unlimited};
+        const os::SystemMemory system = os::system_memory();
+        return {system.available, system.total, unlimited};
     }
     Memory found{.largest = unlimited};
     std::size_t used = 0;
@@ -122,27 +107,12 @@ Device::Memory Device::memory() const {
         found.total = core_->get_property(name_, ov::intel_npu::device_total_mem_size);
         used = core_->get_property(name_, ov::intel_npu::device_alloc_mem_size);
     }
-    // A buffer takes its place on the device only when a program first runs.
-    found.free = found.total - std::min(found.total, std::max(used, ledger_.booked()));
+    found.free = found.total - std::min(found.total, used);
     return found;
 }
 
-void Device::check_room(std::size_t size, std::size_t largest_tensor) const {
-    if (target_ == Target::cpu) {
-        return;  // A mapped model may be larger than memory.
-    }
-    const Memory room = memory();
-    const std::size_t booked = ledger_.booked();
-    if (booked + size > room.total) {
-        throw Error(
-            "{} has {} of memory, too little for {} on top of the {} in use; lower -ngl or -c, or use a "
-            "smaller model",
-            name_, format_size(room.total), format_size(size), format_size(booked));
-    }
-    if (largest_tensor > room.largest) {
-        throw Error("{} takes at most {} in one piece, and a tensor has {}; keep it on the CPU with -ot",
-                    name_, format_size(room.largest), format_size(largest_tensor));
-    }
+void Device::add_extension(const std::shared_ptr<ov::Extension>& extension) {
+    core_->add_extension(extension);
 }
 
 ov::Tensor Device::allocate(const ov::element::Type& type, const ov::Shape& shape) const {
@@ -155,7 +125,8 @@ ov::Tensor Device::allocate(const ov::element::Type& type, const ov::Shape& shap
 
 std::string Device::hardware() const {
     if (is_cpu()) {
-        return instruction_sets();
+        const char* cap = std::getenv("ONEDNN_MAX_CPU_ISA");
+        return os::cpu().instruction_sets + (cap != nullptr ? fmt::format(", at most {}", cap) : "");
     }
     // The plugin itself lists what its blobs depend on.
     const auto listed = core_->get_property(name_, "CACHING_PROPERTIES").as<std::vector<ov::PropertyName>>();
@@ -170,7 +141,7 @@ std::string Device::hardware() const {
     return found;
 }
 
-std::vector<store::Part> Device::key_parts() const {
+std::vector<store::Part> Device::key_parts(std::string_view target) const {
     std::vector<std::string> properties;
     for (const auto& [property, value] : properties_) {
         if (shapes_programs(property)) {
@@ -181,22 +152,23 @@ std::vector<store::Part> Device::key_parts() const {
         properties.emplace_back("PERF_COUNT=YES");
     }
     return {
-        {"plug-in build", build_id()},
+        {"plug-in build", os::build_id()},
         {"OpenVINO version", ov::get_openvino_version().buildNumber},
         {"device", fmt::format("{} ({})", name_, hardware())},
-        {"target", std::string(name(target_))},
+        {"target", std::string(target)},
         {"compile properties", fmt::format("{}", fmt::join(properties, ","))},
     };
 }
 
-Blob Device::compile(std::shared_ptr<ov::Model> model) const {
+Blob Device::compile(std::shared_ptr<ov::Model> model,
+                     const std::vector<std::filesystem::path>& folders) const {
     ov::AnyMap properties(properties_.begin(), properties_.end());
     if (!is_cpu()) {
         properties.insert(ov::enable_profiling(profiling_));
     }
     ov::CompiledModel compiled = core_->compile_model(model, name_, properties);
     model.reset();
-    return Blob::spooled(spools_, [&](std::ostream& stream) { compiled.export_model(stream); });
+    return Blob::written_by(folders, [&](std::ostream& stream) { compiled.export_model(stream); });
 }
 
 ov::CompiledModel Device::import(const Blob& blob, int threads) const {

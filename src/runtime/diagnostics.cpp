@@ -1,3 +1,5 @@
+// The log lines, dumps and profile that docs/diagnostics.md describes.
+
 #include "runtime/diagnostics.h"
 
 #include <fmt/ranges.h>

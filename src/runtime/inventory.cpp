@@ -1,3 +1,5 @@
+// A device that fails is noted as a problem, so that `doctor` can still report the others.
+
 #include "runtime/inventory.h"
 
 #include <nlohmann/json.hpp>
@@ -7,8 +9,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "kernels/machine.h"
-#include "runtime/device.h"
+#include "kernels/simd/isa.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -39,7 +40,7 @@ void check_openvino() {
     }
 }
 
-std::string inventory() {
+std::string inventory(const std::function<void(std::size_t)>& open_device) {
     Json found{{"openvino", ov::get_openvino_version().buildNumber},
                {"instruction_sets", Json::array()},
                {"instruction_set", kernels::name(kernels::best_isa())},
@@ -61,7 +62,7 @@ std::string inventory() {
             attempt([&] { found["devices"].push_back(describe(core, device)); });
         }
         for (std::size_t index = 0; index < settings().devices.size(); ++index) {
-            attempt([&] { const Device opened(settings(), index); });
+            attempt([&] { open_device(index); });
         }
     });
     return found.dump(-1, ' ', false, Json::error_handler_t::replace);

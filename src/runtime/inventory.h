@@ -1,5 +1,9 @@
 #pragma once
 
+// What OpenVINO and the kernels find on this machine.
+
+#include <cstddef>
+#include <functional>
 #include <string>
 
 namespace ggml_openvino::runtime {
@@ -9,6 +13,7 @@ namespace ggml_openvino::runtime {
 void check_openvino();
 
 /// JSON for `doctor`: `openvino`, `instruction_sets`, `instruction_set`, `devices` and `problems`.
-std::string inventory();
+/// `open_device` is tried on the index of each device in the settings, and what it throws is a problem.
+std::string inventory(const std::function<void(std::size_t)>& open_device);
 
 }  // namespace ggml_openvino::runtime

@@ -1,22 +1,23 @@
 #pragma once
 
+// The manifest is stored beside a blob, and says when the program may run and what its ports mean.
+
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "graph/geometry.h"
 #include "graph/guard.h"
-#include "lower/interface.h"
 
 namespace ggml_openvino::runtime {
 
 /// What goes with a blob. The key names the build that wrote it, so records are stored as they lie in memory:
 ///
-///     manifest = list(guard) list(form) list(form) list(feed) list(window) count:u64 list(layout)*count
-///     list(x)  = count:u64 x*count
+///     manifest = list(guard) interface samples
+///     interface, samples = list(byte)            ; each sample is a list(layout) within that
 struct Manifest {
     std::vector<graph::Guard> guards;
-    lower::Interface interface;
+    std::vector<std::byte> interface;  ///< As in `lower::Lowered`.
     /// What it was made for. A process that finds a guard broken compiles for these too.
     std::vector<graph::Geometry> samples;
 

@@ -1,20 +1,22 @@
+// An op is refused if it has no rule, if the target declines it, or if it fails its proof.
+
 #include "runtime/refusals.h"
 
 #include "base/log.h"
+#include "base/notice.h"
 #include "graph/capture.h"
 #include "graph/text.h"
-#include "lower/lower.h"
 #include "runtime/counters.h"
 
 namespace ggml_openvino::runtime {
 
-bool Refusals::supports(const host::Tensor& node) {
+bool Refusals::supports(const host::GgmlTensor& node) {
     if (host_.computes_nothing(node)) {
         return true;
     }
     const graph::Signature signature = graph::signature(host_, node);
-    const std::optional<std::string> refusal = lower::refusal(signature, target_);
-    const std::optional<std::string> reason = refusal ? refusal : prover_.objection(node);
+    const std::optional<std::string> ours = refusal(target_, signature);
+    const std::optional<std::string> reason = ours ? ours : prover_.objection(node);
     if (!reason) {
         return true;
     }
@@ -25,8 +27,12 @@ bool Refusals::supports(const host::Tensor& node) {
     if (log_all_) {
         log::warning("{}", line);  // Who asks for these should not need -lv as well.
     } else if (logged_.insert(line).second) {
-        // That we lack a rule is usual. That a host contradicts one is not.
-        log::write(refusal ? log::Level::info : log::Level::warning, line);
+        if (ours) {
+            log::info("{}", line);
+        } else {
+            // That a host contradicts a rule must be seen, and it comes to light while `--fit` hides the log.
+            give_notice(line);
+        }
     }
     return false;
 }

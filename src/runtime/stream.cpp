@@ -1,3 +1,6 @@
+// ggml numbers each graph that it splits. While the number repeats, the graph is not captured or checked
+// again, and keeps its program unless that was evicted or the weights have changed.
+
 #include "runtime/stream.h"
 
 #include <iterator>
@@ -17,16 +20,16 @@ constexpr std::size_t max_prepared = 1024;
 
 }  // namespace
 
-Stream::Stream(const host::Host& host, Prover& prover, Catalog& catalog, const Settings& settings)
-    : host_(host), prover_(prover), catalog_(catalog), settings_(settings) {
-    catalog_.attach();
+Stream::Stream(const host::Host& host, Prover& prover, ProgramCache& programs, const Settings& settings)
+    : host_(host), prover_(prover), programs_(programs), settings_(settings) {
+    programs_.attach();
 }
 
 Stream::~Stream() {
-    catalog_.detach();
+    programs_.detach();
 }
 
-void Stream::preview(const host::Graph& split) {
+void Stream::preview(const host::GgmlGraph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     prepared_.clear();  // New splits get new uids.
     const graph::Capture capture = graph::capture(host_, split);
@@ -35,10 +38,10 @@ void Stream::preview(const host::Graph& split) {
     } catch (const Error&) {
         return;  // No program could serve it, so it is no evidence. If it is run, that says why.
     }
-    catalog_.observe(capture);
+    programs_.observe(capture);
 }
 
-Stream::Prepared& Stream::prepare(const host::Graph& split) {
+Stream::Prepared& Stream::prepare(const host::GgmlGraph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     if (const auto known = prepared_.find(split.uid); split.uid != 0 && known != prepared_.end()) {
         return known->second;
@@ -65,17 +68,17 @@ void Stream::check_meaning(const graph::Capture& capture) {
     }
 }
 
-void Stream::compute(const host::Graph& split) {
+void Stream::compute(const host::GgmlGraph& split) {
     auto& [capture, last_program, last_epoch] = prepare(split);
     if (capture.graph.nodes.empty()) {
         return;
     }
     std::shared_ptr<Program> program = last_program.lock();
-    const std::uint64_t epoch = catalog_.device().ledger().epoch();
+    const std::uint64_t epoch = programs_.target().key_epoch();
     if (program && last_epoch == epoch) {
         ++counters().memory_hits;
     } else {
-        program = catalog_.find(capture, threads_);
+        program = programs_.find(capture, threads_);
         last_program = program;
         last_epoch = epoch;
     }

@@ -1,2 +1,2 @@
-add_library(store STATIC entry.cpp folder.cpp image.cpp key.cpp lock.cpp store.cpp)
+add_layer(store)
 target_link_libraries(store PUBLIC base Threads::Threads)

@@ -17,19 +17,19 @@
 
 #include "store/entry.h"
 
-#include "base/error.h"
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <string_view>
+
+#include "base/error.h"
 
 namespace ggml_openvino::store {
 namespace {
 
 static_assert(std::endian::native == std::endian::little && sizeof(Digest) == 16);
 
-using Bytes = std::span<const std::byte>;
+using ByteSpan = std::span<const std::byte>;
 
 constexpr std::string_view magic = "GGMLOV\r\n";
 constexpr std::size_t fields_offset = magic.size() + 2 * sizeof(std::uint32_t);
@@ -54,7 +54,7 @@ void require_room(std::uint64_t offset, std::uint64_t size, std::uint64_t file_s
 struct Writer {
     std::vector<std::byte> bytes;
 
-    void raw(Bytes more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
+    void raw(ByteSpan more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
 
     template <typename T>
     void put(T value) {
@@ -66,16 +66,16 @@ struct Writer {
         raw(std::as_bytes(std::span(value)));
     }
 
-    void section(Bytes contents) {
+    void section(ByteSpan contents) {
         put<std::uint64_t>(contents.size());
         put(Digest::of(contents));
     }
 };
 
 struct Reader {
-    Bytes rest;
+    ByteSpan rest;
 
-    Bytes raw(std::size_t size) {
+    ByteSpan raw(std::size_t size) {
         require(size <= rest.size(), "a field runs past its head");
         return std::exchange(rest, rest.subspan(size)).first(size);
     }
@@ -88,7 +88,7 @@ struct Reader {
     }
 
     std::string text() {
-        const Bytes bytes = raw(get<std::uint32_t>());
+        const ByteSpan bytes = raw(get<std::uint32_t>());
         return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     }
 
@@ -96,7 +96,7 @@ struct Reader {
 };
 
 /// Checks the frame of the head, and returns the fields inside it.
-Bytes fields_of(Bytes start) {
+ByteSpan fields_of(ByteSpan start) {
     const std::size_t known = std::min(start.size(), magic.size());
     if (!std::ranges::equal(start.first(known), std::as_bytes(std::span(magic)).first(known))) {
         throw BadEntry(Fault::foreign, "is foreign: it does not start as an entry does");
@@ -107,7 +107,7 @@ Bytes fields_of(Bytes start) {
     const auto size = frame.get<std::uint32_t>();
     require(size >= frame_size && size <= max_head_size, "its head has an impossible size");
     require_room(0, size, start.size());
-    const Bytes fields = frame.raw(size - frame_size);
+    const ByteSpan fields = frame.raw(size - frame_size);
     require(frame.get<Digest>() == Digest::of(start.first(size - sizeof(Digest))),
             "its head fails its checksum");
     if (format != entry_format) {
@@ -148,7 +148,7 @@ std::vector<std::byte> encode_front(const Key& key, const Contents& contents) {
     return std::move(front.bytes);
 }
 
-Head parse_head(Bytes start, std::uint64_t file_size) {
+Head parse_head(ByteSpan start, std::uint64_t file_size) {
     Reader fields{fields_of(start)};
     const std::size_t head_size = frame_size + fields.rest.size();
 
@@ -170,15 +170,15 @@ Head parse_head(Bytes start, std::uint64_t file_size) {
     return head;
 }
 
-Head parse_front(Bytes file) {
+Head parse_front(ByteSpan file) {
     Head head = parse_head(file, file.size());
-    const Bytes padding = file.first(head.blob.offset).subspan(head.manifest.offset + head.manifest.size);
+    const ByteSpan padding = file.first(head.blob.offset).subspan(head.manifest.offset + head.manifest.size);
     require(Digest::of(head.manifest.in(file)) == head.manifest.digest, "its manifest fails its checksum");
     require(std::ranges::count(padding, std::byte{0}) == std::ssize(padding), "its padding is not zero");
     return head;
 }
 
-void check_blob(const Head& head, Bytes file) {
+void check_blob(const Head& head, ByteSpan file) {
     require(Digest::of(head.blob.in(file)) == head.blob.digest, "its blob fails its checksum");
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/digest.h"
-#include "store/key.h"
+// An entry of the model cache as bytes: writing its head, and parsing and checking all of it. docs/cache.md
+// gives the format.
 
 #include <chrono>
 #include <cstddef>
@@ -13,6 +13,9 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "base/digest.h"
+#include "store/key.h"
 
 namespace ggml_openvino::store {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "store/descriptor.h"
-#include "store/entry.h"
+// The files of the model cache: which are ours, who may have written them, and how one appears whole or not
+// at all.
 
 #include <chrono>
 #include <cstdint>
@@ -14,10 +14,13 @@
 #include <utility>
 #include <vector>
 
+#include "os/directory.h"
+#include "store/entry.h"
+
 namespace ggml_openvino::store {
 
 /// A regular file with a name of ours. Nothing else in the folder is ever listed, opened or removed.
-struct File {
+struct EntryFile {
     std::string name;
     std::uint64_t size = 0;
     std::chrono::system_clock::time_point written;
@@ -25,13 +28,13 @@ struct File {
 };
 
 /// The tail of `entries` that must go for the rest to fit in `max_size`.
-std::span<const File> excess(std::span<const File> entries, std::uint64_t max_size);
+std::span<const EntryFile> excess(std::span<const EntryFile> entries, std::uint64_t max_size);
 
 /// Starts with the key's digest in hex.
 std::string entry_name(const Key& key, const Digest& manifest);
 
-/// The cache's folder, open and found safe. Every access goes through the descriptor that was checked, and
-/// follows no links. Failures throw Error, except that a file that is no usable entry throws BadEntry.
+/// The cache's folder, open and found safe. Failures throw Error, except that a file that is no usable entry
+/// throws BadEntry.
 class Folder {
 public:
     /// Nothing if the folder is missing.
@@ -40,13 +43,13 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-    [[nodiscard]] std::optional<File> file(const std::string& name) const;
+    [[nodiscard]] std::optional<EntryFile> file(const std::string& name) const;
 
     /// Most recently used first.
-    [[nodiscard]] std::vector<File> entries(std::string_view prefix = "") const;
+    [[nodiscard]] std::vector<EntryFile> entries(std::string_view prefix = "") const;
 
     /// Temporary files whose writers have died.
-    [[nodiscard]] std::vector<File> leftovers() const;
+    [[nodiscard]] std::vector<EntryFile> leftovers() const;
 
     [[nodiscard]] Head read_head(const std::string& name) const;
     [[nodiscard]] Entry read(const std::string& name) const;
@@ -63,18 +66,17 @@ public:
     void remove(const std::string& name) const;
 
     /// Empty if the folder allows none.
-    [[nodiscard]] Descriptor open_lock_file() const;
+    [[nodiscard]] os::File open_lock_file() const;
     void remove_lock_file() const;
 
 private:
-    Folder(std::filesystem::path path, Descriptor folder)
+    Folder(std::filesystem::path path, os::Directory folder)
         : path_(std::move(path)), folder_(std::move(folder)) {}
 
-    [[nodiscard]] Descriptor open_file(const std::string& name, int flags, mode_t mode = 0) const;
-    [[nodiscard]] std::vector<File> files(std::string_view prefix, std::string_view suffix) const;
+    [[nodiscard]] std::vector<EntryFile> files(std::string_view prefix, std::string_view suffix) const;
 
     std::filesystem::path path_;
-    Descriptor folder_;
+    os::Directory folder_;
 };
 
 }  // namespace ggml_openvino::store

@@ -1,12 +1,14 @@
-#include "store/key.h"
+// Hashes a key's parts, and words the difference between two keys.
 
-#include "store/entry.h"
+#include "store/key.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "store/entry.h"
 
 namespace ggml_openvino::store {
 namespace {

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "base/digest.h"
+// A cache key is a list of named parts. The same list is hashed to find an entry, and compared to explain a
+// miss.
 
 #include <string>
 #include <vector>
+
+#include "base/digest.h"
 
 namespace ggml_openvino::store {
 

@@ -1,33 +1,17 @@
+// Waits by polling, since the system's own wait has no time limit and a library may not use signals.
+
 #include "store/lock.h"
+
+#include <thread>
 
 #include "base/log.h"
 
-#include <fcntl.h>
-
-#include <cerrno>
-#include <limits>
-#include <thread>
-
 namespace ggml_openvino::store {
-namespace {
 
-/// A length of 0 reaches to the end of all offsets.
-bool set_lock(const Descriptor& file, short type, off_t start, off_t length) {
-    struct flock range = {};
-    range.l_type = type;
-    range.l_whence = SEEK_SET;
-    range.l_start = start;
-    range.l_len = length;
-    return ::fcntl(*file, F_OFD_SETLK, &range) == 0;
-}
-
-}  // namespace
-
-Lock Lock::take(Descriptor file, std::uint64_t byte, std::chrono::milliseconds patience) {
-    // The kernel's own wait has no time limit, and a library may not use signals to give it one.
+Lock Lock::take(os::File file, std::uint64_t byte, std::chrono::milliseconds patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
-    while (!set_lock(file, F_WRLCK, static_cast<off_t>(byte % std::numeric_limits<off_t>::max()), 1)) {
-        if (errno != EAGAIN && errno != EACCES && errno != EINTR) {
+    for (os::LockResult result{}; (result = file.try_lock_byte(byte)) != os::LockResult::taken;) {
+        if (result == os::LockResult::unsupported) {
             return {};
         }
         if (std::chrono::steady_clock::now() >= deadline) {
@@ -48,7 +32,7 @@ Lock& Lock::operator=(Lock&& other) noexcept {
 Lock::~Lock() {
     // Closing is not enough while a child that the host has forked shares the open file.
     if (file_) {
-        set_lock(file_, F_UNLCK, 0, 0);
+        file_.unlock_bytes();
     }
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "store/descriptor.h"
+// An exclusive lock on one byte of a file, so that one empty file serves every key. It keeps processes and
+// threads from compiling the same program at once.
 
 #include <chrono>
 #include <cstdint>
 #include <utility>
 
+#include "os/file.h"
+
 namespace ggml_openvino::store {
 
-/// An exclusive lock on one byte of a file, so that one empty file serves every key. It belongs to the open
-/// file, not to the process: threads exclude each other too, and the kernel frees it when its holder dies.
 class Lock {
 public:
     Lock() = default;
@@ -18,14 +19,14 @@ public:
     ~Lock();
 
     /// Empty if the byte is still held after `patience`, or if the file system has no locks.
-    static Lock take(Descriptor file, std::uint64_t byte, std::chrono::milliseconds patience);
+    static Lock take(os::File file, std::uint64_t byte, std::chrono::milliseconds patience);
 
     explicit operator bool() const { return static_cast<bool>(file_); }
 
 private:
-    explicit Lock(Descriptor file) : file_(std::move(file)) {}
+    explicit Lock(os::File file) : file_(std::move(file)) {}
 
-    Descriptor file_;
+    os::File file_;
 };
 
 }  // namespace ggml_openvino::store

@@ -1,14 +1,16 @@
-#include "store/store.h"
+// Finding, adding and evicting entries. Every failure ends here, as a miss or a warning.
 
-#include "base/error.h"
-#include "base/log.h"
-#include "base/size.h"
-#include "store/folder.h"
-#include "store/image.h"
+#include "store/store.h"
 
 #include <algorithm>
 #include <exception>
 #include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/size.h"
+#include "os/mapped_file.h"
+#include "store/folder.h"
 
 namespace ggml_openvino::store {
 namespace {
@@ -21,12 +23,12 @@ std::string_view kind_of(const Key& key) {
 }
 
 std::string explain_miss(const Folder& folder, const Key& key) {
-    std::vector<File> files = folder.entries();
+    std::vector<EntryFile> files = folder.entries();
     files.resize(std::min(files.size(), max_compared_entries));
     std::vector<Key> stored;
     std::size_t others = 0;
     std::string otherwise = "the cache holds no usable entry";
-    for (const File& file : files) {
+    for (const EntryFile& file : files) {
         try {
             // Keys that start with different parts are for different kinds of entry.
             if (Key other = folder.read_head(file.name).key; kind_of(other) == kind_of(key)) {
@@ -49,17 +51,17 @@ std::string explain_miss(const Folder& folder, const Key& key) {
 /// Drops the key's other variants that are bad, and the least recently used of too many.
 void trim_variants(const Folder& folder, const Key& key, const std::string& spared) {
     std::size_t kept = 1;
-    const auto is_valid = [&](const File& file) {
+    const auto is_valid = [&](const EntryFile& file) {
         try {
             // A large blob is checked only when it is about to be used.
             std::ignore = folder.read_if(
-                file.name, [&](auto /*manifest*/) { return file.size <= Image::max_copied_size; });
+                file.name, [&](auto /*manifest*/) { return file.size <= os::MappedFile::max_copied_size; });
             return true;
         } catch (const BadEntry& bad) {
             return bad.fault() == Fault::unreadable;
         }
     };
-    for (const File& file : folder.entries(key.digest().hex())) {
+    for (const EntryFile& file : folder.entries(key.digest().hex())) {
         if (file.name != spared && (!is_valid(file) || ++kept > Store::max_variants)) {
             folder.remove(file.name);
         }
@@ -67,9 +69,9 @@ void trim_variants(const Folder& folder, const Key& key, const std::string& spar
 }
 
 void evict(const Folder& folder, std::uint64_t room, const std::string& spared) {
-    std::vector<File> others = folder.entries();
-    std::erase_if(others, [&](const File& file) { return file.name == spared; });
-    for (const File& file : excess(others, room)) {
+    std::vector<EntryFile> others = folder.entries();
+    std::erase_if(others, [&](const EntryFile& file) { return file.name == spared; });
+    for (const EntryFile& file : excess(others, room)) {
         folder.remove(file.name);
     }
 }
@@ -84,13 +86,13 @@ Lookup Store::find(const Key& key, const Wanted& wanted) const try {
     if (!folder) {
         return {{}, "the cache is empty"};
     }
-    std::vector<File> files = folder->entries(key.digest().hex());
+    std::vector<EntryFile> files = folder->entries(key.digest().hex());
     if (files.empty()) {
         return {{}, explain_miss(*folder, key)};
     }
-    std::ranges::stable_sort(files, std::greater(), &File::written);
+    std::ranges::stable_sort(files, std::greater(), &EntryFile::written);
     Lookup lookup;
-    for (const File& file : files) {
+    for (const EntryFile& file : files) {
         try {
             if (std::optional<Entry> entry = folder->read_if(file.name, wanted)) {
                 lookup.entries.push_back(std::move(*entry));
@@ -141,7 +143,7 @@ std::optional<std::filesystem::path> Store::write(const Key& key, const Contents
                         format_size(size), format_size(max_size_));
         }
         const Folder folder = Folder::create(folder_);
-        for (const File& leftover : folder.leftovers()) {
+        for (const EntryFile& leftover : folder.leftovers()) {
             folder.remove(leftover.name);
         }
         const std::string name = entry_name(key, Digest::of(contents.manifest));

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "store/entry.h"
-#include "store/key.h"
-#include "store/lock.h"
+// The model cache on disk. It stores bytes under keys, and knows nothing of graphs or of OpenVINO.
 
 #include <atomic>
 #include <chrono>
@@ -13,6 +11,10 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "store/entry.h"
+#include "store/key.h"
+#include "store/lock.h"
 
 namespace ggml_openvino::store {
 

@@ -29,7 +29,7 @@ def test_a_model_that_runs_whole_passes_under_the_manuals_limit(openvino, model,
 
 
 def test_an_op_that_falls_back_is_named_with_its_reason(openvino, tmp_path):
-    variables = {"LD_PRELOAD": renaming_preload(tmp_path, "SWIGLU", "SWIGLX")}
+    variables = {"LD_PRELOAD": renaming_preload(tmp_path, {"SWIGLU": "SWIGLX"})}
     found = report(openvino, "check", models.get("llama-f32"), variables=variables, status=1)
     assert (found["whole"], found["accurate"]) == (False, True)
     assert found["graph_splits"] > 2

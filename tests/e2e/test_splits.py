@@ -133,7 +133,7 @@ def test_a_refused_op_in_mid_graph(split, ggml, model, tmp_path, monkeypatch):
         "q8_0",
     ]
     ggml.spawn(command, {}).finish()
-    monkeypatch.setenv("LD_PRELOAD", renaming_preload(tmp_path, "q3_K", "q3_X"))
+    monkeypatch.setenv("LD_PRELOAD", renaming_preload(tmp_path, {"q3_K": "q3_X"}))
     run = split(model, off=odd, file=file, limit=kl_limit(model.replace("f32", "q8_0")))
     assert set(run.counters["refused_ops"]) == {"MUL_MAT_ID" if model == HYBRID else "MUL_MAT"}
     assert run.splits == 4

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "kernels/format.h"
+#include "formats/format.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino {
@@ -51,8 +51,8 @@ json list_rules() {
 
 json list_formats() {
     json list = json::array();
-    for (const kernels::Format format : kernels::formats()) {
-        if (const kernels::FormatInfo& info = kernels::info(format); info.real) {
+    for (const formats::Format format : formats::all_formats()) {
+        if (const formats::FormatInfo& info = formats::info(format); info.decodable) {
             list.push_back({{"name", info.name},
                             {"elements", info.block_elements},
                             {"bytes", info.block_bytes},

@@ -6,7 +6,7 @@ foreach(part ggml ggml-base ggml-cpu)
     target_link_libraries(stock-ggml INTERFACE ${GGML_LIBRARY_${part}})
 endforeach()
 
-add_library(rig STATIC builder.cpp plugin.cpp trial.cpp)
+add_library(rig STATIC builder.cpp plugin.cpp built_graph.cpp)
 target_include_directories(rig PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(rig PRIVATE PLUGIN_PATH="$<TARGET_FILE:ggml-openvino-plugin>")
 target_link_libraries(rig PUBLIC host stock-ggml nlohmann_json::nlohmann_json)

@@ -51,20 +51,20 @@ std::vector<float> decode(const ggml_tensor& tensor) {
 
 }  // namespace
 
-Builder::Builder()
+GraphBuilder::GraphBuilder()
     : nodes_(new_context()),
       weights_(new_context()),
       state_(new_context()),
       graph_(ggml_new_graph(nodes_.get())) {}
 
-std::vector<float> Builder::noise(const Shape& shape, std::mt19937& random) {
+std::vector<float> GraphBuilder::noise(const Shape& shape, std::mt19937& random) {
     std::vector<float> values(elements(shape));
     std::ranges::generate(values, [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
     return values;
 }
 
-ggml_tensor* Builder::make(ggml_context* context, const Shape& shape, ggml_type type,
-                           const std::vector<float>& values) {
+ggml_tensor* GraphBuilder::make(ggml_context* context, const Shape& shape, ggml_type type,
+                                const std::vector<float>& values) {
     ggml_tensor* tensor = ggml_new_tensor(context, type, static_cast<int>(shape.size()), shape.data());
     if (context == nodes_.get()) {
         ggml_set_input(tensor);
@@ -73,19 +73,19 @@ ggml_tensor* Builder::make(ggml_context* context, const Shape& shape, ggml_type 
     return tensor;
 }
 
-ggml_tensor* Builder::input(const Shape& shape, ggml_type type) {
+ggml_tensor* GraphBuilder::input(const Shape& shape, ggml_type type) {
     return make(nodes_.get(), shape, type, noise(shape, random_));
 }
 
-ggml_tensor* Builder::weight(const Shape& shape, ggml_type type) {
+ggml_tensor* GraphBuilder::weight(const Shape& shape, ggml_type type) {
     return make(weights_.get(), shape, type, noise(shape, random_weights_));
 }
 
-ggml_tensor* Builder::state(const Shape& shape, ggml_type type) {
+ggml_tensor* GraphBuilder::state(const Shape& shape, ggml_type type) {
     return results_.emplace_back(make(state_.get(), shape, type, noise(shape, random_)));
 }
 
-ggml_tensor* Builder::ids(const Shape& shape, std::int64_t bound, ggml_type type) {
+ggml_tensor* GraphBuilder::ids(const Shape& shape, std::int64_t bound, ggml_type type) {
     std::vector<float> deck(static_cast<std::size_t>(bound));
     std::iota(deck.begin(), deck.end(), 0.0F);
     std::vector<float> values(elements(shape));
@@ -99,7 +99,7 @@ ggml_tensor* Builder::ids(const Shape& shape, std::int64_t bound, ggml_type type
     return make(nodes_.get(), shape, type, values);
 }
 
-ggml_tensor* Builder::mask(const Shape& shape, ggml_type type) {
+ggml_tensor* GraphBuilder::mask(const Shape& shape, ggml_type type) {
     std::vector<float> values = noise(shape, random_);
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (i % static_cast<std::size_t>(shape[0]) != 0 && values[i] > 0.3F) {
@@ -109,19 +109,19 @@ ggml_tensor* Builder::mask(const Shape& shape, ggml_type type) {
     return make(nodes_.get(), shape, type, values);
 }
 
-ggml_tensor* Builder::run(ggml_tensor* tensor) {
+ggml_tensor* GraphBuilder::run(ggml_tensor* tensor) {
     ggml_build_forward_expand(graph_, tensor);
     return tensor;
 }
 
-ggml_tensor* Builder::output(ggml_tensor* tensor) {
+ggml_tensor* GraphBuilder::output(ggml_tensor* tensor) {
     ggml_tensor* root = tensor->view_src != nullptr ? tensor->view_src : tensor;
     ggml_set_output(root);
     results_.push_back(root);
     return run(tensor);
 }
 
-void Builder::allocate_lasting(ggml_backend_buffer_type_t type) {
+void GraphBuilder::allocate_lasting(ggml_backend_buffer_type_t type) {
     buffers_.emplace_back(ggml_backend_alloc_ctx_tensors_from_buft(weights_.get(), type));
     if (buffers_.back()) {
         ggml_backend_buffer_set_usage(buffers_.back().get(), GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
@@ -129,7 +129,7 @@ void Builder::allocate_lasting(ggml_backend_buffer_type_t type) {
     buffers_.emplace_back(ggml_backend_alloc_ctx_tensors_from_buft(state_.get(), type));
 }
 
-void Builder::fill() const {
+void GraphBuilder::fill() const {
     for (const auto& [tensor, bytes] : contents_) {
         if (tensor->data != nullptr) {
             ggml_backend_tensor_set(tensor, bytes.data(), 0, bytes.size());
@@ -137,7 +137,7 @@ void Builder::fill() const {
     }
 }
 
-std::vector<std::vector<float>> Builder::results() const {
+std::vector<std::vector<float>> GraphBuilder::results() const {
     std::vector<std::vector<float>> all;
     all.reserve(results_.size());
     for (const ggml_tensor* tensor : results_) {

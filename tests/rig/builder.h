@@ -16,9 +16,9 @@ namespace ggml_openvino::rig {
 using Shape = std::vector<std::int64_t>;
 
 /// Makes a ggml graph with seeded data, its tensors in the kinds of buffer that llama.cpp uses.
-class Builder {
+class GraphBuilder {
 public:
-    Builder();
+    GraphBuilder();
 
     /// Lets a builder stand for its context in ggml's functions.
     operator ggml_context*() const { return nodes_.get(); }
@@ -71,6 +71,6 @@ private:
     // NOLINTEND(bugprone-random-generator-seed)
 };
 
-using Recipe = std::function<void(Builder&)>;
+using GraphSpec = std::function<void(GraphBuilder&)>;
 
 }  // namespace ggml_openvino::rig

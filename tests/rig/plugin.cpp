@@ -48,28 +48,28 @@ std::string take_log() {
     return std::exchange(log_text, {});
 }
 
-Outcome run_in_plugin(const Recipe& recipe, int threads) {
+Outcome run_in_plugin(const GraphSpec& spec, int threads) {
     const ggml_backend_ptr plugin(ggml_backend_dev_init(plugin_device(), nullptr));
     const ggml_backend_ptr cpu(ggml_backend_cpu_init());
     function<ggml_backend_set_n_threads_t>("ggml_backend_set_n_threads")(plugin.get(), threads);
     ggml_backend_cpu_set_n_threads(cpu.get(), 1);
 
-    Builder builder;
-    recipe(builder);
+    GraphBuilder builder;
+    spec(builder);
     builder.allocate_lasting(ggml_backend_dev_buffer_type(plugin_device()));
 
     std::array backends{plugin.get(), cpu.get()};
     const ggml_backend_sched_ptr scheduler(ggml_backend_sched_new(backends.data(), nullptr, backends.size(),
                                                                   GGML_DEFAULT_GRAPH_SIZE,
                                                                   /*parallel=*/false, /*op_offload=*/false));
-    Builder small;
+    GraphBuilder small;
     ggml_backend_sched_set_tensor_backend(scheduler.get(), smallest_graph(small), plugin.get());
     GGML_ASSERT(ggml_backend_sched_reserve(scheduler.get(), small.graph()));
 
     Outcome outcome;
     for (int i = 0; i < ggml_graph_n_nodes(builder.graph()); ++i) {
         ggml_tensor* node = ggml_graph_node(builder.graph(), i);
-        if (!ggml().computes_nothing(*reinterpret_cast<const host::Tensor*>(node))) {
+        if (!ggml().computes_nothing(*reinterpret_cast<const host::GgmlTensor*>(node))) {
             ++outcome.ops;
             const bool supported = ggml_backend_supports_op(plugin.get(), node);
             ggml_backend_sched_set_tensor_backend(scheduler.get(), node,

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "rig/trial.h"
+#include "rig/built_graph.h"
 
 namespace ggml_openvino::rig {
 
@@ -24,8 +24,8 @@ struct Outcome {
     int ops_in_plugin = 0;  ///< By the plug-in's own count.
 };
 
-/// Runs the recipe through ggml's scheduler, with its lasting tensors and all that it supports on the
+/// Runs the spec through ggml's scheduler, with its lasting tensors and all that it supports on the
 /// plug-in.
-Outcome run_in_plugin(const Recipe& recipe, int threads = 2);
+Outcome run_in_plugin(const GraphSpec& spec, int threads = 2);
 
 }  // namespace ggml_openvino::rig

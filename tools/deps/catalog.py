@@ -8,7 +8,13 @@ from tools.deps.installers import CondaPrefix, Installer, PipFolder, Venv, VenvP
 from tools.paths import DEPS, ROOT
 from tools.stamps import once
 
-LIBRARIES = ("cli11 ==2.7.2", "fmt ==12.2.0", "nlohmann_json ==3.12.0", "xxhash ==0.8.3")
+LIBRARIES = (
+    "cli11 ==2.7.2",
+    "cpu_features ==0.9.0",
+    "fmt ==12.2.0",
+    "nlohmann_json ==3.12.0",
+    "xxhash ==0.8.3",
+)
 
 _LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.38"
 _LIBRARIES_ONLY = (
@@ -33,8 +39,8 @@ CATALOG: dict[str, Installer] = {
     "openvino-for-genai": PipFolder("openvino==2026.4.1"),
     "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino-for-genai",)),
     "openvino-genai": PipFolder("openvino-genai==2026.4.1.0", needs=("openvino-tokenizers", "gguf")),
-    "libraries": CondaPrefix(LIBRARIES, headers_only=True),
-    "simde": CondaPrefix(("simde ==0.8.2",), headers_only=True),
+    "libraries": CondaPrefix(LIBRARIES, alone=True),
+    "simde": CondaPrefix(("simde ==0.8.2",), alone=True),
     "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     "llama.cpp-8224": CondaPrefix(("llama.cpp ==8224 cpu_mkl*", "libstdcxx ==16.2.0")),

@@ -94,13 +94,14 @@ class CondaPrefix(Installer):
     """conda-forge packages in a prefix of their own."""
 
     specs: tuple[str, ...]
-    headers_only: bool = False
+    # Without their dependencies, as suits headers and static libraries.
+    alone: bool = False
     needs: tuple[str, ...] = ("rattler",)
 
     def install(self, folder: Path) -> None:
         # A prefix cannot be renamed into place. Finished downloads stay in the package cache.
         shutil.rmtree(folder, ignore_errors=True)
-        options = ["--no-deps"] if self.headers_only else []
+        options = ["--no-deps"] if self.alone else []
         _run(_PYTHON, "-m", "tools.deps.conda", *options, folder, *self.specs)
 
 

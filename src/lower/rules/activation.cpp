@@ -41,13 +41,13 @@ Value square(const Value& x) {
     return x * x;
 }
 
-/// OpenVINO's Exp overflows a little before f32 does.
+/// OpenVINO 2026.5's Exp overflows a little before f32 does.
 Value exponential(const Value& x) {
-    return square(make<v0::Exp>(x * real(0.5F)));
+    return square(make<v0::Exp>(x * scalar(0.5F)));
 }
 
 Value exponential_minus_one(const Value& x) {
-    return exponential(x) - real(1);
+    return exponential(x) - scalar(1);
 }
 
 Value rounded(const Value& x) {
@@ -75,7 +75,7 @@ Value gelu_erf(const Value& x) {
 }
 
 Value gelu_quick(const Value& x) {
-    return make<v4::Swish>(x, real(1.702F));
+    return make<v4::Swish>(x, scalar(1.702F));
 }
 
 template <Function function>
@@ -85,15 +85,15 @@ void unary(Lowering& l, const Node& node) {
 
 void leaky_relu(Lowering& l, const Node& node) {
     const Value x = l.read(node.sources[0]);
-    l.write(node.result, maximum(x, real(0)) + minimum(x, real(0)) * real(node.op.real_param(0)));
+    l.write(node.result, maximum(x, scalar(0)) + minimum(x, scalar(0)) * scalar(node.op.f32_param(0)));
 }
 
 /// Parameters 1 to 4: the gains below and above 0, the slope, and a ceiling on the exponent.
 void xielu(Lowering& l, const Node& node) {
-    const auto parameter = [&](std::size_t index) { return real(node.op.real_param(index)); };
+    const auto parameter = [&](std::size_t index) { return scalar(node.op.f32_param(index)); };
     const Value x = l.read(node.sources[0]);
     const Value below = (exponential_minus_one(minimum(x, parameter(4))) - x) * parameter(1);
-    l.write(node.result, select(less(real(0), x), x * x * parameter(2), below) + x * parameter(3));
+    l.write(node.result, select(less(scalar(0), x), x * x * parameter(2), below) + x * parameter(3));
 }
 
 struct Halves {
@@ -119,29 +119,21 @@ void gated(Lowering& l, const Node& node) {
     l.write(node.result, function(gate) * linear);
 }
 
-void swiglu(Lowering& l, const Node& node) {
-    if (l.adjoins_kernel(node) && node.sources[1] != graph::absent) {
-        l.launch("swiglu", {node.sources[0], node.sources[1]}, {node.result});
-    } else {
-        gated<apply<v4::Swish>>(l, node);
-    }
-}
-
 Value limited(const Value& x, float limit) {
-    return minimum(maximum(x, real(-limit)), real(limit));
+    return minimum(maximum(x, scalar(-limit)), scalar(limit));
 }
 
 void swiglu_clamp(Lowering& l, const Node& node) {
     const auto [gate, linear] = halves(l, node);
-    const float limit = node.op.real_param(3);
-    l.write(node.result, make<v4::Swish>(minimum(gate, real(limit))) * limited(linear, limit));
+    const float limit = node.op.f32_param(3);
+    l.write(node.result, make<v4::Swish>(minimum(gate, scalar(limit))) * limited(linear, limit));
 }
 
 void swiglu_oai(Lowering& l, const Node& node) {
     const auto [gate, linear] = halves(l, node);
-    const float limit = node.op.real_param(3);
-    const Value opened = make<v4::Swish>(minimum(gate, real(limit)), real(node.op.real_param(2)));
-    l.write(node.result, opened * (limited(linear, limit) + real(1)));
+    const float limit = node.op.f32_param(3);
+    const Value opened = make<v4::Swish>(minimum(gate, scalar(limit)), scalar(node.op.f32_param(2)));
+    l.write(node.result, opened * (limited(linear, limit) + scalar(1)));
 }
 
 /// An example's elements are large enough to meet the limits of the clamped units.
@@ -201,7 +193,7 @@ constexpr std::array table{
     gated_rule("GEGLU_ERF", gated<gelu_erf>),
     gated_rule("GEGLU_QUICK", gated<gelu_quick>),
     gated_rule("REGLU", gated<apply<v0::Relu>>),
-    gated_rule("SWIGLU", swiglu),
+    gated_rule("SWIGLU", gated<apply<v4::Swish>>),
     Rule{.op = "SWIGLU_CLAMP",
          .lower = swiglu_clamp,
          .sources = {floating, floating | optional},

@@ -21,42 +21,22 @@ void binary(Lowering& l, const Node& node) {
     l.write(node.result, make<Op>(a, b));
 }
 
-void add(Lowering& l, const Node& node) {
-    if (l.adjoins_kernel(node)) {
-        l.launch("add", {node.sources[0], node.sources[1]}, {node.result});
-    } else {
-        binary<ov::op::v1::Add>(l, node);
-    }
-}
-
-void mul(Lowering& l, const Node& node) {
-    if (l.adjoins_kernel(node)) {
-        l.launch("mul", {node.sources[0], node.sources[1]}, {node.result});
-    } else {
-        binary<ov::op::v1::Multiply>(l, node);
-    }
-}
-
 /// Adds to row (i, t) the row of the biases that `ids` names at (i, t). An id of -1 adds nothing.
 void add_id(Lowering& l, const Node& node) {
-    const auto [x, biases, choices] = unpack<3>(node.sources);
-    if (l.has_kernels()) {
-        l.launch("add_id", {x, biases, choices}, {node.result});
-        return;
-    }
-    const Value ids = squeeze(l.read_ids(node, 2, graph::size(biases, 1), kernels::IdKind::expert), {0, 1});
+    const auto [x, biases] = unpack<2>(node.sources);
+    const Value ids = squeeze(l.read_ids(node, 2, graph::size(biases, 1), formats::IdKind::expert), {0, 1});
     const Value chosen = gather(squeeze(l.read(biases), {0, 1}), maximum(ids, integer(0)), 0);
-    l.write(node.result, l.read(x) + select(less(unsqueeze(ids, {2}), integer(0)), real(0), chosen));
+    l.write(node.result, l.read(x) + select(less(unsqueeze(ids, {2}), integer(0)), scalar(0), chosen));
 }
 
 void scale(Lowering& l, const Node& node) {
-    const Value scaled = l.read(node.sources[0]) * l.factor(node.op.params[0]);
-    l.write(node.result, node.op.params[1] != 0 ? scaled + l.factor(node.op.params[0] + 1) : scaled);
+    const Value scaled = l.read(node.sources[0]) * l.runtime_scalar(node.op.params[0]);
+    l.write(node.result, node.op.params[1] != 0 ? scaled + l.runtime_scalar(node.op.params[0] + 1) : scaled);
 }
 
 void clamp(Lowering& l, const Node& node) {
-    const Value lowered = minimum(l.read(node.sources[0]), real(node.op.real_param(1)));
-    l.write(node.result, maximum(lowered, real(node.op.real_param(0))));
+    const Value lowered = minimum(l.read(node.sources[0]), scalar(node.op.f32_param(1)));
+    l.write(node.result, maximum(lowered, scalar(node.op.f32_param(0))));
 }
 
 void binary_shapes(Shapes& s) {
@@ -73,13 +53,13 @@ void add1_shapes(Shapes& s) {
 void add_id_shapes(Shapes& s) {
     const auto [width, slots, tokens, batch] = s.result(s.source(0, any_shape()));
     const std::int64_t experts = s.source(1, {width, any(5)})[1];
-    s.source(2, {slots, tokens}, ids_below(experts, kernels::IdKind::expert));
+    s.source(2, {slots, tokens}, ids_below(experts, formats::IdKind::expert));
 }
 
 void scale_shapes(Shapes& s) {
     same_shape(s);
-    s.real_param(0, 0.75F);
-    s.real_param(1, s.param(1) != 0 ? 0.5F : 0);
+    s.f32_param(0, 0.75F);
+    s.f32_param(1, s.param(1) != 0 ? 0.5F : 0);
 }
 
 using namespace types;
@@ -93,14 +73,14 @@ constexpr Rule binary_rule(std::string_view op, decltype(Rule::lower) lower) {
 }
 
 constexpr std::array table{
-    binary_rule("ADD", add),
+    binary_rule("ADD", binary<ov::op::v1::Add>),
     Rule{.op = "ADD1",
-         .lower = add,
+         .lower = binary<ov::op::v1::Add>,
          .sources = {floating, floating},
          .shapes = add1_shapes,
          .padded = Padded::all},
     binary_rule("SUB", binary<ov::op::v1::Subtract>),
-    binary_rule("MUL", mul),
+    binary_rule("MUL", binary<ov::op::v1::Multiply>),
     binary_rule("DIV", binary<ov::op::v1::Divide>),
     Rule{.op = "ADD_ID",
          .lower = add_id,

@@ -88,7 +88,7 @@ Value padded(const Value& x, const Window& window, float filler = 0) {
         before.push_back(slide.margin);
         after.push_back(slide.padded_size() - slide.inputs - integer(slide.margin));
     }
-    return make<v1::Pad>(x, integers(before), concat(after, 0), real(filler), PadMode::CONSTANT);
+    return make<v1::Pad>(x, integers(before), concat(after, 0), scalar(filler), PadMode::CONSTANT);
 }
 
 /// Source 1 as [batch, channels, depth, height, width]. ggml has the first two on one axis, and ignores any
@@ -147,9 +147,9 @@ Value convolved(Lowering& l, const Node& node, const Value& x, const Window& win
     for (const Slide& slide : window) {
         outer_filter_shape.push_back(slide.taps);
     }
-    // OpenVINO skips an op with an empty input, and leaves its output as it finds it.
+    // OpenVINO 2026.5 skips an op with an empty input, and leaves its output as it finds it.
     if (std::ranges::count(outer_filter_shape, 0) > 0) {
-        return make<v3::Broadcast>(real(0), l.sizes().shape(node.result));
+        return make<v3::Broadcast>(scalar(0), l.sizes().shape(node.result));
     }
     const Value filter = reshape(l.read(node.sources[0]), integers(outer_filter_shape));
     const ov::CoordinateDiff none(window.size());
@@ -207,7 +207,7 @@ void col2im_1d(Lowering& l, const Node& node) {
     const std::vector<Value> pieces = split(by_channel, 3, static_cast<std::size_t>(count));
     const auto signal = [&](std::int32_t lag) {
         return make<v1::Pad>(pieces[static_cast<std::size_t>(lag)], integers({0, 0, lag, 0}),
-                             integers({0, 0, count - 1 - lag, 0}), real(0), PadMode::CONSTANT);
+                             integers({0, 0, count - 1 - lag, 0}), scalar(0), PadMode::CONSTANT);
     };
     Value total = signal(0);
     for (std::int32_t lag = 1; lag < count; ++lag) {
@@ -220,7 +220,7 @@ void col2im_1d(Lowering& l, const Node& node) {
 
 enum class Pooling : std::int32_t { largest, mean };
 
-/// One axis after the other. OpenVINO's own pooling ops fail on an empty tensor.
+/// One axis after the other. OpenVINO 2026.5's own pooling ops fail on an empty tensor.
 template <typename Reduce>
 Value reduced(const Value& x, const Window& window, float filler) {
     Value y = padded(x, window, filler);
@@ -261,7 +261,7 @@ void pool_1d(Lowering& l, const Node& node) {
     if (static_cast<Pooling>(pooling) == Pooling::mean) {
         const Value first = count_to(slide.outputs) * integer(stride) - integer(margin);
         const Value inside = minimum(first + integer(taps), slide.inputs) - maximum(first, integer(0));
-        y = y * (to_real(integer(taps)) / to_real(maximum(inside, integer(1))));
+        y = y * (to_f32(integer(taps)) / to_f32(maximum(inside, integer(1))));
     }
     l.write(node.result, y);
 }

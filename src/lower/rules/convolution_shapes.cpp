@@ -1,3 +1,5 @@
+// Each function states one op's output sizes from its strides, padding and dilation.
+
 #include "lower/rules/convolution_shapes.h"
 
 #include <algorithm>

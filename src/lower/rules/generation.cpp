@@ -18,12 +18,12 @@ using graph::Node;
 
 /// The source only lends its shape.
 void fill(Lowering& l, const Node& node) {
-    l.write(node.result, make<v3::Broadcast>(real(node.op.real_param(0)), l.sizes().shape(node.result)));
+    l.write(node.result, make<v3::Broadcast>(scalar(node.op.f32_param(0)), l.sizes().shape(node.result)));
 }
 
 void arange(Lowering& l, const Node& node) {
-    const Value steps = to_real(unsqueeze(count_to(l.sizes().size(node.result, 0)), {0, 1, 2}));
-    l.write(node.result, steps * real(node.op.real_param(2)) + real(node.op.real_param(0)));
+    const Value steps = to_f32(unsqueeze(count_to(l.sizes().size(node.result, 0)), {0, 1, 2}));
+    l.write(node.result, steps * scalar(node.op.f32_param(2)) + scalar(node.op.f32_param(0)));
 }
 
 /// A row of cosines and then sines for each time, and a 0 if the width is odd.
@@ -38,9 +38,9 @@ void timestep_embedding(Lowering& l, const Node& node) {
     }
     const Value times =
         slice(flat(l.read(node.sources[0])), 0, integers({0}), l.sizes().size(node.result, 1));
-    const Value angles = unsqueeze(times, {0, 1, 3}) * reals(frequencies);
-    const Value waves = concat({make<v0::Cos>(angles), make<v0::Sin>(angles)}, 3);
-    l.write(node.result, extended(waves, 3, integers({width % 2})));
+    const Value angles = unsqueeze(times, {0, 1, 3}) * floats(frequencies);
+    const Value cos_sin_table = concat({make<v0::Cos>(angles), make<v0::Sin>(angles)}, 3);
+    l.write(node.result, extended(cos_sin_table, 3, integers({width % 2})));
 }
 
 bool has_a_wave(const graph::Signature& signature) {
@@ -55,8 +55,8 @@ void fill_shapes(Shapes& s) {
 /// Parameter 1 is where to stop, which the result's size already says.
 void arange_shapes(Shapes& s) {
     s.result({any(5)});
-    s.real_param(0, 2);
-    s.real_param(1, 2 + 4.5F * s.op().real_param(2));
+    s.f32_param(0, 2);
+    s.f32_param(1, 2 + 4.5F * s.op().f32_param(2));
 }
 
 void timestep_shapes(Shapes& s) {

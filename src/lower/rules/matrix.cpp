@@ -21,13 +21,13 @@ Value diagonals(Lowering& l, TensorId tensor) {
 
 void diag(Lowering& l, const Node& node) {
     l.write(node.result,
-            select(equal(diagonals(l, node.result), integer(0)), l.read(node.sources[0]), real(0)));
+            select(equal(diagonals(l, node.result), integer(0)), l.read(node.sources[0]), scalar(0)));
 }
 
 void diag_mask_inf(Lowering& l, const Node& node) {
     const Value hidden = less(integer(node.op.params[0]), diagonals(l, node.result));
     l.write(node.result,
-            select(hidden, real(-std::numeric_limits<float>::infinity()), l.read(node.sources[0])));
+            select(hidden, scalar(-std::numeric_limits<float>::infinity()), l.read(node.sources[0])));
 }
 
 enum class Triangle : std::int32_t { upper_with_diagonal, upper, lower_with_diagonal, lower };
@@ -37,8 +37,8 @@ void tri(Lowering& l, const Node& node) {
     const bool splits_above = part == Triangle::upper || part == Triangle::lower_with_diagonal;
     const Value below = less(diagonals(l, node.result), integer(splits_above ? 1 : 0));
     const Value x = l.read(node.sources[0]);
-    l.write(node.result,
-            part >= Triangle::lower_with_diagonal ? select(below, x, real(0)) : select(below, real(0), x));
+    l.write(node.result, part >= Triangle::lower_with_diagonal ? select(below, x, scalar(0))
+                                                               : select(below, scalar(0), x));
 }
 
 /// Solves `a x = b` for the lower triangle of `a`, by inverting the blocks along its diagonal. They start as
@@ -49,11 +49,11 @@ void solve_tri(Lowering& l, const Node& node) {
     const Value matrix = l.sizes().exact(l.sizes().exact(l.read(a), a, 0), a, 1);
     const Value column = unsqueeze(count_to(integers({rows})), {0, 1, 2});
     const Value row = transposed(column);
-    Value inverse = select(equal(row, column), real(1) / matrix, real(0));
+    Value inverse = select(equal(row, column), scalar(1) / matrix, scalar(0));
     for (std::int32_t block = 1; block < rows; block *= 2) {
         const auto pair = [&](const Value& place) { return place / integer(2 * block); };
-        const Value below = select(less(column / integer(block), row / integer(block)), matrix, real(0));
-        const Value corners = select(equal(pair(row), pair(column)), below, real(0));
+        const Value below = select(less(column / integer(block), row / integer(block)), matrix, scalar(0));
+        const Value corners = select(equal(pair(row), pair(column)), below, scalar(0));
         inverse = inverse - matmul(inverse, matmul(corners, inverse));
     }
     l.write(node.result, matmul(inverse, l.sizes().exact(l.read(b), b, 1)));

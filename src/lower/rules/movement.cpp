@@ -4,9 +4,8 @@
 #include <openvino/op/floor_mod.hpp>
 #include <openvino/op/scatter_elements_update.hpp>
 
-#include "kernels/rows.h"
+#include "formats/format.h"
 #include "lower/axes.h"
-#include "lower/by_value.h"
 #include "lower/lowering.h"
 #include "lower/rule.h"
 
@@ -22,29 +21,19 @@ using graph::TensorId;
 /// The result of a CPY is a view of its destination, so source 1 says nothing more.
 void copy(Lowering& l, const Node& node) {
     const TensorId x = node.sources[0];
-    if (l.has_kernels()) {
-        l.launch("copy", {x}, {node.result});
-    } else {
-        l.write(node.result, l.by_value().reshaped(l.read(x), x, node.result));
-    }
+    l.write(node.result, l.sizes().reshaped(l.read(x), x, node.result));
 }
 
 void get_rows(Lowering& l, const Node& node) {
-    const auto [table, ids] = unpack<2>(node.sources);
-    if (l.has_kernels()) {
-        l.launch("get_rows", {table, ids}, {node.result});
-        return;
-    }
+    const TensorId table = node.sources[0];
     const auto single = [&](int axis) { return l.assumptions().assume(Guard::equals(size(table, axis), 1)); };
-    const Value chosen = squeeze(l.read_ids(node, 1, size(table, 1), kernels::IdKind::row), {0});
+    const Value chosen = squeeze(l.read_ids(node, 1, size(table, 1), formats::IdKind::row), {0});
     if (single(2) && single(3)) {
-        Constants& constants = l.by_value().constants();
-        const Matrix matrix =
-            constants.has(table) ? constants.matrix(table) : Matrix{squeeze(l.read(table), {0, 1})};
-        l.write(node.result, matrix.rows(chosen));
+        l.write(node.result, gather(squeeze(l.read(table), {0, 1}), chosen, 0));
         return;
     }
-    // All tables become one, since the CPU plugin's Gather reads out of bounds with small batches.
+    // All tables become one, since the Gather of OpenVINO 2026.5's CPU plugin reads out of bounds with small
+    // batches.
     const auto length = [&](int axis) { return l.sizes().size(table, axis); };
     const Value tables = length(3) * length(2);
     const Value starts = arranged(count_to(tables) * length(1), {length(3), length(2), integers({1})});
@@ -52,12 +41,12 @@ void get_rows(Lowering& l, const Node& node) {
             gather(arranged(l.read(table), {tables * length(1), length(0)}), chosen + starts, 0));
 }
 
-/// SET_ROWS with ids that the graph computes. Those of padding may be anything, so all are clamped.
+/// The ids of padding may be anything, so all are clamped.
 Value scatter_rows(Lowering& l, const Node& node) {
     const auto [rows, ids] = unpack<2>(node.sources);
     const TensorId table = node.result;
     Sizes& sizes = l.sizes();
-    Value places = transpose(sizes.exact(l.read_ids(node, 1, size(table, 1), kernels::IdKind::row), ids, 0),
+    Value places = transpose(sizes.exact(l.read_ids(node, 1, size(table, 1), formats::IdKind::row), ids, 0),
                              {1, 2, 3, 0});
     for (const int axis : {2, 3}) {
         const Value period = maximum(sizes.count(size(ids, axis - 1)), integer(1));
@@ -70,13 +59,8 @@ Value scatter_rows(Lowering& l, const Node& node) {
 }
 
 void set_rows(Lowering& l, const Node& node) {
-    const auto [rows, ids] = unpack<2>(node.sources);
-    if (l.has_kernels()) {
-        l.launch("set_rows", {rows, ids}, {node.result});
-    } else if (l.by_value().is_known_ahead(ids)) {
-        l.by_value().write_rows(node.result, rows, ids);
-    } else if (!l.sizes().is_static() || !l.assumptions().is_zero(size(rows, 1))) {
-        // The scatter takes exact sizes, and a static one cannot be 0.
+    // The scatter takes exact sizes, and a static one cannot be 0.
+    if (!l.sizes().pads() || !l.assumptions().is_zero(size(node.sources[0], 1))) {
         l.write(node.result, scatter_rows(l, node));
     }
 }
@@ -84,11 +68,6 @@ void set_rows(Lowering& l, const Node& node) {
 void concatenate(Lowering& l, const Node& node) {
     const auto [first, second] = unpack<2>(node.sources);
     const int axis = node.op.params[0];
-    // Two quantized caches, say. As values they would have to be encoded again.
-    if (kernels::info(l.format(node.result)).block_elements > 1) {
-        l.launch("concatenate", {first, second}, {node.result}, {static_cast<float>(axis)});
-        return;
-    }
     l.write(node.result,
             concat({l.sizes().exact(l.read(first), first, axis), l.read(second)}, reversed(axis)));
 }
@@ -98,9 +77,9 @@ void repeat(Lowering& l, const Node& node) {
 }
 
 bool converts(const graph::Signature& signature) {
-    const auto from = kernels::find_format(signature.sources[0].name.text());
-    const auto to = kernels::find_format(signature.result.name.text());
-    return from && to && kernels::converts(*from, *to);
+    const auto from = formats::find_format(signature.sources[0].name.text());
+    const auto to = formats::find_format(signature.result.name.text());
+    return from && to && formats::converts(*from, *to);
 }
 
 bool has_one_type(const graph::Signature& signature) {

@@ -68,11 +68,12 @@ void pad(Lowering& l, const Node& node) {
             x = l.sizes().masked(x, axis, graph::size(node.sources[0], axis));
         }
     }
-    l.write(node.result,
-            circular ? x : make<v12::Pad>(x, integers(before), integers(after), real(0), PadMode::CONSTANT));
+    l.write(
+        node.result,
+        circular ? x : make<v12::Pad>(x, integers(before), integers(after), scalar(0), PadMode::CONSTANT));
 }
 
-/// By a Gather, since OpenVINO's reflecting Pad fails on an empty tensor.
+/// By a Gather, since OpenVINO 2026.5's reflecting Pad fails on an empty tensor.
 void pad_reflect(Lowering& l, const Node& node) {
     const auto distance = [](const Value& a, const Value& b) { return maximum(a - b, b - a); };
     const Value last = l.sizes().size(node.sources[0], 0) - integer(1);

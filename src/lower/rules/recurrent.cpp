@@ -6,6 +6,7 @@
 #include <openvino/op/sqrt.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "lower/axes.h"
@@ -20,10 +21,6 @@ using graph::Node;
 using graph::size;
 using graph::TensorId;
 using Inputs = std::span<const Value>;
-
-std::vector<Source> all_sources(const Node& node) {
-    return {node.sources.begin(), std::ranges::find(node.sources, graph::absent)};
-}
 
 /// A causal convolution of each channel over time, as the sum of a few shifted copies.
 void ssm_conv(Lowering& l, const Node& node) {
@@ -76,21 +73,6 @@ Value exp(const Value& x) {
     return make<ov::op::v0::Exp>(x);
 }
 
-/// Older hosts have no parameter for it, and give a state with room for each snapshot in a row of its own.
-std::int32_t delta_net_snapshots(Lowering& l, const Node& node) {
-    if (node.op.params[0] != 0) {
-        return node.op.params[0];
-    }
-    graph::Assumptions& known = l.assumptions();
-    const TensorId v = node.sources[2];
-    const TensorId state = node.sources[5];
-    if (known.fix(size(state, 0)) == known.fix(size(v, 0))) {
-        return 1;  // Still older ones give just the matrices.
-    }
-    known.require(graph::Guard::same(size(state, 2), size(v, 3)));
-    return static_cast<std::int32_t>(known.fix(size(state, 1)));
-}
-
 Recurrence::Step delta_net_step(const Value& state, Inputs inputs) {
     const auto& [q, k, v, decay, beta] = unpack<5>(inputs);
     const Value decayed = state * decay;
@@ -98,13 +80,10 @@ Recurrence::Step delta_net_step(const Value& state, Inputs inputs) {
     return {next, transposed(dot_rows(next, q))};
 }
 
-/// Hosts that give the number of snapshots as parameter 0 also want the newest first.
+/// Parameter 0 is the number of snapshots. If it is negative, the state has a row for each, and the result
+/// has the oldest first.
 void gated_delta_net(Lowering& l, const Node& node) {
-    const bool newest_first = node.op.params[0] != 0;
-    if (l.has_kernels()) {
-        l.launch("delta_net", all_sources(node), {node.result}, {newest_first ? 1.0F : 0.0F});
-        return;
-    }
+    const bool newest_first = node.op.params[0] > 0;
     const auto [q, k, v, gate, beta, state] = unpack<6>(node.sources);
     const auto like_v = [&](TensorId x) {
         const Value by_head = shared(l, series(l, x), size(x, 1), size(v, 1), Sharing::in_turns);
@@ -113,7 +92,7 @@ void gated_delta_net(Lowering& l, const Node& node) {
     const Value width = exact_size(l, size(v, 0));
     const Value heads = exact_size(l, size(v, 1));
     const Value sequences = exact_size(l, size(v, 3));
-    const std::int32_t snapshots = delta_net_snapshots(l, node);
+    const std::int32_t snapshots = std::abs(node.op.params[0]);
     const Value given = read_exactly(l, state);
     const Value start = newest_first || snapshots == 1 ? given : gather(given, integer(0), 2);
     Scanned scanned =
@@ -122,7 +101,7 @@ void gated_delta_net(Lowering& l, const Node& node) {
                  .state = arranged(start, {sequences, heads, width, width}),
                  .snapshots = snapshots,
                  .body = delta_net_step});
-    scanned.outputs = scanned.outputs / make<ov::op::v0::Sqrt>(to_real(width));
+    scanned.outputs = scanned.outputs / make<ov::op::v0::Sqrt>(to_f32(width));
     if (!newest_first && snapshots > 1) {
         scanned.states = gather(scanned.states, integer(snapshots - 1) - count_to(integers({snapshots})), 0);
     }
@@ -138,17 +117,13 @@ Recurrence::Step ssm_step(const Value& state, Inputs inputs) {
 /// Mamba's selective scan. Each sequence starts from the state that `ids` names. Parameter 0 is the number of
 /// snapshots.
 void ssm_scan(Lowering& l, const Node& node) {
-    if (l.has_kernels()) {
-        l.launch("ssm", all_sources(node), {node.result});
-        return;
-    }
     const auto [states, x, dt, a, b, c, ids] = unpack<7>(node.sources);
     const auto by_head = [&](TensorId groups) {
         return shared(l, series(l, groups), size(groups, 1), size(x, 1), Sharing::among_neighbours);
     };
     const Value intervals = make<ov::op::v4::SoftPlus>(transpose(series(l, dt, 1), {1, 2, 3, 0}));
     const Value starts =
-        l.sizes().exact(l.read_ids(node, 6, size(states, 3), kernels::IdKind::state), ids, 0);
+        l.sizes().exact(l.read_ids(node, 6, size(states, 3), formats::IdKind::state), ids, 0);
     write_scanned(l, node.result,
                   scan(l, {.tokens = size(x, 2),
                            .series = {series(l, x), intervals, by_head(b), by_head(c)},
@@ -185,10 +160,6 @@ Recurrence::Step wkv6_step(const Value& state, Inputs inputs) {
 
 void wkv6(Lowering& l, const Node& node) {
     const auto [k, v, r, bonus, decay, state] = unpack<6>(node.sources);
-    if (l.has_kernels()) {
-        l.launch("wkv6", {r, k, v, decay, state, bonus}, {node.result});
-        return;
-    }
     const Value one = integers({1});
     const Value columns =
         arranged(read_exactly(l, bonus), {one, exact_size(l, size(k, 1)), exact_size(l, size(k, 0)), one});
@@ -203,12 +174,8 @@ Recurrence::Step linear_attention_step(const Value& state, Inputs inputs) {
 
 void linear_attention(Lowering& l, const Node& node) {
     const auto [k, v, q, decay, state] = unpack<5>(node.sources);
-    if (l.has_kernels()) {
-        l.launch("linear_attention", {q, k, v, decay, state}, {node.result}, {node.op.real_param(0)});
-        return;
-    }
     Scanned scanned = scan_sequences(l, {k, v, q, decay}, state, linear_attention_step);
-    scanned.outputs = scanned.outputs * real(node.op.real_param(0));
+    scanned.outputs = scanned.outputs * scalar(node.op.f32_param(0));
     write_scanned(l, node.result, scanned);
 }
 
@@ -220,15 +187,15 @@ Recurrence::Step wkv7_step(const Value& state, Inputs inputs) {
 
 void wkv7(Lowering& l, const Node& node) {
     const auto [r, decay, k, v, a, b, state] = unpack<7>(node.sources);
-    if (l.has_kernels()) {
-        l.launch("wkv7", {r, k, v, decay, state, a, b}, {node.result});
-        return;
-    }
     write_scanned(l, node.result, scan_sequences(l, {r, decay, k, v, a, b}, state, wkv7_step));
 }
 
 bool counts_snapshots(const graph::Signature& signature) {
-    return signature.op.params[0] >= 0;
+    return signature.op.params[0] > 0;
+}
+
+bool has_snapshots(const graph::Signature& signature) {
+    return signature.op.params[0] != 0;
 }
 
 constexpr Elements small = uniform(-0.3F, 0.3F);
@@ -247,22 +214,17 @@ Size tokens_for(std::int64_t snapshots) {
 }
 
 void delta_net_shapes(Shapes& s) {
-    // The three forms of the state are those of `delta_net_snapshots`.
-    const bool in_rows = s.param(0) == 0 && s.actual(5)[0] != s.actual(2)[0];
-    const std::int64_t given = in_rows ? s.actual(5)[1] : std::max<std::int64_t>(s.param(0), 1);
-    const std::int64_t few = std::min<std::int64_t>(given, 3);
-    const auto [width, heads, tokens, sequences] = s.source(2, {any(16), any(4), tokens_for(few), any(2)});
+    const bool in_rows = s.param(0) < 0;
+    const std::int64_t snapshots = std::abs(s.param(0, std::clamp<std::int64_t>(s.param(0), -3, 3)));
+    const auto [width, heads, tokens, sequences] =
+        s.source(2, {any(16), any(4), tokens_for(snapshots), any(2)});
     for (const std::size_t key_or_query : {0, 1}) {
         s.source(key_or_query, {width, divisor_of(heads, 2), tokens, divisor_of(sequences, 2)}, small);
     }
     s.source(3, {one_or(width, s.actual(3)[0] == 1), heads, tokens, sequences}, log_decays);
     s.source(4, {1, heads, tokens, sequences}, decays);
-    std::int64_t snapshots = s.param(0) != 0 ? s.param(0, few) : 1;
-    if (in_rows) {
-        snapshots = s.source(5, {width * width * heads, at_least(1, few), sequences})[1];
-    } else {
-        s.source(5, {width, width, heads, sequences});
-    }
+    s.source(5, in_rows ? Shape(width * width * heads, snapshots, sequences)
+                        : Shape(width, width, heads, sequences));
     s.result({width * heads, (tokens + snapshots * width) * sequences});
 }
 
@@ -274,7 +236,7 @@ void ssm_scan_shapes(Shapes& s) {
     s.source(2, {heads, x[2], x[3]});
     s.source(3, {one_or(length, has_one_rate), heads}, log_decays);
     s.source(5, s.source(4, {length, divisor_of(heads, 2), x[2], x[3]}));
-    s.source(6, {x[3]}, ids_below(states, kernels::IdKind::state));
+    s.source(6, {x[3]}, ids_below(states, formats::IdKind::state));
     s.result({elements_of(x) + snapshots * length * width * heads * x[3]});
 }
 
@@ -311,7 +273,7 @@ constexpr std::array table{
          .shapes = ssm_conv_shapes,
          .padded = Padded::all},
     scan_rule("GATED_DELTA_NET", gated_delta_net, {f32, f32, f32, f32, f32, f32}, delta_net_shapes, 1,
-              counts_snapshots),
+              has_snapshots),
     scan_rule("SSM_SCAN", ssm_scan, {f32, f32, f32, f32, f32, f32, i32}, ssm_scan_shapes, 1,
               counts_snapshots),
     scan_rule("RWKV_WKV6", wkv6, {f32, f32, f32, f32, f32, f32}, wkv_shapes<4, 5, 3>),

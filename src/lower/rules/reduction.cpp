@@ -29,19 +29,15 @@ void reduce(Lowering& l, const Node& node) {
 }
 
 void rms_norm(Lowering& l, const Node& node) {
-    if (l.adjoins_kernel(node)) {
-        l.launch("rms_norm", {node.sources[0]}, {node.result}, {node.op.real_param(0)});
-        return;
-    }
     const Value x = l.read(node.sources[0]);
     const Value mean_square = over_rows<v1::ReduceMean>(x * x);
-    l.write(node.result, x / make<v0::Sqrt>(mean_square + real(node.op.real_param(0))));
+    l.write(node.result, x / make<v0::Sqrt>(mean_square + scalar(node.op.f32_param(0))));
 }
 
 void l2_norm(Lowering& l, const Node& node) {
     const Value x = l.read(node.sources[0]);
     const Value length = make<v0::Sqrt>(over_rows<v1::ReduceSum>(x * x));
-    l.write(node.result, x / maximum(length, real(node.op.real_param(0))));
+    l.write(node.result, x / maximum(length, scalar(node.op.f32_param(0))));
 }
 
 Value standardized(const Value& x, const std::vector<std::int32_t>& axes, float epsilon) {
@@ -49,7 +45,7 @@ Value standardized(const Value& x, const std::vector<std::int32_t>& axes, float 
 }
 
 void norm(Lowering& l, const Node& node) {
-    l.write(node.result, standardized(l.read(node.sources[0]), {3}, node.op.real_param(0)));
+    l.write(node.result, standardized(l.read(node.sources[0]), {3}, node.op.f32_param(0)));
 }
 
 /// Parameter 0 is the number of groups that axis 2 is cut into. Their size is rounded up, so the last may be
@@ -63,7 +59,7 @@ void group_norm(Lowering& l, const Node& node) {
         const Value own = slice(x, 1, integers({first}), integers({first + groups * group_size}));
         const Value grouped =
             arranged(own, {size(3) * integer(groups), integers({group_size}), size(1), size(0)});
-        return arranged(standardized(grouped, {1, 2, 3}, node.op.real_param(1)),
+        return arranged(standardized(grouped, {1, 2, 3}, node.op.f32_param(1)),
                         {size(3), integers({groups * group_size}), size(1), size(0)});
     };
     const Value full = part(0, channels / each, each);

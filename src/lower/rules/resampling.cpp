@@ -17,8 +17,8 @@ using graph::size;
 enum class Filter : std::uint8_t { nearest, linear, cubic };
 
 /// UPSCALE's parameter.
-struct Mode {
-    explicit Mode(std::int32_t bits)
+struct ScaleMode {
+    explicit ScaleMode(std::int32_t bits)
         : filter(static_cast<Filter>(bits & 0xFF)),
           align_corners((bits & 0x100) != 0),
           antialias((bits & 0x200) != 0),
@@ -49,43 +49,43 @@ Value nearest(Lowering& l, const Node& node, const Value& x, int axis, bool alig
 }
 
 Value tent(const Value& distance) {
-    return maximum(real(1) - distance, real(0));
+    return maximum(scalar(1) - distance, scalar(0));
 }
 
 /// Keys' cubic convolution.
 Value cubic(const Value& distance) {
     constexpr float a = -0.75F;
-    const Value near = (distance * real(a + 2) - real(a + 3)) * distance * distance + real(1);
-    const Value beyond = real(2) - minimum(distance, real(2));
-    return select(less(distance, real(1)), near, (distance - real(1)) * beyond * beyond * real(a));
+    const Value near = (distance * scalar(a + 2) - scalar(a + 3)) * distance * distance + scalar(1);
+    const Value beyond = scalar(2) - minimum(distance, scalar(2));
+    return select(less(distance, scalar(1)), near, (distance - scalar(1)) * beyond * beyond * scalar(a));
 }
 
-/// Scales axis 0 or 1 by a product with the weights of every old element for every new one.
-Value filtered(Lowering& l, const Node& node, Value x, int axis, const Mode& mode) {
+/// Scales axis 0 or 1 by a matmul with the weights of every old element for every new one.
+Value filtered(Lowering& l, const Node& node, Value x, int axis, const ScaleMode& mode) {
     const Value from = l.sizes().size(node.sources[0], axis);
     const Value to = l.sizes().size(node.result, axis);
     const Value ends =
-        mode.align_corners ? select(less(integer(1), minimum(from, to)), real(1), real(0)) : real(0);
-    const Value step = (to_real(from) - ends) / (to_real(to) - ends);
-    const Value middle = real(mode.align_corners ? 0 : 0.5F);
-    const Value centres = (to_real(count_to(to)) + middle) * step - middle;
+        mode.align_corners ? select(less(integer(1), minimum(from, to)), scalar(1), scalar(0)) : scalar(0);
+    const Value step = (to_f32(from) - ends) / (to_f32(to) - ends);
+    const Value middle = scalar(mode.align_corners ? 0 : 0.5F);
+    const Value centres = (to_f32(count_to(to)) + middle) * step - middle;
 
     // Only the antialiasing filter stops at the edges. The others reach up to two copies of the last element.
     const std::int32_t margin = mode.antialias ? 0 : 2;
     const Value taps = count_to(from + integer(2 * margin)) - integer(margin);
     x = gather(x, maximum(minimum(taps, from - integer(1)), integer(0)), reversed(axis));
 
-    const Value distance = unsqueeze(make<ov::op::v0::Abs>(unsqueeze(to_real(taps), {1}) - centres), {0, 1});
+    const Value distance = unsqueeze(make<ov::op::v0::Abs>(unsqueeze(to_f32(taps), {1}) - centres), {0, 1});
     Value weights = mode.filter == Filter::cubic ? cubic(distance) : tent(distance);
     if (mode.antialias) {
-        weights = tent(distance / maximum(step, real(1)));
+        weights = tent(distance / maximum(step, scalar(1)));
         weights = weights / sum(weights, 2);
     }
     return axis == 0 ? matmul(x, weights) : matmul(transposed(weights), x);
 }
 
 void upscale(Lowering& l, const Node& node) {
-    const Mode mode(node.op.params[0]);
+    const ScaleMode mode(node.op.params[0]);
     Value x = l.read(node.sources[0]);
     for (const int axis : {0, 1}) {
         x = mode.filter == Filter::nearest ? nearest(l, node, x, axis, mode.align_corners)
@@ -98,7 +98,7 @@ void upscale(Lowering& l, const Node& node) {
 }
 
 bool has_known_mode(const graph::Signature& signature) {
-    const Mode mode(signature.op.params[0]);
+    const ScaleMode mode(signature.op.params[0]);
     return !mode.has_other_flags && mode.filter <= Filter::cubic &&
            (!mode.antialias || (mode.filter == Filter::linear && !mode.align_corners));
 }

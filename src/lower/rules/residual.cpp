@@ -23,7 +23,7 @@ void merge(Lowering& l, const Node& node) {
     const auto [streams, given] = unpack<2>(node.sources);
     const Value weights = node.op.params[1] != 0 ? make<v0::Sigmoid>(read_exactly(l, given, 2))
                                                  : by_stream(read_exactly(l, given, 1));
-    const Value merged = sum(read_exactly(l, streams, 2) * weights, 2) * real(node.op.real_param(0));
+    const Value merged = sum(read_exactly(l, streams, 2) * weights, 2) * scalar(node.op.f32_param(0));
     l.write(node.result, swap_middle(merged));
 }
 
@@ -41,7 +41,7 @@ void distribute(Lowering& l, const Node& node) {
 /// each stream, and the third of the scales is theirs.
 void mixing_matrix(Lowering& l, const Node& node) {
     const auto [mixes, scales, biases] = unpack<3>(node.sources);
-    const Value epsilon = real(node.op.real_param(0));
+    const Value epsilon = scalar(node.op.f32_param(0));
     const Value streams = exact_size(l, graph::size(node.result, 0));
     const Value all =
         read_exactly(l, mixes, 1) * gather(l.read(scales), integers({2}), 3) + read_exactly(l, biases);

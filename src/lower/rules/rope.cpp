@@ -1,5 +1,7 @@
 // Rotary position embedding.
 
+#include "lower/rules/rope.h"
+
 #include <openvino/op/cos.hpp>
 #include <openvino/op/sin.hpp>
 
@@ -8,7 +10,7 @@
 
 #include "lower/axes.h"
 #include "lower/lowering.h"
-#include "lower/rotation.h"
+#include "lower/rope.h"
 #include "lower/rule.h"
 
 namespace ggml_openvino::lower {
@@ -28,32 +30,32 @@ Value positions_by_section(Lowering& l, const Node& node, const Value& positions
     return reshape(packed, integers({1, sections, 1, -1}));
 }
 
-/// For each token and channel: the scaled cosine and sine, in one row for the kernel, and then apart and
-/// in the order of `halves`. `inputs` are the positions and any factors.
-std::vector<Value> waves(Lowering& l, const Node& node, const Rotation& rotation,
-                         const std::vector<Value>& inputs) {
-    const Value by_section = to_real(positions_by_section(l, node, inputs[0], rotation.sections));
-    const Value positions = gather(transpose(by_section, {0, 3, 2, 1}), integers(rotation.section), 3);
-    Value frequencies = reals(rotation.frequency);
+/// For each token and channel: the scaled cosine and sine. They come first in one row, and then apart and in
+/// the order of `Rope::halves`. `inputs` are the positions and any frequency factors.
+std::vector<Value> build_tables(Lowering& l, const Node& node, const Rope& rope,
+                                const std::vector<Value>& inputs) {
+    const Value by_section = to_f32(positions_by_section(l, node, inputs[0], rope.sections));
+    const Value positions = gather(transpose(by_section, {0, 3, 2, 1}), integers(rope.section), 3);
+    Value frequencies = floats(rope.frequency);
     if (inputs.size() > 1) {
-        frequencies = frequencies / gather(flat(inputs[1]), integers(rotation.pair), 0);
+        frequencies = frequencies / gather(flat(inputs[1]), integers(rope.pair), 0);
     }
     const Value angles = positions * frequencies;
-    const Value cosines = make<ov::op::v0::Cos>(angles) * reals(rotation.cos_gain);
-    const Value sines = make<ov::op::v0::Sin>(angles) * reals(rotation.sin_gain);
+    const Value cosines = make<ov::op::v0::Cos>(angles) * floats(rope.cos_gain);
+    const Value sines = make<ov::op::v0::Sin>(angles) * floats(rope.sin_gain);
 
-    const std::vector<std::int32_t> halves = rotation.halves();
+    const std::vector<std::int32_t> halves = rope.halves();
     std::vector<float> signs(halves.size(), 1);
     std::fill_n(signs.begin(), signs.size() / 2, -1.0F);
     return {concat({cosines, sines}, 3), gather(cosines, integers(halves), 3),
-            gather(sines, integers(halves), 3) * reals(signs)};
+            gather(sines, integers(halves), 3) * floats(signs)};
 }
 
 /// OpenVINO fuses the rotation of a head's two halves against each other. So every mode is that, on
 /// channels that are put in its order and back.
-Value rotate_halves(const Value& x, const Rotation& rotation, const Value& cosines, const Value& sines) {
-    const std::vector<std::int32_t> halves = rotation.halves();
-    std::vector<std::int32_t> back(rotation.partner.size());
+Value rotate_halves(const Value& x, const Rope& rope, const Value& cosines, const Value& sines) {
+    const std::vector<std::int32_t> halves = rope.halves();
+    std::vector<std::int32_t> back(rope.partner.size());
     for (std::size_t place = 0; place < halves.size(); ++place) {
         back[static_cast<std::size_t>(halves[place])] = static_cast<std::int32_t>(place);
     }
@@ -62,36 +64,38 @@ Value rotate_halves(const Value& x, const Rotation& rotation, const Value& cosin
     const Value middle = integers({static_cast<std::int32_t>(halves.size() / 2)});
     const Value second = slice(sorted, 3, middle, integers({std::numeric_limits<std::int32_t>::max()}));
     const Value turned =
-        sorted * cosines + concat({second * real(-1), slice(sorted, 3, integers({0}), middle)}, -1) * sines;
+        sorted * cosines + concat({second * scalar(-1), slice(sorted, 3, integers({0}), middle)}, -1) * sines;
     return in_order ? turned : gather(turned, integers(back), 3);
 }
 
-void rope(Lowering& l, const Node& node) {
+Rope rope_of(Lowering& l, const Node& node) {
+    return {node.op, l.assumptions().fix(graph::size(node.result, 0))};
+}
+
+std::vector<Value> shared_tables(Lowering& l, const Node& node, const Rope& rope) {
     const auto [x, positions, factors] = unpack<3>(node.sources);
-    const std::int64_t head_size = l.assumptions().fix(graph::size(node.result, 0));
-    const Rotation rotation(node.op, head_size);
     std::vector<Value> inputs{l.read(positions)};
     if (factors != graph::absent) {
         inputs.push_back(l.read(factors));
     }
-    const auto [both, cosines, sines] =
-        unpack<3>(l.shared({node.op, head_size, inputs}, [&] { return waves(l, node, rotation, inputs); }));
-    if (l.adjoins_kernel(node)) {
-        const auto [first_channel, count, adjacent] = rotation.pairs;
-        l.launch("rotate", {x, {graph::absent, both}}, {node.result},
-                 {static_cast<float>(first_channel), static_cast<float>(count), adjacent ? 1.0F : 0.0F});
-        return;
-    }
-    l.write(node.result, rotate_halves(l.sizes().exact(l.read(x), x, 0), rotation, cosines, sines));
+    return l.shared({node.op, std::ssize(rope.partner), inputs},
+                    [&] { return build_tables(l, node, rope, inputs); });
+}
+
+void apply_rope(Lowering& l, const Node& node) {
+    const graph::TensorId x = node.sources[0];
+    const Rope rope = rope_of(l, node);
+    const auto [both, cosines, sines] = unpack<3>(shared_tables(l, node, rope));
+    l.write(node.result, rotate_halves(l.sizes().exact(l.read(x), x, 0), rope, cosines, sines));
 }
 
 bool has_known_mode(const graph::Signature& signature) {
-    return Rotation::understands(signature.op);
+    return Rope::understands(signature.op);
 }
 
 /// An example's positions are far enough out for the slow pairs to turn.
 void rope_shapes(Shapes& s) {
-    const auto [pairs, sections] = Rotation::reach(s.op());
+    const auto [pairs, sections] = Rope::reach(s.op());
     const std::int64_t turned = pairs.first_channel + 2 * pairs.count;
     const bool fills_head = pairs.count > 0 && pairs.count == s.param(1);
     const graph::Index x =
@@ -104,7 +108,7 @@ using namespace types;
 
 constexpr Rule rope_rule(std::string_view op) {
     return {.op = op,
-            .lower = rope,
+            .lower = apply_rope,
             .sources = {floating, i32, f32 | optional},
             .params = 16,
             .accepts = has_known_mode,
@@ -116,6 +120,10 @@ constexpr Rule rope_rule(std::string_view op) {
 constexpr std::array table{rope_rule("ROPE"), rope_rule("ROPE_BACK")};
 
 }  // namespace
+
+Value cos_sin_table(Lowering& l, const Node& node) {
+    return shared_tables(l, node, rope_of(l, node)).front();
+}
 
 std::span<const Rule> rope_rules() {
     return table;

@@ -72,7 +72,7 @@ Value picked_cells(Lowering& l, const Node& node) {
     if (scores != graph::absent) {
         picks = in_range_or(picks, l.sizes().count(graph::size(scores, 0)), integer(-1));
         const Value all = l.sizes().fitted(l.read(scores), node.result, {3, 2, 1});
-        picks = select(less(real(hidden), make<v6::GatherElements>(all, maximum(picks, integer(0)), 3)),
+        picks = select(less(scalar(hidden), make<v6::GatherElements>(all, maximum(picks, integer(0)), 3)),
                        picks, integer(-1));
     }
     if (blocks == graph::absent) {
@@ -96,10 +96,10 @@ void top_k_mask(Lowering& l, const Node& node) {
     const Value spare = l.sizes().size(node.result, 0);
     cells = in_range_or(cells, l.sizes().count(graph::size(node.result, 0)), spare);
     const Value marks = make<v12::ScatterElementsUpdate>(
-        make<v3::Broadcast>(real(0), l.sizes().shape(node.result) + integers({0, 0, 0, 1})), cells,
-        make<v3::Broadcast>(real(1), make<v3::ShapeOf>(cells, ov::element::i32)), integer(3));
-    l.write(node.result, select(less(real(0), slice(marks, 3, integers({0}), spare)),
-                                l.sizes().broadcastable(l.read(mask), mask, node.result), real(hidden)));
+        make<v3::Broadcast>(scalar(0), l.sizes().shape(node.result) + integers({0, 0, 0, 1})), cells,
+        make<v3::Broadcast>(scalar(1), make<v3::ShapeOf>(cells, ov::element::i32)), integer(3));
+    l.write(node.result, select(less(scalar(0), slice(marks, 3, integers({0}), spare)),
+                                l.sizes().broadcastable(l.read(mask), mask, node.result), scalar(hidden)));
 }
 
 bool ascends_or_descends(const graph::Signature& signature) {

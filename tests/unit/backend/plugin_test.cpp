@@ -10,7 +10,7 @@
 namespace ggml_openvino::backend {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using testing::HasSubstr;
 
 bool supports(const ggml_tensor* node) {
@@ -46,9 +46,9 @@ TEST(Buffers, OneThatCannotFitIsNullWithAReason) {
 }
 
 TEST(Refusals, CoverWhatIsNotUnderstood) {
-    Builder b;
+    GraphBuilder b;
     ggml_tensor* x = b.input({256, 2});
-    EXPECT_FALSE(supports(ggml_silu_back(b, x, x)));
+    EXPECT_FALSE(supports(ggml_map_custom1(b, x, nullptr, 1, nullptr)));
     EXPECT_FALSE(supports(ggml_mul_mat(b, ggml_new_tensor_2d(b, GGML_TYPE_Q8_K, 256, 2), x)));
     EXPECT_FALSE(supports(ggml_sum(b, ggml_transpose(b, x))));
 
@@ -69,29 +69,30 @@ TEST(Refusals, CoverWhatIsNotUnderstood) {
 }
 
 TEST(Refusals, AnOpOnStateInMidGraphRunsOnTheCpuBackend) {
-    const rig::Recipe recipe = [](Builder& b) {
+    const rig::GraphSpec spec = [](GraphBuilder& b) {
         ggml_tensor* state = b.state({4, 4});
         ggml_tensor* x = ggml_cpy(b, ggml_tanh(b, b.input({4, 4})), state);
         b.output(ggml_neg(b, ggml_diag_mask_zero_inplace(b, x, 0)));
     };
-    const rig::Outcome outcome = rig::run_in_plugin(recipe);
+    const rig::Outcome outcome = rig::run_in_plugin(spec);
     ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS);
     EXPECT_EQ(outcome.ops_in_plugin, outcome.ops - 1);
-    EXPECT_LE(rig::error(rig::expected(recipe), outcome.results), rig::rounding);
+    EXPECT_LE(rig::error(rig::expected(spec), outcome.results), rig::rounding);
 }
 
 TEST(Failures, ARefusedOpThatIsSentAnywayIsAStatus) {
-    const rig::Trial trial([](Builder& b) { b.output(ggml_diag_mask_zero(b, b.input({4, 4}), 0)); });
+    const rig::BuiltGraph built(
+        [](GraphBuilder& b) { b.output(ggml_diag_mask_zero(b, b.input({4, 4}), 0)); });
     const ggml_backend_ptr plugin(ggml_backend_dev_init(rig::plugin_device(), nullptr));
-    host::Graph graph = trial.whole();
+    host::GgmlGraph graph = built.whole();
     EXPECT_EQ(ggml_backend_graph_compute(plugin.get(), reinterpret_cast<ggml_cgraph*>(&graph)),
               GGML_STATUS_FAILED);
     EXPECT_THAT(rig::take_log(), HasSubstr("cannot run DIAG_MASK_ZERO"));
 }
 
 TEST(Failures, OneInsideOpenVinoIsAStatusAndTheNextRunIsRight) {
-    const auto lookup = [](std::int64_t bound) -> rig::Recipe {
-        return [=](Builder& b) {
+    const auto lookup = [](std::int64_t bound) -> rig::GraphSpec {
+        return [=](GraphBuilder& b) {
             ggml_tensor* table = b.weight({8, 4});
             b.output(ggml_get_rows(b, table, b.ids({9}, bound)));
         };
@@ -105,7 +106,7 @@ TEST(Failures, OneInsideOpenVinoIsAStatusAndTheNextRunIsRight) {
 
 TEST(Failures, MemoryRunningOutInARunIsAStatus) {
     // The 256 TiB in the middle exist only for OpenVINO: ggml is never asked to allocate this graph.
-    Builder b;
+    GraphBuilder b;
     ggml_tensor* x = b.weight({1});
     ggml_tensor* huge = ggml_repeat_4d(b, b.state({1}), 1 << 23, 1 << 23, 1, 1);
     ggml_tensor* sum = b.output(ggml_sum_rows(b, ggml_transpose(b, ggml_sum_rows(b, huge))));

@@ -42,7 +42,7 @@ TEST_F(SettingsTest, CaseAndSpacesDoNotMatter) {
     const Settings parsed =
         parse({{"DEVICE", " gpu.1\r\n"}, {"TARGET", "Static "}, {"CACHE_MAX_SIZE", "1 mib"}});
     EXPECT_THAT(parsed.devices, testing::ElementsAre("GPU.1"));
-    EXPECT_EQ(parsed.target, Target::static_shapes);
+    EXPECT_EQ(parsed.target, TargetKind::static_shapes);
     EXPECT_EQ(parsed.cache_max_size, 1 << 20);
 }
 
@@ -148,9 +148,9 @@ TEST_F(SettingsTest, TheProcessIsReadOnceItIsRight) {
     ::setenv("GGML_OPENVINO_TARGET", "fast", 1);
     EXPECT_THROW(settings(), Error);
     ::setenv("GGML_OPENVINO_TARGET", "portable", 1);
-    EXPECT_EQ(settings().target, Target::portable);
+    EXPECT_EQ(settings().target, TargetKind::portable);
     ::unsetenv("GGML_OPENVINO_TARGET");
-    EXPECT_EQ(settings().target, Target::portable);
+    EXPECT_EQ(settings().target, TargetKind::portable);
 }
 
 TEST_F(SettingsTest, TheManualIsCurrent) {

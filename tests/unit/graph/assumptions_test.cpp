@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
-#include "graph/history.h"
+#include "graph/shape_profile.h"
 #include "graph/text.h"
 
 namespace ggml_openvino::graph {
@@ -64,22 +64,22 @@ TEST_F(Assuming, ARequirementThatFailsIsAnError) {
     EXPECT_THROW(assumptions.require(Guard::at_most(size(root, 0), 7)), Error);
 }
 
-TEST(History, ObservesOnlyWhatFreesANumber) {
-    History history;
+TEST(ShapeProfile, ObservesOnlyWhatFreesANumber) {
+    ShapeProfile profile;
     for (const int tokens : {512, 512, 1, 7, 9}) {
-        history.observe(with_tokens(tokens));
+        profile.observe(with_tokens(tokens));
     }
-    EXPECT_THAT(history.samples(), ElementsAre(with_tokens(512), with_tokens(1)));
+    EXPECT_THAT(profile.samples(), ElementsAre(with_tokens(512), with_tokens(1)));
 }
 
-TEST(History, IsBoundedAndKeepsTheFirstAndTheLatest) {
-    History history;
+TEST(ShapeProfile, IsBoundedAndKeepsTheFirstAndTheLatest) {
+    ShapeProfile profile;
     for (int tokens = 1; tokens <= 100; ++tokens) {
-        history.keep(with_tokens(tokens));
+        profile.keep(with_tokens(tokens));
     }
-    EXPECT_EQ(history.samples().size(), History::capacity);
-    EXPECT_EQ(history.samples().front(), with_tokens(1));
-    EXPECT_EQ(history.samples().back(), with_tokens(100));
+    EXPECT_EQ(profile.samples().size(), ShapeProfile::capacity);
+    EXPECT_EQ(profile.samples().front(), with_tokens(1));
+    EXPECT_EQ(profile.samples().back(), with_tokens(100));
 }
 
 }  // namespace

@@ -7,16 +7,16 @@
 #include <string>
 
 #include "graph/text.h"
-#include "rig/trial.h"
+#include "rig/built_graph.h"
 
 namespace ggml_openvino::graph {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using testing::ElementsAre;
 
 /// "name:role" for each root.
-std::vector<std::string> roles(const host::Graph& split, bool watched = false) {
+std::vector<std::string> roles(const host::GgmlGraph& split, bool watched = false) {
     const Capture captured = capture(rig::ggml(), split, watched);
     std::vector<std::string> found;
     for (std::size_t id = 0; id < captured.bindings.size(); ++id) {
@@ -29,7 +29,7 @@ std::vector<std::string> roles(const host::Graph& split, bool watched = false) {
     return found;
 }
 
-void layer(Builder& b, std::int64_t tokens, float factor) {
+void layer(GraphBuilder& b, std::int64_t tokens, float factor) {
     ggml_tensor* weights = ggml_set_name(b.weight({8, 4}), "w");
     ggml_tensor* x = ggml_set_name(b.input({8, tokens}), "x");
     ggml_tensor* product = ggml_set_name(ggml_mul_mat(b, weights, x), "p");
@@ -38,68 +38,69 @@ void layer(Builder& b, std::int64_t tokens, float factor) {
     b.output(ggml_set_name(ggml_scale(b, ggml_reshape_1d(b, product, 4 * tokens), factor), "y"));
 }
 
-void some_layer(Builder& b) {
+void some_layer(GraphBuilder& b) {
     layer(b, 3, 2);
 }
 
 TEST(Capture, SortsEveryRootOnce) {
-    const rig::Trial trial(some_layer);
-    EXPECT_THAT(roles(trial.whole()),
+    const rig::BuiltGraph built(some_layer);
+    EXPECT_THAT(roles(built.whole()),
                 ElementsAre("w:weight", "x:input", "p:temporary", "cache:state", "y:output"));
 }
 
 TEST(Capture, WhatAnotherSplitUsesIsAnOutput) {
-    const rig::Trial trial(some_layer);
-    EXPECT_THAT(roles(trial.split(0, 1)), testing::Contains("p:output"));
+    const rig::BuiltGraph built(some_layer);
+    EXPECT_THAT(roles(built.split(0, 1)), testing::Contains("p:output"));
     // Only the view, the last node here, is used by the next split.
-    EXPECT_THAT(roles(trial.split(0, trial.nodes() - 1)), testing::Contains("p:output"));
-    EXPECT_THAT(roles(trial.split(trial.nodes() - 1, trial.nodes())), ElementsAre("p:input", "y:output"));
+    EXPECT_THAT(roles(built.split(0, built.nodes() - 1)), testing::Contains("p:output"));
+    EXPECT_THAT(roles(built.split(built.nodes() - 1, built.nodes())), ElementsAre("p:input", "y:output"));
 }
 
 TEST(Capture, WhatACallbackWillReadIsAnOutput) {
-    const rig::Trial trial(some_layer);
-    EXPECT_THAT(roles(trial.whole(), /*watched=*/true), testing::Contains("p:output"));
+    const rig::BuiltGraph built(some_layer);
+    EXPECT_THAT(roles(built.whole(), /*watched=*/true), testing::Contains("p:output"));
 }
 
 TEST(Capture, WithoutUseCountsEveryResultIsAnOutput) {
-    const rig::Trial trial(some_layer);
-    host::Graph split = trial.whole();
+    const rig::BuiltGraph built(some_layer);
+    host::GgmlGraph split = built.whole();
     split.use_counts = nullptr;
     EXPECT_THAT(roles(split), testing::Contains("p:output"));
 }
 
 TEST(Capture, ACastThatNothingUsesIsAnOutput) {
-    const rig::Trial trial(
-        [](Builder& b) { b.run(ggml_set_name(ggml_cast(b, b.input({4}), GGML_TYPE_F16), "y")); });
-    EXPECT_THAT(roles(trial.whole()), testing::Contains("y:output"));
+    const rig::BuiltGraph built(
+        [](GraphBuilder& b) { b.run(ggml_set_name(ggml_cast(b, b.input({4}), GGML_TYPE_F16), "y")); });
+    EXPECT_THAT(roles(built.whole()), testing::Contains("y:output"));
 }
 
 TEST(Capture, AnInputThatIsWrittenIsState) {
-    const rig::Trial trial([](Builder& b) { b.run(ggml_sqr_inplace(b, ggml_set_name(b.input({4}), "x"))); });
-    EXPECT_THAT(roles(trial.whole()), ElementsAre("x:state"));
+    const rig::BuiltGraph built(
+        [](GraphBuilder& b) { b.run(ggml_sqr_inplace(b, ggml_set_name(b.input({4}), "x"))); });
+    EXPECT_THAT(roles(built.whole()), ElementsAre("x:state"));
 }
 
 TEST(Capture, LeavesOutViewsAndBranchesNotTaken) {
-    const rig::Trial trial([](Builder& b) {
+    const rig::BuiltGraph built([](GraphBuilder& b) {
         ggml_tensor* x = b.input({4, 2});
         b.run(ggml_transpose(b, b.state({2, 2})));
         std::array branches{ggml_neg(b, x), ggml_abs(b, ggml_reshape_1d(b, x, 8))};
         ggml_build_forward_select(b.graph(), branches.data(), 2, 1);
     });
-    const Graph graph = capture(rig::ggml(), trial.whole()).graph;
+    const Graph graph = capture(rig::ggml(), built.whole()).graph;
     ASSERT_EQ(graph.nodes.size(), 1);
     EXPECT_EQ(graph.nodes[0].op.name.text(), "ABS");
     EXPECT_EQ(graph.given().size(), 1);
 }
 
 TEST(Key, IgnoresNamesAndAddresses) {
-    const rig::Trial first(some_layer);
-    const rig::Trial moved(some_layer);
+    const rig::BuiltGraph first(some_layer);
+    const rig::BuiltGraph moved(some_layer);
     const Capture before = capture(rig::ggml(), first.whole());
     const Bindings tensors = capture(rig::ggml(), moved.whole()).bindings;
     for (std::size_t id = 0; id < tensors.size(); ++id) {
         ASSERT_NE(tensors[id]->data, before.bindings[id]->data);
-        const_cast<host::Tensor*>(tensors[id])->name = {"renamed"};
+        const_cast<host::GgmlTensor*>(tensors[id])->name = {"renamed"};
     }
     const Capture after = capture(rig::ggml(), moved.whole());
     EXPECT_EQ(after.graph.digest(), before.graph.digest());
@@ -107,19 +108,19 @@ TEST(Key, IgnoresNamesAndAddresses) {
 }
 
 TEST(Key, IgnoresGeometryAndScaleFactors) {
-    const rig::Trial first(some_layer);
-    const rig::Trial second([](Builder& b) { layer(b, 5, 0.5F); });
+    const rig::BuiltGraph first(some_layer);
+    const rig::BuiltGraph second([](GraphBuilder& b) { layer(b, 5, 0.5F); });
     const Capture captured = capture(rig::ggml(), second.whole());
     EXPECT_EQ(captured.graph.digest(), capture(rig::ggml(), first.whole()).graph.digest());
-    EXPECT_THAT(captured.factors, ElementsAre(0.5F, 0));
+    EXPECT_THAT(captured.runtime_scalars, ElementsAre(0.5F, 0));
 }
 
 TEST(Key, IsTheSameBeforeTheGraphIsAllocated) {
-    Builder b;
+    GraphBuilder b;
     some_layer(b);
     b.allocate_lasting(ggml_backend_cpu_buffer_type());
-    const rig::Trial allocated(some_layer);
-    EXPECT_EQ(capture(rig::ggml(), *reinterpret_cast<host::Graph*>(b.graph())).graph.digest(),
+    const rig::BuiltGraph allocated(some_layer);
+    EXPECT_EQ(capture(rig::ggml(), *reinterpret_cast<host::GgmlGraph*>(b.graph())).graph.digest(),
               capture(rig::ggml(), allocated.whole()).graph.digest());
 }
 

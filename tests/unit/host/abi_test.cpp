@@ -10,7 +10,7 @@
 #include <cstddef>
 
 #include "host/host.h"
-#include "rig/trial.h"
+#include "rig/built_graph.h"
 
 namespace ggml_openvino::host {
 namespace {
@@ -20,18 +20,18 @@ namespace {
     EXPECT_EQ(sizeof(Ours::field), sizeof(Theirs::field))
 
 TEST(Abi, TensorIsLaidOutAsInTheHeader) {
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, type);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, ne);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, nb);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, op);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, op_params);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, flags);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, src);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, view_offs);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, data);
-    EXPECT_SAME_FIELD(Tensor, ggml_tensor, name);
-    EXPECT_EQ(offsetof(Tensor, buffer), offsetof(ggml_tensor, buffer));
-    EXPECT_EQ(offsetof(Tensor, view_src), offsetof(ggml_tensor, view_src));
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, type);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, ne);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, nb);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, op);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, op_params);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, flags);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, src);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, view_offs);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, data);
+    EXPECT_SAME_FIELD(GgmlTensor, ggml_tensor, name);
+    EXPECT_EQ(offsetof(GgmlTensor, buffer), offsetof(ggml_tensor, buffer));
+    EXPECT_EQ(offsetof(GgmlTensor, view_src), offsetof(ggml_tensor, view_src));
 }
 
 TEST(Abi, DevicePropertiesAreLaidOutAsInTheHeader) {
@@ -46,8 +46,8 @@ TEST(Abi, DevicePropertiesAreLaidOutAsInTheHeader) {
 }
 
 TEST(Abi, ConstantsAreThoseOfTheHeader) {
-    EXPECT_EQ(Tensor::output_flag, GGML_TENSOR_FLAG_OUTPUT);
-    EXPECT_EQ(Tensor::compute_flag, GGML_TENSOR_FLAG_COMPUTE);
+    EXPECT_EQ(GgmlTensor::output_flag, GGML_TENSOR_FLAG_OUTPUT);
+    EXPECT_EQ(GgmlTensor::compute_flag, GGML_TENSOR_FLAG_COMPUTE);
     EXPECT_EQ(static_cast<int>(Status::alloc_failed), GGML_STATUS_ALLOC_FAILED);
     EXPECT_EQ(static_cast<int>(Status::failed), GGML_STATUS_FAILED);
     EXPECT_EQ(static_cast<int>(LogLevel::debug), GGML_LOG_LEVEL_DEBUG);
@@ -58,14 +58,14 @@ TEST(Abi, ConstantsAreThoseOfTheHeader) {
 }
 
 TEST(Host, CountsUsesInTheWholeGraph) {
-    const rig::Trial trial([](rig::Builder& b) {
+    const rig::BuiltGraph built([](rig::GraphBuilder& b) {
         ggml_tensor* x = ggml_neg(b, b.input({4}));
         b.output(ggml_add(b, ggml_mul(b, x, x), x));
     });
-    const Graph first = trial.split(0, 1);
+    const GgmlGraph first = built.split(0, 1);
     EXPECT_EQ(use_count(first, *first.nodes[0]), 3);
     EXPECT_EQ(use_count(first, *first.nodes[2]), 0);
-    EXPECT_EQ(use_count(first, Tensor{}), std::nullopt);
+    EXPECT_EQ(use_count(first, GgmlTensor{}), std::nullopt);
     EXPECT_EQ(rig::ggml().usage_of(*first.nodes[0]), Usage::compute);
 }
 

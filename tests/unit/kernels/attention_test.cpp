@@ -1,4 +1,4 @@
-#include "kernels/attention.h"
+#include "kernels/attention/attention.h"
 
 #include <cmath>
 #include <cstring>
@@ -53,7 +53,7 @@ Tensor result_of(const Machine& machine, Attention attention) {
     const Shape& q = attention.q.ne;
     Tensor result(Format::f32, {attention.v.ne[0], q[2], q[1], q[3]}, padded);
     attention.result = result.view();
-    attend(machine, attention);
+    flash_attention(machine, attention);
     return result;
 }
 
@@ -95,7 +95,7 @@ class Attentions : public testing::TestWithParam<std::int64_t> {};
 INSTANTIATE_TEST_SUITE_P(Tokens, Attentions, testing::Values(1, 2, 11));
 
 TEST_P(Attentions, ReadEveryFormat) {
-    for (const Format format : real_formats()) {
+    for (const Format format : decodable_formats()) {
         const std::int64_t size = info(format).block_elements > 32 ? 256 : 96;
         expect_reference({.tokens = GetParam(),
                           .heads = 3,

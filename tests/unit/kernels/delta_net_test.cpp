@@ -1,4 +1,4 @@
-#include "kernels/delta_net.h"
+#include "kernels/recurrent/delta_net.h"
 
 #include <algorithm>
 #include <cmath>
@@ -101,8 +101,8 @@ Tensor plain_scan(const Operands& in, bool newest_first) {
 }
 
 void scan_into(const Machine& machine, const Operands& in, bool newest_first, const View& result) {
-    scan(machine, {in.q.view(), in.k.view(), in.v.view(), in.gate.view(), in.beta.view(), in.state.view(),
-                   newest_first, result});
+    gated_delta_net(machine, {in.q.view(), in.k.view(), in.v.view(), in.gate.view(), in.beta.view(),
+                              in.state.view(), newest_first, result});
 }
 
 void expect_plain(const Problem& problem, const std::vector<int>& threads = {1}) {
@@ -154,7 +154,7 @@ TEST(DeltaNet, KeepsTheStateWithoutTokens) {
 }
 
 TEST(DeltaNet, TakesEmptyViews) {
-    EXPECT_NO_THROW(scan(machine_of(Isa::reference, 4), {}));
+    EXPECT_NO_THROW(gated_delta_net(machine_of(Isa::reference, 4), {}));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "kernels/elementwise.h"
+#include "kernels/rows/elementwise.h"
 
 #include <cmath>
 #include <functional>
@@ -60,15 +60,15 @@ float wave(std::int64_t token, std::int64_t i) {
     return static_cast<float>((token * 29 + i * 7) % 101 - 50) / 50;
 }
 
-Op rotation_op(const char* name, Pairs (*pairs_in)(std::int64_t size)) {
+Op rotation_op(const char* name, RopePairs (*pairs_in)(std::int64_t size)) {
     const auto run = [=](const Machine& machine, const View& x, const View&, const View& result) {
-        std::vector<float> waves;
+        std::vector<float> cos_sin;
         for (std::int64_t token = 0; token < x.ne[2]; ++token) {
             for (std::int64_t i = 0; i < 2 * x.ne[0]; ++i) {
-                waves.push_back(wave(token, i));
+                cos_sin.push_back(wave(token, i));
             }
         }
-        rotate(machine, x, waves.data(), pairs_in(x.ne[0]), result);
+        rope(machine, x, cos_sin.data(), pairs_in(x.ne[0]), result);
     };
     const auto plain = [=](Row& x, const Row&, std::int64_t token) {
         const Row old = x;
@@ -89,11 +89,12 @@ std::vector<Op> all_ops() {
         mul_op,
         binary_op("swiglu", swiglu, gated),
         norm_op(),
-        rotation_op("rotate_neighbours", [](std::int64_t size) { return Pairs{0, size / 2, true}; }),
-        rotation_op("rotate_halves", [](std::int64_t size) { return Pairs{0, size / 2, false}; }),
+        rotation_op("rotate_neighbours", [](std::int64_t size) { return RopePairs{0, size / 2, true}; }),
+        rotation_op("rotate_halves", [](std::int64_t size) { return RopePairs{0, size / 2, false}; }),
         rotation_op("rotate_some_neighbours",
-                    [](std::int64_t size) { return Pairs{size / 5, size / 3, true}; }),
-        rotation_op("rotate_some_halves", [](std::int64_t size) { return Pairs{size / 5, size / 3, false}; }),
+                    [](std::int64_t size) { return RopePairs{size / 5, size / 3, true}; }),
+        rotation_op("rotate_some_halves",
+                    [](std::int64_t size) { return RopePairs{size / 5, size / 3, false}; }),
     };
 }
 

@@ -1,4 +1,4 @@
-#include "kernels/format.h"
+#include "formats/format.h"
 
 #include <dlfcn.h>
 #include <ggml.h>
@@ -8,16 +8,16 @@
 #include <random>
 #include <stdexcept>
 
-#include "kernels/affine.h"
-#include "kernels/codebooks.h"
-#include "kernels/rows.h"
+#include "formats/affine.h"
+#include "formats/codebooks.h"
+#include "kernels/rows/copy.h"
 #include "tensor.h"
 
 namespace ggml_openvino::kernels {
 namespace {
 
 std::vector<Format> quantized_formats(bool writable_only) {
-    std::vector<Format> result = real_formats();
+    std::vector<Format> result = decodable_formats();
     std::erase_if(result, [&](Format format) {
         return info(format).block_elements == 1 || (writable_only && !info(format).writable);
     });
@@ -150,7 +150,7 @@ TEST(F8, EncodesAsGgmlDoes) {
 }
 
 TEST(Format, IsFoundByItsName) {
-    for (const Format format : formats()) {
+    for (const Format format : all_formats()) {
         EXPECT_EQ(find_format(info(format).name), format);
     }
     EXPECT_EQ(find_format("q4_K"), Format::q4_k);
@@ -186,7 +186,7 @@ TEST_F(LostCodebook, HidesTheFormatsThatNeedIt) {
     learn_codebooks([](std::string_view name, std::int64_t elements, std::int64_t bytes) {
         return name == "iq1_s" ? nullptr : ggml_dequantizer(name, elements, bytes);
     });
-    for (const Format format : formats()) {
+    for (const Format format : all_formats()) {
         EXPECT_EQ(find_format(info(format).name).has_value(),
                   format != Format::iq1_s && format != Format::iq1_m);
     }
@@ -200,7 +200,7 @@ TEST_F(LostCodebook, IsNotLearntFromValuesThatTheLayoutCannotHold) {
         learn_codebooks([](std::string_view, std::int64_t, std::int64_t) -> Dequantizer {
             return [](const void*, float* to, std::int64_t count) { std::fill_n(to, count, value); };
         });
-        for (const Format format : formats()) {
+        for (const Format format : all_formats()) {
             EXPECT_NE(find_format(info(format).name).has_value(), info(format).name.starts_with("iq"));
         }
     }

@@ -1,8 +1,8 @@
-#include "kernels/tasks.h"
+#include "kernels/parallel/tasks.h"
 
 #include <new>
 
-#include "kernels/scratch.h"
+#include "kernels/parallel/scratch.h"
 #include "tensor.h"
 
 namespace ggml_openvino::kernels {

@@ -9,11 +9,11 @@
 #include <random>
 #include <thread>
 
-#include "kernels/codebooks.h"
-#include "kernels/convert.h"
-#include "kernels/half.h"
-#include "kernels/tasks.h"
-#include "rig/trial.h"
+#include "formats/codebooks.h"
+#include "formats/half.h"
+#include "kernels/parallel/tasks.h"
+#include "kernels/rows/convert.h"
+#include "rig/built_graph.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -101,10 +101,10 @@ Dequantizer ggml_dequantizer(std::string_view name, std::int64_t elements, std::
     return rig::ggml().find_dequantizer(name, elements, bytes);
 }
 
-std::vector<Format> real_formats() {
+std::vector<Format> decodable_formats() {
     std::vector<Format> result;
-    std::ranges::copy_if(formats(), std::back_inserter(result),
-                         [](Format format) { return info(format).real; });
+    std::ranges::copy_if(all_formats(), std::back_inserter(result),
+                         [](Format format) { return info(format).decodable; });
     return result;
 }
 

@@ -8,15 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "kernels/codebooks.h"
-#include "kernels/machine.h"
+#include "formats/codebooks.h"
+#include "kernels/parallel/machine.h"
 #include "kernels/view.h"
 
 namespace ggml_openvino::kernels {
 
 using Shape = std::array<std::int64_t, 4>;
 
-std::vector<Format> real_formats();
+std::vector<Format> decodable_formats();
 
 /// That of the ggml which the tests link.
 Dequantizer ggml_dequantizer(std::string_view name, std::int64_t elements, std::int64_t bytes);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "rig/trial.h"
+#include "rig/built_graph.h"
 
 namespace ggml_openvino::lower {
 
@@ -17,7 +17,7 @@ namespace ggml_openvino::lower {
 struct Case {
     std::string op;
     std::string variant;
-    std::function<ggml_tensor*(rig::Builder&, std::int64_t n)> build;
+    std::function<ggml_tensor*(rig::GraphBuilder&, std::int64_t n)> build;
     double tolerance = rig::rounding;
 };
 
@@ -51,29 +51,29 @@ std::vector<Case> reduction_cases();
 
 inline std::vector<Case> all_cases() {
     std::vector<Case> all;
-    for (const auto family : {elementwise_cases, image_cases, layer_cases, matrix_cases, movement_cases,
-                              placement_cases, recurrent_cases, reduction_cases}) {
-        std::ranges::move(family(), std::back_inserter(all));
+    for (const auto group : {elementwise_cases, image_cases, layer_cases, matrix_cases, movement_cases,
+                             placement_cases, recurrent_cases, reduction_cases}) {
+        std::ranges::move(group(), std::back_inserter(all));
     }
     return all;
 }
 
-/// The result of a product, whose extension op the next op may join.
-inline ggml_tensor* product(rig::Builder& b, rig::Shape shape) {
+/// The result of a matmul, whose extension op the next op may join.
+inline ggml_tensor* matmul_result(rig::GraphBuilder& b, rig::Shape shape) {
     ggml_tensor* weights = b.weight({5, shape[0]});
     shape[0] = 5;
     return ggml_mul_mat(b, weights, b.input(shape));
 }
 
 /// Part of each row and some of the rows of a larger tensor, with its outer axes swapped: [7, 3, n, 2].
-inline ggml_tensor* window(rig::Builder& b, std::int64_t n, ggml_type type = GGML_TYPE_F32) {
+inline ggml_tensor* strided_view(rig::GraphBuilder& b, std::int64_t n, ggml_type type = GGML_TYPE_F32) {
     ggml_tensor* x = b.input({11, n + 2, 3, 2}, type);
     return ggml_permute(
         b, ggml_view_4d(b, x, 7, n, 3, 2, x->nb[1], x->nb[2], x->nb[3], x->nb[1] + 2 * x->nb[0]), 0, 2, 1, 3);
 }
 
 /// The same with its axes in order, for ops that ggml's CPU backend runs on evenly spaced rows only.
-inline ggml_tensor* columns(rig::Builder& b, std::int64_t n, std::int64_t width = 7) {
+inline ggml_tensor* columns(rig::GraphBuilder& b, std::int64_t n, std::int64_t width = 7) {
     ggml_tensor* x = b.input({width + 4, 3, n});
     return ggml_view_3d(b, x, width, 3, n, x->nb[1], x->nb[2], 2 * x->nb[0]);
 }

@@ -6,7 +6,7 @@
 namespace ggml_openvino::lower {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using Size = std::int64_t;
 using Unary = ggml_tensor* (*)(ggml_context*, ggml_tensor*);
 using Binary = ggml_tensor* (*)(ggml_context*, ggml_tensor*, ggml_tensor*);
@@ -14,33 +14,33 @@ using Binary = ggml_tensor* (*)(ggml_context*, ggml_tensor*, ggml_tensor*);
 void add_binary(std::vector<Case>& all, const char* op, Binary apply, Binary apply_in_place) {
     all.insert(all.end(), {
                               {op, "plain",
-                               [=](Builder& b, Size n) {
+                               [=](GraphBuilder& b, Size n) {
                                    auto* x = b.input({33, n});
                                    return apply(b, x, b.input({33, n}));
                                }},
                               {op, "broadcast",
-                               [=](Builder& b, Size n) {
+                               [=](GraphBuilder& b, Size n) {
                                    auto* x = b.input({33, 3, n});
                                    return apply(b, x, b.weight({33}));
                                }},
                               {op, "repeated",
-                               [=](Builder& b, Size n) {
+                               [=](GraphBuilder& b, Size n) {
                                    auto* x = b.input({6, 4, n, 2});
                                    return apply(b, x, b.input({3, 2, 1, 2}));
                                }},
                               {op, "views",
-                               [=](Builder& b, Size n) {
-                                   auto* x = window(b, n);
-                                   return apply(b, x, window(b, n));
+                               [=](GraphBuilder& b, Size n) {
+                                   auto* x = strided_view(b, n);
+                                   return apply(b, x, strided_view(b, n));
                                }},
                               {op, "in_state",
-                               [=](Builder& b, Size n) {
+                               [=](GraphBuilder& b, Size n) {
                                    auto* x = b.state({5, 12});
                                    return apply_in_place(b, ggml_view_2d(b, x, 3, n, x->nb[1], 4),
                                                          b.input({3}));
                                }},
                               {op, "f16",
-                               [=](Builder& b, Size n) {
+                               [=](GraphBuilder& b, Size n) {
                                    auto* x = b.input({9, n}, GGML_TYPE_F16);
                                    return apply(b, x, b.input({9}, GGML_TYPE_F16));
                                },
@@ -51,13 +51,14 @@ void add_binary(std::vector<Case>& all, const char* op, Binary apply, Binary app
 /// `prepare` moves the input into the function's domain.
 void add_unary(std::vector<Case>& all, const char* op, Unary apply, double tolerance = rig::rounding,
                Unary prepare = nullptr) {
-    const auto spread = [=](Builder& b, ggml_tensor* x) {
+    const auto spread = [=](GraphBuilder& b, ggml_tensor* x) {
         return prepare != nullptr ? prepare(b, x) : ggml_scale(b, x, 6);
     };
-    all.push_back(
-        {op, "plain", [=](Builder& b, Size n) { return apply(b, spread(b, b.input({37, n}))); }, tolerance});
+    all.push_back({op, "plain",
+                   [=](GraphBuilder& b, Size n) { return apply(b, spread(b, b.input({37, n}))); },
+                   tolerance});
     all.push_back({op, "view",
-                   [=](Builder& b, Size n) {
+                   [=](GraphBuilder& b, Size n) {
                        auto* x = spread(b, b.input({11, n}));
                        return apply(b, ggml_view_2d(b, x, 7, n, x->nb[1], n > 0 ? 8 : 0));
                    },
@@ -65,71 +66,83 @@ void add_unary(std::vector<Case>& all, const char* op, Unary apply, double toler
 }
 
 void add_gated(std::vector<Case>& all, const char* op, ggml_glu_op glu, double tolerance = rig::rounding) {
-    all.insert(all.end(),
-               {
-                   {op, "split",
-                    [=](Builder& b, Size n) {
-                        auto* x = columns(b, n);
-                        return ggml_glu_split(b, x, b.input({7, 3, n}), glu);
-                    },
-                    tolerance},
-                   {op, "halves",
-                    [=](Builder& b, Size n) { return ggml_glu(b, b.input({14, n}), glu, false); }, tolerance},
-                   {op, "swapped",
-                    [=](Builder& b, Size n) { return ggml_glu(b, columns(b, n, 10), glu, true); }, tolerance},
-               });
+    all.insert(
+        all.end(),
+        {
+            {op, "split",
+             [=](GraphBuilder& b, Size n) {
+                 auto* x = columns(b, n);
+                 return ggml_glu_split(b, x, b.input({7, 3, n}), glu);
+             },
+             tolerance},
+            {op, "halves", [=](GraphBuilder& b, Size n) { return ggml_glu(b, b.input({14, n}), glu, false); },
+             tolerance},
+            {op, "swapped",
+             [=](GraphBuilder& b, Size n) { return ggml_glu(b, columns(b, n, 10), glu, true); }, tolerance},
+        });
 }
 
-/// These run as steps of the product's extension op.
-void add_adjoining(std::vector<Case>& all) {
+/// These run as the epilogue of a matmul.
+void add_epilogues(std::vector<Case>& all) {
     for (const auto& [op, function] : {std::pair<const char*, Binary>{"ADD", ggml_add}, {"MUL", ggml_mul}}) {
         const Binary apply = function;
         all.insert(all.end(), {
-                                  {op, "after_product",
-                                   [=](Builder& b, Size n) {
-                                       auto* x = product(b, {33, n});
+                                  {op, "after_matmul",
+                                   [=](GraphBuilder& b, Size n) {
+                                       auto* x = matmul_result(b, {33, n});
                                        return apply(b, x, b.input({33, n}));
                                    }},
-                                  {op, "after_product_by_row",
-                                   [=](Builder& b, Size n) {
-                                       auto* x = product(b, {33, 2, n});
+                                  {op, "after_matmul_by_row",
+                                   [=](GraphBuilder& b, Size n) {
+                                       auto* x = matmul_result(b, {33, 2, n});
                                        return apply(b, x, b.input({1, 2, n}));
                                    }},
-                                  {op, "after_product_repeated_f16",
-                                   [=](Builder& b, Size n) {
+                                  {op, "after_matmul_repeated_f16",
+                                   [=](GraphBuilder& b, Size n) {
                                        auto* x = b.input({6, 4, n}, GGML_TYPE_F16);
-                                       return apply(b, x, product(b, {3, 2}));
+                                       return apply(b, x, matmul_result(b, {3, 2}));
                                    },
                                    f16_rounding},
-                                  {op, "after_product_views",
-                                   [=](Builder& b, Size n) {
-                                       auto* x = product(b, {9, 9, n});
+                                  {op, "after_matmul_views",
+                                   [=](GraphBuilder& b, Size n) {
+                                       auto* x = matmul_result(b, {9, 9, n});
                                        return apply(b, x, ggml_transpose(b, x));
                                    }},
                               });
     }
-    all.insert(all.end(),
-               {
-                   {"ADD", "after_product_in_state",
-                    [](Builder& b, Size n) {
-                        auto* x = b.state({7, 12});
-                        return ggml_add_inplace(b, ggml_view_2d(b, x, 7, n, x->nb[1], 0), product(b, {7, n}));
-                    }},
-                   {"RMS_NORM", "after_product",
-                    [](Builder& b, Size n) { return ggml_rms_norm(b, product(b, {67, 300 * n}), 1e-2F); }},
-                   {"RMS_NORM", "after_product_in_place",
-                    [](Builder& b, Size n) { return ggml_rms_norm_inplace(b, product(b, {67, n}), 1e-2F); }},
-                   {"SWIGLU", "after_product",
-                    [](Builder& b, Size n) {
-                        auto* gate = ggml_scale(b, b.input({37, n}), 150);
-                        return ggml_swiglu_split(b, gate, product(b, {37, n}));
-                    }},
-                   {"SWIGLU", "after_products",
-                    [](Builder& b, Size n) {
-                        auto* gate = product(b, {37, n});
-                        return ggml_swiglu_split(b, gate, product(b, {37, n}));
-                    }},
-               });
+    all.insert(all.end(), {
+                              {"ADD", "after_matmul_in_state",
+                               [](GraphBuilder& b, Size n) {
+                                   auto* x = b.state({7, 12});
+                                   return ggml_add_inplace(b, ggml_view_2d(b, x, 7, n, x->nb[1], 0),
+                                                           matmul_result(b, {7, n}));
+                               }},
+                              {"ADD1", "after_matmul",
+                               [](GraphBuilder& b, Size n) {
+                                   auto* x = matmul_result(b, {9, n});
+                                   auto* sum = ggml_add(b, x, b.input({1}));
+                                   sum->op = GGML_OP_ADD1;
+                                   return sum;
+                               }},
+                              {"RMS_NORM", "after_matmul",
+                               [](GraphBuilder& b, Size n) {
+                                   return ggml_rms_norm(b, matmul_result(b, {67, 300 * n}), 1e-2F);
+                               }},
+                              {"RMS_NORM", "after_matmul_in_place",
+                               [](GraphBuilder& b, Size n) {
+                                   return ggml_rms_norm_inplace(b, matmul_result(b, {67, n}), 1e-2F);
+                               }},
+                              {"SWIGLU", "after_matmul",
+                               [](GraphBuilder& b, Size n) {
+                                   auto* gate = ggml_scale(b, b.input({37, n}), 150);
+                                   return ggml_swiglu_split(b, gate, matmul_result(b, {37, n}));
+                               }},
+                              {"SWIGLU", "after_matmuls",
+                               [](GraphBuilder& b, Size n) {
+                                   auto* gate = matmul_result(b, {37, n});
+                                   return ggml_swiglu_split(b, gate, matmul_result(b, {37, n}));
+                               }},
+                          });
 }
 
 }  // namespace
@@ -137,51 +150,55 @@ void add_adjoining(std::vector<Case>& all) {
 std::vector<Case> elementwise_cases() {
     std::vector<Case> all{
         {"ADD", "repeated_along_every_axis",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              auto* x = b.input({6, 4, 2 * n, 4 * n});
              return ggml_add(b, x, b.input({3, 2, 2, 2}));
          }},
         {"EXP", "near_overflow",
-         [](Builder& b, Size n) { return ggml_exp(b, ggml_scale_bias(b, b.input({9, n}), 0.1F, 88.6F)); }},
+         [](GraphBuilder& b, Size n) {
+             return ggml_exp(b, ggml_scale_bias(b, b.input({9, n}), 0.1F, 88.6F));
+         }},
         {"ROUND", "halves",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              return ggml_round(b,
                                ggml_scale_bias(b, ggml_floor(b, ggml_scale(b, b.input({9, n}), 4)), 1, 0.5F));
          }},
         {"ADD1", "plain",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              auto* x = b.input({9, n});
              auto* sum = ggml_add(b, x, b.input({1}));
              sum->op = GGML_OP_ADD1;  // Its own function is deprecated.
              return sum;
          }},
         {"SCALE", "factor_changes",
-         [](Builder& b, Size n) { return ggml_scale(b, b.input({5, 3}), static_cast<float>(n)); }},
+         [](GraphBuilder& b, Size n) { return ggml_scale(b, b.input({5, 3}), static_cast<float>(n)); }},
         {"SCALE", "bias",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              return ggml_scale_bias(b, b.input({5, n}), 2, static_cast<float>(n) - 0.5F);
          }},
         {"SCALE", "clears_state",
-         [](Builder& b, Size n) { return ggml_scale_inplace(b, ggml_view_1d(b, b.state({40}), n, 12), 0); }},
+         [](GraphBuilder& b, Size n) {
+             return ggml_scale_inplace(b, ggml_view_1d(b, b.state({40}), n, 12), 0);
+         }},
         {"CLAMP", "plain",
-         [](Builder& b, Size n) { return ggml_clamp(b, ggml_neg(b, b.input({13, n})), -0.3F, 0.6F); }},
+         [](GraphBuilder& b, Size n) { return ggml_clamp(b, ggml_neg(b, b.input({13, n})), -0.3F, 0.6F); }},
         {"CLAMP", "crossed_bounds",
-         [](Builder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.5F, -0.5F); }},
+         [](GraphBuilder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.5F, -0.5F); }},
         {"CLAMP", "unbounded",
-         [](Builder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.1F, INFINITY); }},
+         [](GraphBuilder& b, Size n) { return ggml_clamp(b, b.input({13, n}), 0.1F, INFINITY); }},
         {"ADD_ID", "plain",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              auto* x = b.input({9, 2, n});
              auto* ids = b.ids({5, n}, 5);
              return ggml_add_id(b, x, b.weight({9, 5}), ggml_view_2d(b, ids, 2, n, ids->nb[1], 0));
          }},
         {"SWIGLU_OAI", "split",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              auto* x = columns(b, n);
              return ggml_swiglu_oai(b, x, b.input({7, 3, n}), 1.7F, 0.5F);
          }},
     };
-    add_adjoining(all);
+    add_epilogues(all);
     add_binary(all, "ADD", ggml_add, ggml_add_inplace);
     add_binary(all, "SUB", ggml_sub, ggml_sub_inplace);
     add_binary(all, "MUL", ggml_mul, ggml_mul_inplace);

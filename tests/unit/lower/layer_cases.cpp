@@ -5,7 +5,7 @@
 namespace ggml_openvino::lower {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using Size = std::int64_t;
 
 /// ggml rounds the other operand to match a tensor of this type.
@@ -22,16 +22,16 @@ double rounding_for(ggml_type type) {
     }
 }
 
-void add_products(std::vector<Case>& all) {
+void add_matmuls(std::vector<Case>& all) {
     for (const ggml_type type : weight_types) {
         all.push_back({"MUL_MAT", ggml_type_name(type),
-                       [=](Builder& b, Size n) {
+                       [=](GraphBuilder& b, Size n) {
                            auto* weights = b.weight({512, 37}, type);
                            return ggml_mul_mat(b, weights, b.input({512, n * n}));
                        },
                        rounding_for(type)});
         all.push_back({"MUL_MAT_ID", ggml_type_name(type),
-                       [=](Builder& b, Size n) {
+                       [=](GraphBuilder& b, Size n) {
                            auto* experts = b.weight({256, 19, 5}, type);
                            auto* x = b.input({256, 1, n});
                            auto* ids = b.ids({5, n}, 5);
@@ -41,17 +41,17 @@ void add_products(std::vector<Case>& all) {
     }
     all.insert(all.end(), {
                               {"MUL_MAT", "broadcast_views",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* x = b.input({7, 5, 1, 2});
-                                   return ggml_mul_mat(b, x, window(b, n));
+                                   return ggml_mul_mat(b, x, strided_view(b, n));
                                }},
                               {"MUL_MAT", "f16_input",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* x = b.weight({33, 5}, GGML_TYPE_F16);
                                    return ggml_mul_mat(b, x, b.input({33, n}, GGML_TYPE_F16));
                                }},
                               {"MUL_MAT", "siblings",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* x = b.input({64, n});
                                    b.output(ggml_mul_mat(b, b.weight({64, 9}, GGML_TYPE_Q4_0), x));
                                    b.output(ggml_mul_mat(b, b.weight({64, 3}), x));
@@ -59,14 +59,14 @@ void add_products(std::vector<Case>& all) {
                                },
                                int8_rounding},
                               {"MUL_MAT", "input_changes_between_siblings",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* x = ggml_neg(b, b.input({16, n}));
                                    b.output(ggml_mul_mat(b, b.weight({16, 9}), x));
                                    b.run(ggml_sqr_inplace(b, x));
                                    return ggml_mul_mat(b, b.weight({16, 9}), x);
                                }},
                               {"MUL_MAT_ID", "an_input_for_each_expert",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* experts = b.weight({17, 9, 4});
                                    auto* x = b.input({17, 2, n});
                                    return ggml_mul_mat_id(b, experts, x, b.ids({2, n}, 4));
@@ -86,7 +86,7 @@ struct AttentionShape {
 };
 
 /// As llama.cpp has it: new rows go into a cache, of which a view is attended with no edge in between.
-ggml_tensor* attention(Builder& b, Size n, const AttentionShape& s) {
+ggml_tensor* attention(GraphBuilder& b, Size n, const AttentionShape& s) {
     constexpr Size kv_heads = 2;
     constexpr Size cells = 96;
     const Size length = 7 * n + 20;
@@ -108,8 +108,8 @@ ggml_tensor* attention(Builder& b, Size n, const AttentionShape& s) {
 
 void add_attention(std::vector<Case>& all) {
     const auto add = [&](const std::string& variant, AttentionShape shape, double tolerance = rig::rounding) {
-        all.push_back({"FLASH_ATTN_EXT", variant, [=](Builder& b, Size n) { return attention(b, n, shape); },
-                       tolerance});
+        all.push_back({"FLASH_ATTN_EXT", variant,
+                       [=](GraphBuilder& b, Size n) { return attention(b, n, shape); }, tolerance});
     };
     add("f32", {});
     add("f16", {.cache = GGML_TYPE_F16}, 10 * f16_rounding);  // ggml also sums the values in f16.
@@ -120,7 +120,7 @@ void add_attention(std::vector<Case>& all) {
     add("unmasked", {.masked = false});
     add("sinks_alibi_softcap", {.sinks = true, .max_bias = 8, .softcap = 2});
 
-    all.push_back({"FLASH_ATTN_EXT", "heads_of_72_that_share_nothing", [](Builder& b, Size n) {
+    all.push_back({"FLASH_ATTN_EXT", "heads_of_72_that_share_nothing", [](GraphBuilder& b, Size n) {
                        auto* q = b.input({72, 8 * n, 4});
                        auto* k = b.input({72, 113, 4});
                        auto* v = b.input({72, 113, 4});
@@ -129,19 +129,19 @@ void add_attention(std::vector<Case>& all) {
 
     all.insert(all.end(), {
                               {"SOFT_MAX", "plain",
-                               [](Builder& b, Size n) { return ggml_soft_max(b, b.input({19, n})); }},
+                               [](GraphBuilder& b, Size n) { return ggml_soft_max(b, b.input({19, n})); }},
                               {"SOFT_MAX", "masked",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* x = b.input({n + 9, n, 3});
                                    return ggml_soft_max_ext(b, x, b.mask({n + 9, n}, GGML_TYPE_F32), 0.7F, 0);
                                }},
                               {"SOFT_MAX", "larger_repeating_mask_alibi",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* x = b.input({13, n, 6, 2});
                                    return ggml_soft_max_ext(b, x, b.mask({13, 16, 2}), 0.7F, 8);
                                }},
                               {"SOFT_MAX", "sinks",
-                               [](Builder& b, Size n) {
+                               [](GraphBuilder& b, Size n) {
                                    auto* result = ggml_soft_max(b, b.input({13, n, 3, 2}));
                                    ggml_soft_max_add_sinks(result, b.weight({3}));
                                    return result;
@@ -154,11 +154,11 @@ struct RopeShape {
     int dims = 24;
     bool factors = false;
     bool yarn = false;
-    bool after_product = false;
+    bool after_matmul = false;
 };
 
-ggml_tensor* rope(Builder& b, Size n, const RopeShape& s) {
-    auto* x = s.after_product ? product(b, {24, 3, n}) : columns(b, n, 24);
+ggml_tensor* rope(GraphBuilder& b, Size n, const RopeShape& s) {
+    auto* x = s.after_matmul ? matmul_result(b, {24, 3, n}) : columns(b, n, 24);
     auto* factors = s.factors ? ggml_exp(b, b.weight({12})) : nullptr;
     const float scale = s.yarn ? 0.25F : 1;
     const float extrapolation = s.yarn ? 0.8F : 0;
@@ -173,10 +173,10 @@ ggml_tensor* rope(Builder& b, Size n, const RopeShape& s) {
 
 void add_rope(std::vector<Case>& all) {
     const auto add = [&](const std::string& variant, RopeShape shape) {
-        all.push_back({"ROPE", variant, [=](Builder& b, Size n) { return rope(b, n, shape); }});
-        shape.after_product = true;
+        all.push_back({"ROPE", variant, [=](GraphBuilder& b, Size n) { return rope(b, n, shape); }});
+        shape.after_matmul = true;
         all.push_back(
-            {"ROPE", variant + "_after_product", [=](Builder& b, Size n) { return rope(b, n, shape); }});
+            {"ROPE", variant + "_after_matmul", [=](GraphBuilder& b, Size n) { return rope(b, n, shape); }});
     };
     add("adjacent", {});
     add("adjacent_partial_factors", {.dims = 16, .factors = true});
@@ -185,13 +185,18 @@ void add_rope(std::vector<Case>& all) {
     add("sections", {.mode = GGML_ROPE_TYPE_MROPE, .dims = 20});
     add("interleaved_sections", {.mode = GGML_ROPE_TYPE_IMROPE, .dims = 20, .yarn = true});
     add("vision", {.mode = GGML_ROPE_TYPE_VISION, .dims = 12});
-    all.push_back({"ROPE_BACK", "partial", [](Builder& b, Size n) {
+    all.push_back({"ROPE_BACK", "after_matmul", [](GraphBuilder& b, Size n) {
+                       auto* x = matmul_result(b, {24, 3, n});
+                       return ggml_rope_ext_back(b, x, b.ids({n}, 60), nullptr, 16, GGML_ROPE_TYPE_NEOX, 256,
+                                                 1000, 1, 0, 1, 32, 1);
+                   }});
+    all.push_back({"ROPE_BACK", "partial", [](GraphBuilder& b, Size n) {
                        auto* x = columns(b, n, 24);
                        return ggml_rope_ext_back(b, x, b.ids({n}, 60), nullptr, 16, GGML_ROPE_TYPE_NEOX, 256,
                                                  1000, 1, 0, 1, 32, 1);
                    }});
     all.push_back({"ROPE", "shifts_a_cache",
-                   [](Builder& b, Size n) {
+                   [](GraphBuilder& b, Size n) {
                        auto* cache = b.state({32, 12}, GGML_TYPE_F16);
                        auto* keys = ggml_view_3d(b, cache, 16, 2, n, 32, cache->nb[1], 0);
                        return ggml_rope_inplace(b, keys, b.ids({n}, 60), 16, GGML_ROPE_TYPE_NEOX);
@@ -203,7 +208,7 @@ void add_rope(std::vector<Case>& all) {
 
 std::vector<Case> layer_cases() {
     std::vector<Case> all;
-    add_products(all);
+    add_matmuls(all);
     add_attention(all);
     add_rope(all);
     return all;

@@ -3,8 +3,10 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/codebooks.h"
-#include "runtime/prover.h"
+#include <functional>
+#include "backend/targets.h"
+#include "formats/codebooks.h"
+#include "runtime/proof/prover.h"
 #include "unit/lower/cases.h"
 
 namespace ggml_openvino::lower {
@@ -13,11 +15,11 @@ namespace {
 class Proofs : public testing::TestWithParam<Case> {};
 
 TEST_P(Proofs, HoldOnATestedHost) {
-    runtime::learn_codebooks(rig::ggml());
+    formats::learn_codebooks(std::bind_front(&host::Host::find_dequantizer, &rig::ggml()));
     static const Settings no_cache;
-    static runtime::Prover prover(rig::ggml(), no_cache);
-    rig::Builder b;
-    const auto* node = reinterpret_cast<const host::Tensor*>(GetParam().build(b, 5));
+    static runtime::Prover prover(rig::ggml(), no_cache, backend::open_proving_target);
+    rig::GraphBuilder b;
+    const auto* node = reinterpret_cast<const host::GgmlTensor*>(GetParam().build(b, 5));
     EXPECT_EQ(prover.prove(*node), std::nullopt);
 }
 

@@ -5,10 +5,10 @@
 namespace ggml_openvino::lower {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using Size = std::int64_t;
 
-ggml_tensor* delta_net(Builder& b, Size n, Size gate_size, Size snapshots, Size sequences = 2) {
+ggml_tensor* delta_net(GraphBuilder& b, Size n, Size gate_size, Size snapshots, Size sequences = 2) {
     constexpr Size size = 13;
     const Size tokens = snapshots == 1 ? n : n + snapshots;  // Snapshots of no token are undefined.
     auto* q = b.input({size, 2, tokens, sequences});
@@ -21,7 +21,7 @@ ggml_tensor* delta_net(Builder& b, Size n, Size gate_size, Size snapshots, Size 
 }
 
 /// Two sequences, which start from two of three states. Like llama.cpp's, B and C are parts of one tensor.
-ggml_tensor* ssm_scan(Builder& b, Size n, Size width, Size groups, Size rates) {
+ggml_tensor* ssm_scan(GraphBuilder& b, Size n, Size width, Size groups, Size rates) {
     constexpr Size size = 11;
     constexpr Size heads = 6;
     const Size tokens = n + 1;  // With none, ggml leaves the states undefined.
@@ -41,7 +41,7 @@ ggml_tensor* ssm_scan(Builder& b, Size n, Size width, Size groups, Size rates) {
 struct Wkv {
     static constexpr Size size = 32;  // ggml's WKV7 needs whole vectors.
 
-    Wkv(Builder& b, Size n) : state(b.state({size * size * 3, 2})) {
+    Wkv(GraphBuilder& b, Size n) : state(b.state({size * size * 3, 2})) {
         for (ggml_tensor*& each : series) {
             each = ggml_scale(b, b.input({size, 3, 2 * (n + 1)}), 0.4F);
         }
@@ -56,34 +56,37 @@ struct Wkv {
 std::vector<Case> recurrent_cases() {
     return {
         {"SSM_CONV", "plain",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              auto* x = b.input({n + 3, 11, 2});
              return ggml_ssm_conv(b, x, b.weight({4, 11}));
          }},
         {"SSM_CONV", "one_tap",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              auto* x = b.input({n, 5});
              return ggml_ssm_conv(b, x, b.weight({1, 5}));
          }},
-        {"GATED_DELTA_NET", "gate_for_each_head", [](Builder& b, Size n) { return delta_net(b, n, 1, 1); }},
+        {"GATED_DELTA_NET", "gate_for_each_head",
+         [](GraphBuilder& b, Size n) { return delta_net(b, n, 1, 1); }},
         {"GATED_DELTA_NET", "gate_for_each_channel_snapshots",
-         [](Builder& b, Size n) { return delta_net(b, n, 13, 3); }},
-        {"GATED_DELTA_NET", "any_sequences", [](Builder& b, Size n) { return delta_net(b, 2, 1, 1, n); }},
-        {"SSM_SCAN", "rate_for_each_channel", [](Builder& b, Size n) { return ssm_scan(b, n, 1, 1, 11); }},
+         [](GraphBuilder& b, Size n) { return delta_net(b, n, 13, 3); }},
+        {"GATED_DELTA_NET", "any_sequences",
+         [](GraphBuilder& b, Size n) { return delta_net(b, 2, 1, 1, n); }},
+        {"SSM_SCAN", "rate_for_each_channel",
+         [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 1, 1, 11); }},
         {"SSM_SCAN", "rate_for_each_head_groups",
-         [](Builder& b, Size n) { return ssm_scan(b, n, 45, 2, 1); }},
+         [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 45, 2, 1); }},
         {"RWKV_WKV6", "plain",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              const auto [state, x] = Wkv(b, n);
              return ggml_rwkv_wkv6(b, x[0], x[1], x[2], b.weight({Wkv::size, 3}), x[3], state);
          }},
         {"RWKV_WKV7", "plain",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              const auto [state, x] = Wkv(b, n);
              return ggml_rwkv_wkv7(b, x[0], x[1], x[2], x[3], x[4], x[5], state);
          }},
         {"GATED_LINEAR_ATTN", "plain",
-         [](Builder& b, Size n) {
+         [](GraphBuilder& b, Size n) {
              const auto [state, x] = Wkv(b, n);
              return ggml_gated_linear_attn(b, x[0], x[1], x[2], x[3], state, 0.3F);
          }},

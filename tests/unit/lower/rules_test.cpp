@@ -21,16 +21,16 @@ TEST_P(Rules, AgreeWithGgml) {
     const Case& example = GetParam();
     for (const std::int64_t n : {5, 9, 1, 0, 3}) {
         SCOPED_TRACE(testing::Message() << "n = " << n);
-        const rig::Recipe recipe = [&](rig::Builder& b) {
+        const rig::GraphSpec spec = [&](rig::GraphBuilder& b) {
             EXPECT_EQ(ggml_op_desc(b.output(example.build(b, n))), example.op);
         };
-        const rig::Outcome outcome = rig::run_in_plugin(recipe);
+        const rig::Outcome outcome = rig::run_in_plugin(spec);
         const std::string log = rig::take_log();
         ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS) << log;
         EXPECT_EQ(outcome.ops_in_plugin, outcome.ops) << log;
-        EXPECT_LE(rig::error(rig::expected(recipe), outcome.results), example.tolerance);
+        EXPECT_LE(rig::error(rig::expected(spec), outcome.results), example.tolerance);
         // On the static target, what is reused depends on the buckets.
-        if (n == 3 && settings().target != Target::static_shapes) {
+        if (n == 3 && settings().target != TargetKind::static_shapes) {
             EXPECT_THAT(log, testing::Not(testing::HasSubstr("compiled")));
         }
     }
@@ -38,6 +38,12 @@ TEST_P(Rules, AgreeWithGgml) {
 
 INSTANTIATE_TEST_SUITE_P(, Rules, testing::ValuesIn(all_cases()),
                          [](const auto& test) { return test.param.op + "_" + test.param.variant; });
+
+TEST(RuleTable, EveryRuleWithSeveralSourcesStatesTheirShapes) {
+    for (const Rule& rule : rules()) {
+        EXPECT_TRUE(rule.sources[1] == 0 || rule.shapes != same_shape) << rule.op;
+    }
+}
 
 TEST(RuleTable, EveryRuleHasACase) {
     const std::vector<Case> cases = all_cases();

@@ -1,5 +1,5 @@
 add_suite(runtime
-    SOURCES catalog_test.cpp collision_test.cpp compiler_test.cpp ledger_test.cpp property_test.cpp random_graph.cpp sequences_test.cpp
-    LIBRARIES rig runtime openvino::runtime
+    SOURCES collision_test.cpp compiler_test.cpp program_cache_test.cpp property_test.cpp random_graph.cpp sequences_test.cpp
+    LIBRARIES rig targets
 )
 add_targets(runtime *Collisions.*:RandomGraphs.EqualGgml*:Programs.TheLiveOnes*:Programs.AGraphWith*:*Sequences.*)

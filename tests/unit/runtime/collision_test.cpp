@@ -9,84 +9,86 @@
 namespace ggml_openvino::runtime {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 
 struct Pair {
     const char* difference;
-    void (*build)(Builder&, bool second);
+    void (*build)(GraphBuilder&, bool second);
 };
 
 void PrintTo(const Pair& pair, std::ostream* out) {
     *out << pair.difference;
 }
 
-ggml_tensor* projected(Builder& b, ggml_tensor* x) {
+ggml_tensor* projected(GraphBuilder& b, ggml_tensor* x) {
     return ggml_mul_mat(b, b.weight({x->ne[0], 5}), x);
 }
 
 constexpr std::array pairs{
     Pair{"token_count",
-         [](Builder& b, bool second) { b.output(ggml_silu(b, projected(b, b.input({8, second ? 6 : 1})))); }},
+         [](GraphBuilder& b, bool second) {
+             b.output(ggml_silu(b, projected(b, b.input({8, second ? 6 : 1}))));
+         }},
     Pair{"token_count_under_a_transpose",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              // With one token the transpose moves nothing.
              ggml_tensor* x = ggml_transpose(b, ggml_neg(b, b.input({4, second ? 4 : 1})));
              b.output(ggml_concat(b, x, x, 0));
          }},
     Pair{"view_offset",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              b.output(ggml_tanh(b, ggml_view_1d(b, ggml_neg(b, b.input({12})), 6, second ? 24 : 0)));
          }},
     Pair{"view_offset_in_state",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* x = b.input({6});
              b.run(ggml_cpy(b, x, ggml_view_1d(b, b.state({12}), 6, second ? 24 : 0)));
          }},
     Pair{"view_stride",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* x = ggml_neg(b, b.input({4, 3, 3}));
              b.output(ggml_rms_norm(
                  b, ggml_view_3d(b, x, 4, 3, 3, x->nb[second ? 2 : 1], x->nb[second ? 1 : 2], 0), 0));
          }},
     Pair{"empty_or_full_view",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* state = b.state({8, 2});
              b.run(ggml_scale_inplace(b, ggml_view_1d(b, state, second ? 16 : 0, 0), 0));
              b.output(ggml_add(b, b.input({8, 2}), state));
          }},
     Pair{"broadcast_or_repeat",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* x = b.input({4, 6});
              b.output(ggml_mul(b, x, b.input({4, second ? 3 : 1})));
          }},
     Pair{"edge",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* x = b.run(ggml_neg(b, b.input({8})));
              ggml_tensor* y = b.run(ggml_tanh(b, x));
              b.output(second ? ggml_sub(b, x, y) : ggml_sub(b, y, x));
          }},
     Pair{"type",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* table = b.weight({8, 4}, second ? GGML_TYPE_BF16 : GGML_TYPE_F16);
              b.output(ggml_get_rows(b, table, b.ids({3}, 4)));
          }},
-    Pair{"parameter",
-         [](Builder& b, bool second) { b.output(ggml_rms_norm(b, b.input({8, 2}), second ? 1.0F : 0.0F)); }},
+    Pair{"parameter", [](GraphBuilder& b,
+                         bool second) { b.output(ggml_rms_norm(b, b.input({8, 2}), second ? 1.0F : 0.0F)); }},
     Pair{"scale_factor",
-         [](Builder& b, bool second) { b.output(ggml_scale(b, b.input({8}), second ? 3.0F : 1.0F)); }},
+         [](GraphBuilder& b, bool second) { b.output(ggml_scale(b, b.input({8}), second ? 3.0F : 1.0F)); }},
     Pair{"unary_function",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              b.output(ggml_unary(b, b.input({8}), second ? GGML_UNARY_OP_TANH : GGML_UNARY_OP_RELU));
          }},
     Pair{"aliasing",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* written = b.state({8});
              ggml_tensor* other = b.state({8});
              b.run(ggml_cpy(b, b.input({8}), ggml_view_1d(b, written, 8, 0)));
              b.output(ggml_neg(b, ggml_view_1d(b, second ? written : other, 8, 0)));
          }},
     Pair{"in_place_or_not",
-         [](Builder& b, bool second) {
+         [](GraphBuilder& b, bool second) {
              ggml_tensor* x = ggml_neg(b, b.input({8}));
              ggml_tensor* y = b.run(second ? ggml_sqr_inplace(b, x) : ggml_sqr(b, x));
              b.output(ggml_add(b, x, y));
@@ -96,8 +98,8 @@ constexpr std::array pairs{
 class Collisions : public WithCache, public testing::WithParamInterface<std::tuple<Pair, bool>> {
 protected:
     /// In the order of this test, with every node under one name.
-    static rig::Recipe member(int index) {
-        return [index](Builder& b) {
+    static rig::GraphSpec member(int index) {
+        return [index](GraphBuilder& b) {
             const auto& [pair, reversed] = GetParam();
             pair.build(b, (index == 1) != reversed);
             for (int i = 0; i < ggml_graph_n_nodes(b.graph()); ++i) {
@@ -108,7 +110,7 @@ protected:
 };
 
 TEST_P(Collisions, LookAlikeAndDiffer) {
-    EXPECT_EQ(rig::Trial(member(0)).nodes(), rig::Trial(member(1)).nodes());
+    EXPECT_EQ(rig::BuiltGraph(member(0)).nodes(), rig::BuiltGraph(member(1)).nodes());
     EXPECT_GT(rig::error(rig::expected(member(0)), rig::expected(member(1))), 1000 * rig::rounding);
 }
 

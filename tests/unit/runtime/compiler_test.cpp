@@ -12,39 +12,39 @@
 namespace ggml_openvino::runtime {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using testing::HasSubstr;
 
-void sum(Builder& b) {
+void sum(GraphBuilder& b) {
     ggml_tensor* x = b.input({8});
     b.output(ggml_add(b, x, b.weight({8})));
 }
 
-void negation(Builder& b) {
+void negation(GraphBuilder& b) {
     b.output(ggml_neg(b, b.input({8})));
 }
 
-void joined_ids(Builder& b) {
+void joined_ids(GraphBuilder& b) {
     ggml_tensor* first = b.ids({2}, 2);
     b.output(ggml_concat(b, first, b.ids({1}, 2), 0));
 }
 
-void negated_sum(Builder& b) {
+void negated_sum(GraphBuilder& b) {
     b.output(ggml_neg(b, ggml_add(b, b.input({8}), b.weight({8}))));
 }
 
 class Entries : public WithCache {
 protected:
-    store::Key key_of(const rig::Recipe& recipe) const {
-        store::Key key{device.key_parts()};
+    store::Key key_of(const rig::GraphSpec& spec) const {
+        store::Key key{target->key_parts()};
         key.parts.push_back(
-            {"graph", graph::capture(rig::ggml(), rig::Trial(recipe).whole()).graph.digest().hex()});
+            {"graph", graph::capture(rig::ggml(), rig::BuiltGraph(spec).whole()).graph.digest().hex()});
         return key;
     }
 
-    store::Entry entry_of(const rig::Recipe& recipe) const {
-        EXPECT_LE(Process(folder).error(recipe), rig::rounding);
-        return store.find(key_of(recipe)).entries.at(0);
+    store::Entry entry_of(const rig::GraphSpec& spec) const {
+        EXPECT_LE(Process(folder).error(spec), rig::rounding);
+        return store.find(key_of(spec)).entries.at(0);
     }
 
     /// Puts the contents in place of the entry for `sum`, and sees them replaced.
@@ -64,7 +64,7 @@ protected:
     }
 
     store::Store store{folder, std::uint64_t{1} << 30};
-    Device device{with_cache({})};
+    std::unique_ptr<Target> target = backend::open_target(with_cache({}));
 };
 
 TEST_F(Entries, ABlobThatDoesNotImportIsReplaced) {
@@ -88,7 +88,7 @@ TEST_F(Entries, ABlobWithPortsOfOtherTypesIsReplaced) {
     expect_replaced(entry, "ports do not match: input 2 is i32");
 }
 
-TEST_F(Entries, ABlobWithAnotherFrameIsReplaced) {
+TEST_F(Entries, ABlobWithAnotherArgumentBlockIsReplaced) {
     const store::Entry other = entry_of(negated_sum);
     store::Entry entry = entry_of(sum);
     entry.blob = other.blob;

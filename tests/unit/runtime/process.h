@@ -9,10 +9,11 @@
 #include <string>
 #include <utility>
 
+#include "backend/targets.h"
 #include "base/log.h"
-#include "rig/trial.h"
-#include "runtime/catalog.h"
+#include "rig/built_graph.h"
 #include "runtime/counters.h"
+#include "runtime/program_cache.h"
 #include "runtime/stream.h"
 
 namespace ggml_openvino::runtime {
@@ -29,20 +30,22 @@ struct Process {
     explicit Process(std::optional<std::filesystem::path> cache = {})
         : options(with_cache(std::move(cache))) {}
 
-    /// How far the recipe's results are from those of ggml's CPU backend.
-    double error(const rig::Recipe& recipe) {
-        const rig::Trial trial(recipe);
+    /// How far the spec's results are from those of ggml's CPU backend.
+    double error(const rig::GraphSpec& spec) {
+        const rig::BuiltGraph built(spec);
         const std::int64_t before = counters().graphs_run;
-        stream.compute(trial.whole());
+        stream.compute(built.whole());
         EXPECT_EQ(counters().graphs_run, before + 1);
-        return rig::error(rig::expected(recipe), trial.results());
+        return rig::error(rig::expected(spec), built.results());
     }
 
+    [[nodiscard]] TargetKind target_kind() const { return options.target_for(options.devices.front()); }
+
     Settings options;
-    Device device{options};
-    Catalog catalog{device, options};
-    Prover prover{rig::ggml(), options};
-    Stream stream{rig::ggml(), prover, catalog, options};
+    std::unique_ptr<Target> target = backend::open_target(options);
+    ProgramCache programs{*target, options};
+    Prover prover{rig::ggml(), options, backend::open_proving_target};
+    Stream stream{rig::ggml(), prover, programs, options};
 };
 
 /// A cache folder of the test's own, and the log.

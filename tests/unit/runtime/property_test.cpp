@@ -18,7 +18,7 @@ namespace {
 constexpr unsigned structures = 16;
 constexpr unsigned geometries = 16;
 
-using Compute = std::function<void(const host::Graph&)>;
+using Compute = std::function<void(const host::GgmlGraph&)>;
 
 struct Tally {
     int right = 0;
@@ -28,14 +28,14 @@ struct Tally {
 };
 
 /// Cuts the graph in up to three, and leaves some of the parts to ggml.
-void compute_in_splits(const rig::Trial& trial, unsigned seed, const Compute& compute) {
+void compute_in_splits(const rig::BuiltGraph& built, unsigned seed, const Compute& compute) {
     std::mt19937 random(seed);
-    for (int begin = 0; begin < trial.nodes();) {
-        const int end = std::min(trial.nodes(), begin + trial.nodes() / 3 + static_cast<int>(random() % 12));
+    for (int begin = 0; begin < built.nodes();) {
+        const int end = std::min(built.nodes(), begin + built.nodes() / 3 + static_cast<int>(random() % 12));
         if (random() % 4 == 0) {
-            rig::compute_on_cpu(trial.split(begin, end));
+            rig::compute_on_cpu(built.split(begin, end));
         } else {
-            compute(trial.split(begin, end));
+            compute(built.split(begin, end));
         }
         begin = end;
     }
@@ -48,12 +48,12 @@ Tally try_graphs(const Compute& compute, bool split) {
         for (unsigned geometry = 0; geometry < geometries; ++geometry) {
             const Seeds seeds{structure, structure * geometries + geometry / 8,
                               structure * geometries + geometry};
-            const rig::Recipe recipe = random_graph(seeds);
-            const rig::Trial trial(recipe);
+            const rig::GraphSpec spec = random_graph(seeds);
+            const rig::BuiltGraph built(spec);
             std::string fault;
             try {
-                split ? compute_in_splits(trial, structure + geometry / 6, compute) : compute(trial.whole());
-                const double error = rig::error(rig::expected(recipe), trial.results());
+                split ? compute_in_splits(built, structure + geometry / 6, compute) : compute(built.whole());
+                const double error = rig::error(rig::expected(spec), built.results());
                 ++(error <= rig::rounding ? tally.right : tally.wrong);
                 fault = error <= rig::rounding ? "" : fmt::format("an error of {}", error);
             } catch (const std::exception& error) {
@@ -73,7 +73,8 @@ class RandomGraphs : public WithCache {};
 TEST_F(RandomGraphs, EqualGgmlWhole) {
     Process process;
     const Rise reuses(counters().memory_hits);
-    const Tally tally = try_graphs([&](const host::Graph& graph) { process.stream.compute(graph); }, false);
+    const Tally tally =
+        try_graphs([&](const host::GgmlGraph& graph) { process.stream.compute(graph); }, false);
     EXPECT_EQ(tally.right, structures * geometries) << tally.first_fault;
     EXPECT_GT(*reuses, structures) << "too few programs were reused for this to test reuse";
 }
@@ -83,7 +84,7 @@ TEST_F(RandomGraphs, EqualGgmlInSplitsAndAgainFromDisk) {
         Process process(folder);
         const Rise compiles(counters().compiles);
         const Tally tally =
-            try_graphs([&](const host::Graph& graph) { process.stream.compute(graph); }, true);
+            try_graphs([&](const host::GgmlGraph& graph) { process.stream.compute(graph); }, true);
         EXPECT_EQ(tally.right, structures * geometries) << tally.first_fault;
         EXPECT_EQ(*compiles == 0, warm);
     }
@@ -93,11 +94,11 @@ TEST_F(RandomGraphs, EqualGgmlInSplitsAndAgainFromDisk) {
 TEST_F(RandomGraphs, GoWrongIfGuardsAreIgnored) {
     Process process;
     std::map<Digest, std::shared_ptr<Program>> programs;
-    const auto ignore_guards = [&](const host::Graph& graph) {
+    const auto ignore_guards = [&](const host::GgmlGraph& graph) {
         const graph::Capture capture = graph::capture(rig::ggml(), graph);
         std::shared_ptr<Program>& program = programs[capture.graph.digest()];
         if (!program) {
-            program = process.catalog.find(capture, 1);
+            program = process.programs.find(capture, 1);
         }
         program->run(capture, 1);
     };

@@ -23,7 +23,7 @@ private:
 
 class Generator {
 public:
-    Generator(rig::Builder& builder, Seeds seeds) : b_(builder), seeds_(seeds) {
+    Generator(rig::GraphBuilder& builder, Seeds seeds) : b_(builder), seeds_(seeds) {
         const auto shape = [&] {
             const std::int64_t side = 1 + views_.below(3);
             return rig::Shape{2 + views_.below(3), side, views_.one_in(2) ? side : 1 + views_.below(3)};
@@ -70,7 +70,7 @@ private:
     }
 
     /// All of the root or a box of it, perhaps reshaped or with its outer axes swapped. Rows stay packed.
-    ggml_tensor* window(ggml_tensor* root) {
+    ggml_tensor* dense(ggml_tensor* root) {
         const auto [a, b, c, d] = root->ne;
         switch (views_.below(5)) {
             case 0:
@@ -107,7 +107,7 @@ private:
     ggml_tensor* compute() {
         ggml_tensor* root = any_root();
         ggml_tensor* other = any_root();
-        ggml_tensor* x = window(root);
+        ggml_tensor* x = dense(root);
         switch (structure_.below(9)) {
             case 0:
                 return ggml_add(b_, x, tile(other, x));
@@ -140,7 +140,7 @@ private:
         ggml_tensor* other = other_root(root);
         switch (structure_.below(3)) {
             case 0: {
-                ggml_tensor* x = window(root);
+                ggml_tensor* x = dense(root);
                 return ggml_add_inplace(b_, x, tile(other, x));
             }
             case 1: {
@@ -156,7 +156,7 @@ private:
         }
     }
 
-    rig::Builder& b_;
+    rig::GraphBuilder& b_;
     Seeds seeds_;
     Dice structure_{seeds_.structure};
     Dice views_{seeds_.geometry};
@@ -165,8 +165,8 @@ private:
 
 }  // namespace
 
-rig::Recipe random_graph(Seeds seeds) {
-    return [seeds](rig::Builder& builder) { Generator(builder, seeds).generate(); };
+rig::GraphSpec random_graph(Seeds seeds) {
+    return [seeds](rig::GraphBuilder& builder) { Generator(builder, seeds).generate(); };
 }
 
 }  // namespace ggml_openvino::runtime

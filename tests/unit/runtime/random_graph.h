@@ -12,6 +12,6 @@ struct Seeds {
     unsigned nudge;     ///< Changes the views of a few ops, so that often just one guard can tell.
 };
 
-rig::Recipe random_graph(Seeds seeds);
+rig::GraphSpec random_graph(Seeds seeds);
 
 }  // namespace ggml_openvino::runtime

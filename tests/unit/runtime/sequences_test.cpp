@@ -10,7 +10,7 @@
 namespace ggml_openvino::runtime {
 namespace {
 
-using rig::Builder;
+using rig::GraphBuilder;
 using Size = std::int64_t;
 
 constexpr Size width = 16;
@@ -19,22 +19,22 @@ constexpr Size cells = 4;
 
 struct Part {
     const char* name;
-    void (*build)(Builder&, Size tokens, Size sequences);
+    void (*build)(GraphBuilder&, Size tokens, Size sequences);
 };
 
 void PrintTo(const Part& part, std::ostream* out) {
     *out << part.name;
 }
 
-ggml_tensor* recall(Builder& b, ggml_tensor* state, Size sequences) {
+ggml_tensor* recall(GraphBuilder& b, ggml_tensor* state, Size sequences) {
     return ggml_get_rows(b, state, b.ids({sequences}, cells));
 }
 
-void remember(Builder& b, ggml_tensor* x, ggml_tensor* state) {
+void remember(GraphBuilder& b, ggml_tensor* x, ggml_tensor* state) {
     b.run(ggml_cpy(b, x, ggml_view_1d(b, state, ggml_nelements(x), 0)));
 }
 
-void convolution(Builder& b, Size tokens, Size sequences) {
+void convolution(GraphBuilder& b, Size tokens, Size sequences) {
     ggml_tensor* state = b.state({3 * width, cells});
     ggml_tensor* past = ggml_reshape_3d(b, recall(b, state, sequences), 3, width, sequences);
     ggml_tensor* now =
@@ -44,7 +44,7 @@ void convolution(Builder& b, Size tokens, Size sequences) {
     b.output(ggml_silu(b, ggml_ssm_conv(b, x, b.weight({4, width}))));
 }
 
-void delta_net(Builder& b, Size tokens, Size sequences) {
+void delta_net(GraphBuilder& b, Size tokens, Size sequences) {
     const auto series = [&](Size size) { return ggml_neg(b, b.input({size, heads, tokens, sequences})); };
     constexpr Size matrices = width * width * heads;
     ggml_tensor* state = b.state({matrices, cells});
@@ -56,7 +56,7 @@ void delta_net(Builder& b, Size tokens, Size sequences) {
     b.output(ggml_neg(b, ggml_view_2d(b, both, width * heads, tokens * sequences, both->nb[1], 0)));
 }
 
-void attention(Builder& b, Size tokens, Size sequences) {
+void attention(GraphBuilder& b, Size tokens, Size sequences) {
     ggml_tensor* cache = b.state({width, 8, cells});
     ggml_tensor* used = ggml_view_3d(b, cache, width, 8, sequences, cache->nb[1], cache->nb[2], 0);
     ggml_tensor* x = ggml_neg(b, b.input({width, tokens, sequences}));
@@ -71,10 +71,10 @@ class Sequences : public WithCache, public testing::WithParamInterface<Part> {};
 
 TEST_P(Sequences, ComeAndGo) {
     const auto batch = [](Size tokens, Size sequences) {
-        return [=](Builder& b) { GetParam().build(b, tokens, sequences); };
+        return [=](GraphBuilder& b) { GetParam().build(b, tokens, sequences); };
     };
     Process process;
-    process.stream.preview(rig::Trial(batch(8, cells)).whole());
+    process.stream.preview(rig::BuiltGraph(batch(8, cells)).whole());
     constexpr std::array<std::pair<Size, Size>, 10> batches{
         {{1, 1}, {1, 2}, {2, 1}, {2, 2}, {1, 2}, {1, 1}, {1, 3}, {5, 3}, {5, 1}, {5, 4}}};
     for (const auto& [tokens, sequences] : batches) {

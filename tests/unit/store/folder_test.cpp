@@ -44,8 +44,8 @@ TEST_F(FolderTest, ALiveWritersFileIsNoLeftover) {
     const fs::path temporary = put("g").string() + ".tmp";
     write_file(temporary, "half an entry");
     {
-        const Descriptor held(::open(temporary.c_str(), O_WRONLY));
-        ASSERT_EQ(::flock(*held, LOCK_EX), 0);
+        const os::File held(::open(temporary.c_str(), O_WRONLY));
+        ASSERT_EQ(::flock(held.handle(), LOCK_EX), 0);
         put("g");
         EXPECT_TRUE(fs::exists(temporary));
     }

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-#include "store/image.h"
+#include "os/mapped_file.h"
 #include "unit/store/fixture.h"
 
 namespace ggml_openvino::store {
@@ -129,7 +129,7 @@ TEST_F(StoreTest, ASmallEntryOutlivesTheTruncationOfItsFile) {
 }
 
 TEST_F(StoreTest, ALargeEntryIsMappedAndOutlivesItsRemoval) {
-    const std::string blob(Image::max_copied_size, 'b');
+    const std::string blob(os::MappedFile::max_copied_size, 'b');
     const fs::path path = put("g", "guards", blob);
     {
         const Entry entry = store.find(key_of("g")).entries.at(0);

@@ -1,0 +1,65 @@
+// Puts together a host's command line and environment, and reads back the counters that the plug-in leaves.
+
+#include "cli/host_run.h"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "base/error.h"
+#include "cli/executable.h"
+#include "cli/installation.h"
+
+namespace ggml_openvino::cli {
+
+namespace fs = std::filesystem;
+
+HostRun::HostRun(const Job& job, const std::string& program) {
+    if (std::string magic(4, '\0'); !std::ifstream(job.model).read(magic.data(), 4) || magic != "GGUF") {
+        throw Error("'{}' is no GGUF file that can be read; give the path of a model", job.model);
+    }
+    const auto path = os::find_program(fs::path(job.llama_cpp) / program);
+    if (!path) {
+        throw Error("cannot find {} in {}; name the folder of llama.cpp's programs with --llama-cpp", program,
+                    job.llama_cpp.empty() ? "PATH" : job.llama_cpp);
+    }
+    refuse_static_host(*path);
+    command_ = {*path, "-m", job.model};
+    command_.insert(command_.end(), job.flags.begin(), job.flags.end());
+}
+
+Words HostRun::command(const Words& last_flags) const {
+    Words words = command_;
+    words.insert(words.end(), last_flags.begin(), last_flags.end());
+    words.insert(words.end(), {"-lv", "4"});
+    return words;
+}
+
+Environment HostRun::environment() const {
+    Environment environment = environment_for(command_);
+    environment["GGML_OPENVINO_STATS"] = folder_ / "counters.json";
+    return environment;
+}
+
+Json HostRun::counters(const Child& ended) const {
+    const fs::path path = folder_ / "counters.json";
+    Json found = Json::parse(read_file(path), nullptr, /*allow_exceptions=*/false);
+    fs::remove(path);
+    if (!found.is_object() || found.value("graphs_run", 0) == 0) {
+        ended.fail(
+            "computed nothing with the plug-in; look at -dev and -ngl, or run 'ggml-openvino doctor HOST'");
+    }
+    return found;
+}
+
+int logged_number(const std::string& log, std::string_view label) {
+    for (auto at = log.rfind(label); at != std::string::npos && at > 0; at = log.rfind(label, at - 1)) {
+        // The label may also start a longer word, or stand in a sentence.
+        if (const auto sign = log.find_first_not_of(' ', at + label.size());
+            sign != std::string::npos && log[sign] == '=') {
+            return static_cast<int>(std::strtol(log.c_str() + sign + 1, nullptr, 10));
+        }
+    }
+    return 0;
+}
+
+}  // namespace ggml_openvino::cli

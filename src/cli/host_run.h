@@ -1,0 +1,45 @@
+#pragma once
+
+// One run of a llama.cpp program on the user's model, as `check` and `warm` need it.
+
+#include <filesystem>
+#include <string>
+
+#include "base/settings.h"
+#include "cli/child.h"
+#include "cli/report.h"
+
+namespace ggml_openvino::cli {
+
+/// A model to try in the user's own llama.cpp, whose programs alone know what its flags mean.
+struct Job {
+    std::string model;
+    Words flags;
+    std::string llama_cpp;  ///< The folder of its programs. Empty: PATH.
+};
+
+/// Where a job's program runs with the plug-in, and leaves its log and counters.
+class HostRun {
+public:
+    /// Throws if the model or the program is missing.
+    HostRun(const Job& job, const std::string& program);
+
+    /// The program with the model, the job's flags, and then these. It logs the plug-in's notes.
+    [[nodiscard]] Words command(const Words& last_flags) const;
+
+    [[nodiscard]] Environment environment() const;
+
+    /// Those that the program has left. Throws unless the plug-in computed.
+    [[nodiscard]] Json counters(const Child& ended) const;
+
+    std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
+
+private:
+    Words command_;
+    TemporaryFolder folder_;
+};
+
+/// The N of the last "label = N" in llama.cpp's log; 0 if there is none.
+int logged_number(const std::string& log, std::string_view label);
+
+}  // namespace ggml_openvino::cli

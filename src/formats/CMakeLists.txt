@@ -1,0 +1,5 @@
+add_layer(formats)
+target_link_libraries(formats PRIVATE base)
+
+# The encoders match ggml bit for bit only if every product is rounded before it is added to.
+set_source_files_properties(codec.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

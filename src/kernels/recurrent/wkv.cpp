@@ -1,0 +1,120 @@
+// The three scans share their walk over heads and tokens, and differ in how a token updates the state.
+
+#include "kernels/recurrent/wkv.h"
+
+#include <algorithm>
+
+#include "kernels/parallel/tasks.h"
+
+namespace ggml_openvino::kernels {
+namespace {
+
+/// Updates of an element of the state that repay waking a thread.
+constexpr std::int64_t grain = 16384;
+
+/// One token in one head.
+struct Turn {
+    std::int64_t size;
+    std::int64_t head;
+    std::int64_t token;
+    float* state;
+    float* output;
+
+    [[nodiscard]] const float* of(const View& series) const { return floats(series.row(head, token)); }
+};
+
+template <typename Advance>
+void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
+    if (wkv.state.empty()) {
+        return;
+    }
+    const std::int64_t size = wkv.k.ne[0];
+    const std::int64_t heads = wkv.k.ne[1];
+    const std::int64_t sequences = wkv.state.ne[1];
+    const std::int64_t tokens = wkv.k.ne[2] / sequences;
+    const std::int64_t area = size * size;
+    float* const outputs = floats(wkv.result.data);
+    const int threads = threads_for(machine, area * wkv.k.rows(), grain);
+    run_tasks(machine, threads, heads * sequences, [&](std::int64_t task) {
+        const std::int64_t head = task % heads;
+        const std::int64_t first = task / heads * tokens;
+        float* state = outputs + size * wkv.k.rows() + task * area;
+        std::copy_n(floats(wkv.state.data) + task * area, area, state);
+        for (std::int64_t token = first; token < first + tokens; ++token) {
+            advance(Turn{size, head, token, state, outputs + (token * heads + head) * size});
+        }
+    });
+}
+
+/// What a row of the state, and what the token adds to it, each count for in the output.
+struct Shares {
+    float past;
+    float news;
+};
+
+/// For a state with a row for each channel of the key.
+template <typename SharesOf>
+void advance_by_key(const Wkv& wkv, const Turn& turn, const SharesOf& shares_of) {
+    const float* v = turn.of(wkv.v);
+    std::fill_n(turn.output, turn.size, 0.0F);
+    for (std::int64_t i = 0; i < turn.size; ++i) {
+        const Shares shares = shares_of(i);
+        const float k = turn.of(wkv.k)[i];
+        const float decay = turn.of(wkv.decay)[i];
+        float* row = turn.state + i * turn.size;
+#pragma omp simd
+        for (std::int64_t j = 0; j < turn.size; ++j) {
+            const float news = k * v[j];
+            turn.output[j] += row[j] * shares.past + news * shares.news;
+            row[j] = row[j] * decay + news;
+        }
+    }
+}
+
+}  // namespace
+
+void rwkv_wkv6(const Machine& machine, const Wkv& wkv, const View& bonus) {
+    scan(machine, wkv, [&](const Turn& turn) {
+        const float* q = turn.of(wkv.q);
+        const float* own = floats(bonus.data) + turn.head * turn.size;
+        advance_by_key(wkv, turn, [&](std::int64_t i) { return Shares{q[i], q[i] * own[i]}; });
+    });
+}
+
+void gated_linear_attention(const Machine& machine, const Wkv& wkv, float scale) {
+    scan(machine, wkv, [&](const Turn& turn) {
+        const float* q = turn.of(wkv.q);
+        const float* decay = turn.of(wkv.decay);
+        advance_by_key(wkv, turn,
+                       [&](std::int64_t i) { return Shares{q[i] * scale * decay[i], q[i] * scale}; });
+    });
+}
+
+/// Here the state has a row for each channel of the value.
+void rwkv_wkv7(const Machine& machine, const Wkv& wkv, const View& a, const View& b) {
+    scan(machine, wkv, [&](const Turn& turn) {
+        const float* q = turn.of(wkv.q);
+        const float* k = turn.of(wkv.k);
+        const float* decay = turn.of(wkv.decay);
+        const float* probe = turn.of(a);
+        const float* along = turn.of(b);
+        for (std::int64_t i = 0; i < turn.size; ++i) {
+            float* row = turn.state + i * turn.size;
+            float found = 0;
+#pragma omp simd reduction(+ : found)
+            for (std::int64_t j = 0; j < turn.size; ++j) {
+                found += row[j] * probe[j];
+            }
+            const float v = turn.of(wkv.v)[i];
+            float answer = 0;
+#pragma omp simd reduction(+ : answer)
+            for (std::int64_t j = 0; j < turn.size; ++j) {
+                row[j] = row[j] * decay[j] + v * k[j] + found * along[j];
+                answer += row[j] * q[j];
+            }
+            turn.output[i] = answer;
+        }
+    });
+}
+
+}  // namespace ggml_openvino::kernels

@@ -1,0 +1,117 @@
+// Each kernel is a function on rows of f32, which `map_rows` applies.
+
+#include "kernels/rows/elementwise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "kernels/rows/ids.h"
+#include "kernels/rows/map_rows.h"
+#include "kernels/simd/routines.h"
+
+namespace ggml_openvino::kernels {
+namespace {
+
+template <typename Op>
+void combine(const Machine& machine, const View& a, const View& b, const View& result) {
+    const std::int64_t size = result.ne[0];
+    const std::int64_t period = b.ne[0];
+    const auto body = [=](const RowIndex&, float* y, const float* x, const float* other) {
+        if (period == 1) {
+            std::transform(x, x + size, y, [only = *other](float value) { return Op{}(value, only); });
+            return;
+        }
+        for (std::int64_t start = 0; start < size; start += period) {
+            std::transform(x + start, x + start + period, other, y + start, Op{});
+        }
+    };
+    map_rows(machine, result, body, a, b);
+}
+
+void plain_swiglu(const float* gate, const float* linear, float* result, std::int64_t count) {
+    std::transform(gate, gate + count, linear, result,
+                   [](float g, float x) { return g / (1 + std::exp(-g)) * x; });
+}
+
+/// Turns `count` pairs of channels, which are `step` from one another and `distance` within.
+template <std::int64_t step>
+void turn(const float* x, const float* cosines, const float* sines, float* y, std::int64_t count,
+          std::int64_t distance) {
+#pragma omp simd
+    for (std::int64_t i = 0; i < count * step; i += step) {
+        const float first = x[i];
+        const float second = x[i + distance];
+        y[i] = first * cosines[i] + second * sines[i];
+        y[i + distance] = second * cosines[i + distance] + first * sines[i + distance];
+    }
+}
+
+}  // namespace
+
+void add(const Machine& machine, const View& a, const View& b, const View& result) {
+    combine<std::plus<>>(machine, a, b, result);
+}
+
+void mul(const Machine& machine, const View& a, const View& b, const View& result) {
+    combine<std::multiplies<>>(machine, a, b, result);
+}
+
+void add_id(const Machine& machine, const View& x, const View& biases, const View& ids, const View& result) {
+    if (!result.empty()) {
+        check_ids(ids, biases.ne[1], IdKind::expert);
+    }
+    const std::int64_t size = result.ne[0];
+    const auto body = [&](const RowIndex& index, float* y, const float* row) {
+        if (const std::int64_t expert = id_at(ids, index[0], index[1]); expert != skipped_expert) {
+            const F32Rows rows(machine, biases);
+            std::transform(row, row + size, rows.read({expert, 0, 0}), y, std::plus<>());
+        } else if (y != row) {
+            std::copy_n(row, size, y);
+        }
+    };
+    map_rows(machine, result, body, x);
+}
+
+void rms_norm(const Machine& machine, const View& x, float epsilon, const View& result) {
+    const std::int64_t size = result.ne[0];
+    const auto body = [=](const RowIndex&, float* y, const float* row) {
+        float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+        for (std::int64_t i = 0; i < size; ++i) {
+            sum += row[i] * row[i];
+        }
+        const float scale = 1 / std::sqrt(sum / static_cast<float>(size) + epsilon);
+        std::transform(row, row + size, y, [=](float value) { return value * scale; });
+    };
+    map_rows(machine, result, body, x);
+}
+
+void swiglu(const Machine& machine, const View& gate, const View& linear, const View& result) {
+    const auto apply = machine.isa == Isa::reference ? plain_swiglu : routines(machine.isa)->swiglu;
+    const auto body = [&](const RowIndex&, float* y, const float* g, const float* x) {
+        apply(g, x, y, result.ne[0]);
+    };
+    map_rows(machine, result, body, gate, linear);
+}
+
+void rope(const Machine& machine, const View& x, const float* cos_sin, const RopePairs& pairs,
+          const View& result) {
+    const std::int64_t size = result.ne[0];
+    const auto body = [&](const RowIndex& index, float* y, const float* row) {
+        const std::int64_t first = pairs.first_channel;
+        if (y != row) {
+            std::copy_n(row, first, y);
+            std::copy(row + first + 2 * pairs.count, row + size, y + first + 2 * pairs.count);
+        }
+        const float* cosines = cos_sin + index[1] * 2 * size + first;
+        if (pairs.adjacent) {
+            turn<2>(row + first, cosines, cosines + size, y + first, pairs.count, 1);
+        } else {
+            turn<1>(row + first, cosines, cosines + size, y + first, pairs.count, pairs.count);
+        }
+    };
+    map_rows(machine, result, body, x);
+}
+
+}  // namespace ggml_openvino::kernels

@@ -1,0 +1,38 @@
+#pragma once
+
+// The kernels that make up a matmul's epilogue. Views are of any scalar format of real numbers, and a result
+// may be its source.
+
+#include <cstdint>
+
+#include "kernels/parallel/machine.h"
+#include "kernels/view.h"
+
+namespace ggml_openvino::kernels {
+
+// `b` repeats to fill `a`.
+void add(const Machine& machine, const View& a, const View& b, const View& result);
+void mul(const Machine& machine, const View& a, const View& b, const View& result);
+
+/// ggml's ADD_ID: row (i, t) of `x` gains the row of `biases` that `ids` names at (i, t). An id of -1 adds
+/// nothing. Throws if another names no row.
+void add_id(const Machine& machine, const View& x, const View& biases, const View& ids, const View& result);
+
+void rms_norm(const Machine& machine, const View& x, float epsilon, const View& result);
+
+/// SiLU of `gate`, times `linear`.
+void swiglu(const Machine& machine, const View& gate, const View& linear, const View& result);
+
+/// Which channels of a head RoPE turns, in pairs.
+struct RopePairs {
+    std::int64_t first_channel;
+    std::int64_t count;
+    bool adjacent;  ///< Otherwise the two of a pair are `count` apart.
+};
+
+/// `x` is [channels, heads, tokens, ...]. For each token, `cos_sin` has a cosine for each channel and then a
+/// signed sine, by which the channel's partner is multiplied.
+void rope(const Machine& machine, const View& x, const float* cos_sin, const RopePairs& pairs,
+          const View& result);
+
+}  // namespace ggml_openvino::kernels

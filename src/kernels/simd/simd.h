@@ -1,0 +1,231 @@
+#pragma once
+
+// Vectors of `KERNELS_WIDTH` bytes. The vector code is compiled once per instruction set, into the namespace
+// `KERNELS_ISA`. It calls no inline function from outside, the standard library's included, since the linker
+// could hand our copy to a CPU that cannot run it.
+
+// GCC 12 warns about the operands that its own intrinsics leave undefined.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#include <cstddef>
+#include <cstdint>
+
+#include "formats/blocks.h"
+
+/// For loops over registers: an array stays in them only if every index is a constant.
+#define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
+
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+constexpr int width = KERNELS_WIDTH;
+constexpr int lanes = width / 4;
+
+/// A sub-block is 32 bytes: the codes of 32 weights.
+constexpr int sub_blocks = width / 32;
+
+using Floats [[gnu::vector_size(width)]] = float;
+using Ints [[gnu::vector_size(width)]] = std::int32_t;
+using Words [[gnu::vector_size(width)]] = std::uint32_t;
+using Longs [[gnu::vector_size(width)]] = std::uint64_t;
+using Shorts [[gnu::vector_size(width)]] = std::uint16_t;
+using Halves [[gnu::vector_size(width / 2)]] = std::uint16_t;
+using Bytes [[gnu::vector_size(width)]] = std::uint8_t;
+using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+using FloatQuad [[gnu::vector_size(16)]] = float;
+
+template <typename To, typename From>
+ALWAYS_INLINE To as(From from) {
+    return __builtin_bit_cast(To, from);
+}
+
+template <typename T>
+ALWAYS_INLINE T load(const void* from, std::int64_t offset = 0) {
+    T value;
+    __builtin_memcpy(&value, static_cast<const std::byte*>(from) + offset, sizeof value);
+    return value;
+}
+
+template <typename T>
+ALWAYS_INLINE void store(void* to, T value) {
+    __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <int A, int B, int C, int D>
+ALWAYS_INLINE Quad pick(Quad v) {
+    return as<Quad>(_mm_shuffle_epi32(as<__m128i>(v), _MM_SHUFFLE(D, C, B, A)));
+}
+
+/// The half at `offset` bytes from each place, and then all four again. Two more bytes must follow each,
+/// since loads broadcast words for free, but not halves.
+ALWAYS_INLINE __m128i gather_halves(const Half* const (&from)[4], std::int64_t offset) {
+    const auto word = [&](int i) { return _mm_set1_epi32(load<int>(from[i], offset)); };
+    const __m128i words =
+        _mm_blend_epi32(_mm_blend_epi32(word(0), word(1), 2), _mm_blend_epi32(word(2), word(3), 8), 12);
+    return _mm_shuffle_epi8(words, _mm_set1_epi64x(0x0d0c090805040100));
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA
+
+#if KERNELS_WIDTH == 64
+#include "kernels/simd/simd_512.h"
+#else
+#include "kernels/simd/simd_256.h"
+#endif
+
+namespace ggml_openvino::kernels::KERNELS_ISA {
+
+constexpr std::int64_t min(std::int64_t a, std::int64_t b) {
+    return a < b ? a : b;
+}
+
+constexpr std::int64_t max(std::int64_t a, std::int64_t b) {
+    return a > b ? a : b;
+}
+
+template <int N>
+struct Count {
+    static constexpr int value = N;
+};
+
+/// Calls `body(Count<count>())`, for a `count` from 1 to `Most`.
+template <int Most, typename Body>
+ALWAYS_INLINE void with_count(std::int64_t count, const Body& body) {
+    if constexpr (Most > 1) {
+        if (count < Most) {
+            return with_count<Most - 1>(count, body);
+        }
+    }
+    body(Count<Most>());
+}
+
+/// The address need not be valid.
+ALWAYS_INLINE void prefetch(const void* base, std::int64_t offset) {
+    __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 3);
+}
+
+/// Replaces each byte, which is below 16, by that entry of a table of bytes.
+ALWAYS_INLINE Words look_up(const void* table, Words indices) {
+    return shuffle(splat_quad(table), indices);
+}
+
+ALWAYS_INLINE Floats to_floats(Ints v) {
+    return __builtin_convertvector(v, Floats);
+}
+
+ALWAYS_INLINE Floats abs(Floats v) {
+    return as<Floats>(as<Words>(v) & 0x7fffffff);
+}
+
+/// Exchanges lanes that are `distance` apart, a power of two.
+template <typename Vector>
+ALWAYS_INLINE Vector swap_lanes(Vector v, int distance) {
+    return as<Vector>(permute(as<Floats>(v), lane_numbers() ^ distance));
+}
+
+/// Gives each lane the sum over its group of `Group` lanes.
+template <int Group = lanes, typename Vector>
+ALWAYS_INLINE Vector sum_lanes(Vector v) {
+    UNROLLED for (int distance = 1; distance < Group; distance *= 2) {
+        v += swap_lanes(v, distance);
+    }
+    return v;
+}
+
+ALWAYS_INLINE float max_lane(Floats v) {
+    UNROLLED for (int distance = 1; distance < lanes; distance *= 2) {
+        v = max(v, swap_lanes(v, distance));
+    }
+    return v[0];
+}
+
+/// Lane r of each quad gets the sum of that quad of `v[r]`.
+template <typename Vector>
+ALWAYS_INLINE Vector fold(const Vector (&v)[4]) {
+    const auto zip_and_add = [](Vector a, Vector b) {
+        return as<Vector>(zip_low(as<Floats>(a), as<Floats>(b))) +
+               as<Vector>(zip_high(as<Floats>(a), as<Floats>(b)));
+    };
+    return zip_and_add(zip_and_add(v[0], v[2]), zip_and_add(v[1], v[3]));
+}
+
+/// The same, for lanes of at most this magnitude.
+template <int Largest>
+ALWAYS_INLINE Ints fold_up_to(const Ints (&v)[4]) {
+    return 2 * Largest <= INT16_MAX ? add_pairs(add_pairs(v[0], v[1]), add_pairs(v[2], v[3])) : fold(v);
+}
+
+/// One number for each quad.
+ALWAYS_INLINE Floats splat_quads(const float* from) {
+    Floats v = splat(*from);
+    UNROLLED for (int quad = 1; quad < lanes / 4; ++quad) {
+        v = lane_numbers() / 4 == quad ? splat(from[quad]) : v;
+    }
+    return v;
+}
+
+ALWAYS_INLINE void transpose(Floats (&v)[lanes]) {
+    UNROLLED for (int i = 0; i < lanes; i += 4) {
+        const Floats a = zip_low(v[i], v[i + 2]);
+        const Floats b = zip_low(v[i + 1], v[i + 3]);
+        const Floats c = zip_high(v[i], v[i + 2]);
+        const Floats d = zip_high(v[i + 1], v[i + 3]);
+        v[i] = zip_low(a, b);
+        v[i + 1] = zip_high(a, b);
+        v[i + 2] = zip_low(c, d);
+        v[i + 3] = zip_high(c, d);
+    }
+    UNROLLED for (int i = 0; i < 4; ++i) {
+        transpose_quads(v + i);
+    }
+}
+
+ALWAYS_INLINE Floats widen(const float* from) {
+    return load<Floats>(from);
+}
+
+/// An E4M3 number has the bits of a half that is 256 times smaller, less the top bit of its exponent. The sum
+/// carries into that bit only for a NaN.
+ALWAYS_INLINE Floats widen(const Fp8* from) {
+    Halves bits = extend_signs(from) << 7 & 0xbfff;
+    bits |= (bits + 0x80) & 0x4000;
+    return widen(reinterpret_cast<const Half*>(&bits)) * 256;
+}
+
+template <typename Scalar>
+[[gnu::noinline]] Floats widen_part(const Scalar* from, std::int64_t count) {
+    Scalar padded[lanes] = {};
+    __builtin_memcpy(padded, from, count * sizeof(Scalar));
+    return widen(padded);
+}
+
+/// Reads at most `count` numbers. Lanes beyond them are 0.
+template <typename Scalar>
+ALWAYS_INLINE Floats widen(const Scalar* from, std::int64_t count) {
+    return count >= lanes ? widen(from) : widen_part(from, count);
+}
+
+template <typename Vector>
+[[gnu::noinline]] void put_part(Vector v, float* to, std::int64_t count, bool accumulate) {
+    for (std::int64_t i = 0; i < count; ++i) {
+        to[i] = accumulate ? to[i] + v[i] : v[i];
+    }
+}
+
+/// Writes or adds at most `count` lanes.
+template <typename Vector>
+ALWAYS_INLINE void put(Vector v, float* to, std::int64_t count, bool accumulate = false) {
+    if (count >= std::int64_t{sizeof v / sizeof *to}) [[likely]] {
+        store(to, accumulate ? load<Vector>(to) + v : v);
+    } else {
+        put_part(v, to, count, accumulate);
+    }
+}
+
+}  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -1,0 +1,27 @@
+#pragma once
+
+// The machine's memory: how much there is, and getting it and giving it back.
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace ggml_openvino::os {
+
+/// In bytes, or 0 where the system does not tell.
+struct SystemMemory {
+    std::size_t available = 0;
+    std::size_t total = 0;
+};
+
+SystemMemory system_memory();
+
+/// Uninitialized memory, or null if there is too little.
+std::shared_ptr<void> allocate_aligned(std::size_t size, std::size_t alignment);
+
+/// Takes out of this process's memory the pages that are a read-only view of a file. They come back by
+/// themselves if they are read again. All other memory is left alone.
+void release_pages(const std::vector<std::span<const std::byte>>& regions);
+
+}  // namespace ggml_openvino::os

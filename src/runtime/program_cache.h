@@ -1,0 +1,76 @@
+#pragma once
+
+// The programs in memory, which all contexts on one device share.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "base/digest.h"
+#include "graph/capture.h"
+#include "graph/shape_profile.h"
+#include "runtime/compiler.h"
+#include "runtime/program.h"
+
+namespace ggml_openvino::runtime {
+
+/// The programs that are live in this process, and the geometries that it has seen. Any thread may call.
+class ProgramCache {
+public:
+    static constexpr std::size_t max_programs = 64;
+    static constexpr std::size_t max_profiles = 256;
+
+    using Gauge = std::function<Device::Memory()>;
+
+    ProgramCache(Target& target, const Settings& settings)
+        : ProgramCache(target, settings, [&target] { return target.memory(); }) {}
+    ProgramCache(Target& target, const Settings& settings, Gauge memory)
+        : target_(target), memory_(std::move(memory)), compiler_(target, settings) {}
+
+    [[nodiscard]] const Target& target() const { return target_; }
+
+    /// Streams say when they come and go. After the last, programs give up the memory of their runs.
+    void attach();
+    void detach();
+
+    /// Notes a graph that may or may not be run.
+    void observe(const graph::Capture& capture);
+
+    /// A program of the capture's key whose guards hold: from memory, else from the compiler.
+    [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads);
+
+private:
+    struct Live {
+        ProgramKey key;
+        std::shared_ptr<Program> program;
+    };
+
+    struct Seen {
+        graph::ShapeProfile profile;
+        std::uint64_t last_use = 0;
+    };
+
+    std::shared_ptr<Program> find_live(const ProgramKey& key, const graph::Capture& capture);
+
+    // These need `mutex_`.
+    graph::ShapeProfile& profile(const graph::Capture& capture);
+    void explain_miss(const ProgramKey& key, const graph::Capture& capture) const;
+    void make_room(const ProgramKey& key, const graph::Capture& capture);
+
+    Target& target_;
+    Gauge memory_;
+    Compiler compiler_;
+    std::mutex compiling_;  ///< Taken before `mutex_`. Others go on running while one thread compiles.
+    std::mutex mutex_;
+    std::vector<Live> live_;  ///< Oldest first.
+    std::map<Digest, Seen> seen_;
+    std::uint64_t clock_ = 0;
+    int streams_ = 0;
+};
+
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,141 @@
+#pragma once
+
+// The one way from the runtime into a target. A target decides how graphs become OpenVINO models for a
+// device, and owns all that follows from that: its buffers, its weights and its refusals.
+//
+// Where a function has a default, that suits a target whose programs read weights and state where they lie.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/digest.h"
+#include "graph/assumptions.h"
+#include "graph/capture.h"
+#include "lower/lower.h"
+#include "runtime/buffer.h"
+#include "runtime/device.h"
+
+namespace ggml_openvino::runtime {
+
+/// What a graph must share with another for one program to serve both, before any guard is asked.
+struct ProgramKey {
+    Digest graph;
+    std::optional<Digest> weights;  ///< Of every byte of them, if programs hold them.
+
+    bool operator==(const ProgramKey&) const = default;
+};
+
+/// A blob that a target has loaded. It holds no state, and any number of threads may run it.
+class Executable {
+public:
+    virtual ~Executable() = default;
+
+    /// Binds the capture's tensors, computes, and leaves the results in them. With 0 threads, OpenVINO
+    /// chooses.
+    virtual void run(const graph::Capture& capture, int threads) = 0;
+
+    /// Frees the memory of past runs. The next one imports the blob again.
+    virtual void unload() = 0;
+    [[nodiscard]] virtual bool is_loaded() = 0;
+};
+
+/// Any thread may call.
+class Target {
+public:
+    Target(const Settings& settings, std::size_t device_index) : device_(settings, device_index) {}
+    Target(const Target&) = delete;
+    Target& operator=(const Target&) = delete;
+    virtual ~Target() = default;
+
+    [[nodiscard]] const Device& device() const { return device_; }
+
+    // Refusals
+
+    /// Why this target does not run an op that has a rule, or nothing if it does.
+    [[nodiscard]] virtual std::optional<std::string> refusal(const graph::Signature& /*signature*/) const {
+        return std::nullopt;
+    }
+
+    /// An op has been refused, so ggml's CPU backend may write to this root at any time.
+    virtual void note_fallback(std::span<const std::byte> /*root*/) {}
+
+    // Buffers
+
+    [[nodiscard]] virtual Device::Memory memory() const { return device_.memory(); }
+
+    /// Whether ggml's CPU backend can reach the buffers. If not, no op on state may be refused.
+    [[nodiscard]] virtual bool has_host_buffers() const { return true; }
+
+    /// Throws if there is no room.
+    [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(std::size_t size) {
+        return std::make_unique<HostBuffer>(size);
+    }
+
+    /// The same over memory that the host keeps, such as a mapped GGUF.
+    [[nodiscard]] virtual std::unique_ptr<Buffer> borrow(std::span<std::byte> memory,
+                                                         std::size_t /*largest_tensor*/) {
+        return std::make_unique<HostBuffer>(memory);
+    }
+
+    // Keys
+
+    /// All that a blob depends on, other than its `ProgramKey` and its guards.
+    [[nodiscard]] virtual std::vector<store::Part> key_parts() const = 0;
+
+    [[nodiscard]] virtual ProgramKey program_key(const graph::Capture& capture) {
+        return {capture.graph.digest(), std::nullopt};
+    }
+
+    /// Rises whenever a `ProgramKey` that was given may no longer be right.
+    [[nodiscard]] virtual std::uint64_t key_epoch() const { return 0; }
+
+    /// Graphs with equal profile keys share a `graph::ShapeProfile`. Reads no tensor's data.
+    [[nodiscard]] virtual Digest profile_key(const graph::Capture& capture) const {
+        return capture.graph.digest();
+    }
+
+    // Weights
+
+    /// About how much of `memory` a program for this graph would take for its weights.
+    [[nodiscard]] virtual std::size_t weights_size(const graph::Capture& /*capture*/) const { return 0; }
+
+    /// A program is about to be imported or compiled, so the host's copy of its weights may be paged out.
+    virtual void release_weights(const graph::Capture& /*capture*/) const {}
+
+    // Programs
+
+    /// Whether the count of live programs is a hard limit, even if each token needs more of them.
+    [[nodiscard]] virtual bool limits_live_programs() const { return false; }
+
+    /// Lowers the graph with this target's `lower::Builder`. No op of it may be refused.
+    [[nodiscard]] virtual lower::Lowered lower(const graph::Capture& capture, const ProgramKey& key,
+                                               graph::Assumptions& assumptions) const = 0;
+
+    [[nodiscard]] virtual Blob compile(std::shared_ptr<ov::Model> model) const {
+        return device_.compile(std::move(model), {});
+    }
+
+    /// Imports the blob. Throws if that fails, or if its ports are not what the interface and the graph call
+    /// for.
+    [[nodiscard]] virtual std::unique_ptr<Executable> load(const graph::Graph& graph,
+                                                           std::span<const std::byte> interface, Blob blob,
+                                                           int threads) = 0;
+
+protected:
+    Device device_;
+};
+
+/// Why the op has no rule or the target does not run it, or nothing if it runs.
+inline std::optional<std::string> refusal(const Target& target, const graph::Signature& signature) {
+    if (std::optional<std::string> reason = lower::refusal(signature)) {
+        return reason;
+    }
+    return target.refusal(signature);
+}
+
+}  // namespace ggml_openvino::runtime

@@ -1,0 +1,292 @@
+// A view that is a whole tensor in some order of axes becomes a reshape and a transpose. Any other becomes a
+// gather or a scatter, by an index map.
+
+#include "targets/device/builder.h"
+
+#include <openvino/core/model.hpp>
+#include <openvino/op/convert.hpp>
+#include <openvino/op/reshape.hpp>
+#include <openvino/op/scatter_update.hpp>
+#include <openvino/op/shape_of.hpp>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "base/error.h"
+#include "lower/axes.h"
+#include "targets/device/rounding.h"
+#include "targets/device/rules.h"
+
+namespace ggml_openvino::device {
+namespace {
+
+using namespace lower;
+using namespace ov::op;
+using graph::DenseView;
+using graph::Guard;
+using graph::Order;
+using graph::Role;
+using graph::TensorId;
+
+Value in_natural_order(const Value& x, const Order& order) {
+    if (order == graph::natural) {
+        return x;
+    }
+    std::vector<std::int32_t> axes(4);
+    for (int place = 0; place < 4; ++place) {
+        axes[static_cast<std::size_t>(reversed(order[static_cast<std::size_t>(place)]))] = reversed(place);
+    }
+    return transpose(x, axes);
+}
+
+/// Rows of one element get no axis of their own: OpenVINO would take the reshape back for an unsqueeze.
+Value as_rows(const Value& x, std::int64_t grain) {
+    return grain == 1 ? flat(x) : reshape(x, integers({-1, static_cast<std::int32_t>(grain)}));
+}
+
+Value shaped_like(const Value& x, const Value& other) {
+    std::vector<std::int32_t> pattern;
+    for (const ov::Dimension& size : other.get_partial_shape()) {
+        pattern.push_back(size.is_static() ? static_cast<std::int32_t>(size.get_length()) : -1);
+    }
+    return reshape(x, std::ranges::count(pattern, -1) <= 1 ? integers(pattern)
+                                                           : make<v3::ShapeOf>(other, ov::element::i32));
+}
+
+void check_static(const ov::Model& model) {
+    for (const auto& node : model.get_ops()) {
+        for (const Value& output : node->outputs()) {
+            if (output.get_partial_shape().is_dynamic()) {
+                throw Error("{} has the shape {}, which the static target cannot take", node->get_type_name(),
+                            output.get_partial_shape().to_string());
+            }
+        }
+    }
+}
+
+}  // namespace
+
+DeviceBuilder::DeviceBuilder(const graph::Graph& graph, graph::Assumptions& assumptions,
+                             const Capabilities& capabilities, LocateWeights locate)
+    : graph_(graph),
+      assumptions_(assumptions),
+      uses_(graph),
+      inputs_(graph, assumptions, capabilities.f16),
+      sizes_(assumptions, inputs_.geometry(), capabilities.static_shapes),
+      weights_(graph, assumptions, capabilities, std::move(locate)) {}
+
+bool DeviceBuilder::lower(Lowering& l, const graph::Node& node) {
+    return apply_device_rule(*this, l, node);
+}
+
+DenseView DeviceBuilder::dense_view(TensorId tensor, const Order& order) {
+    DenseView made{.tensor = tensor, .placed_as = tensor, .order = order};
+    if (sizes_.pads()) {
+        std::ranges::reverse_copy(sizes_.known(tensor), made.capacity.begin());
+    }
+    return made;
+}
+
+std::int64_t DeviceBuilder::rows_of(const DenseView& view, std::int64_t grain) const {
+    const graph::Index& sizes = view.capacity;
+    return sizes_.pads() ? sizes[0] * sizes[1] * sizes[2] * sizes[3] / grain : -1;
+}
+
+Value DeviceBuilder::gathered(const Value& x, const DenseView& from, const DenseView& to) {
+    const graph::IndexMap index_map = assumptions_.index_map(from, to);
+    const Value rows = gather(as_rows(x, index_map.grain),
+                              inputs_.gather_indices(index_map, rows_of(to, index_map.grain)), 0);
+    return sizes_.shaped(rows, to.tensor, to.order);
+}
+
+Value DeviceBuilder::scattered(const Write& write, const Value& onto, const DenseView& to) {
+    const graph::IndexMap index_map = assumptions_.index_map(write.view, to);
+    const auto [sources, destinations] =
+        inputs_.scatter_indices(index_map, rows_of(write.view, index_map.grain));
+    const Value rows = as_rows(onto, index_map.grain);
+    Value updates = as_rows(write.value, index_map.grain);
+    if (sizes_.pads()) {
+        updates = concat({updates, slice(rows, 0, integers({0}), integers({1}))}, 0);
+    }
+    const Value updated =
+        make<v3::ScatterUpdate>(rows, destinations, gather(updates, sources, 0), integer(0));
+    return shaped_like(updated, onto);
+}
+
+Value DeviceBuilder::reshaped(const Value& x, TensorId from, TensorId to) {
+    if (sizes_.reshapes(from, to)) {
+        return sizes_.reshaped(x, from, to);
+    }
+    std::array views{dense_view(from), dense_view(to)};
+    views[0].placed_as = views[1].placed_as = graph::absent;
+    return gathered(x, views[0], views[1]);
+}
+
+Value DeviceBuilder::view_of(const Value& root, TensorId tensor) {
+    const TensorId owner = graph_[tensor].root;
+    if (tensor == owner) {
+        return root;
+    }
+    assumptions_.require(Guard::whole(owner));
+    if (const auto order = assumptions_.find_order(Guard::whole, tensor);
+        order && sizes_.reshapes(owner, tensor, *order)) {
+        return in_natural_order(sizes_.reshaped(root, owner, tensor, *order), *order);
+    }
+    const Order order = assumptions_.find_order(Guard::nested, tensor).value_or(graph::natural);
+    return in_natural_order(gathered(root, dense_view(owner), dense_view(tensor, order)), order);
+}
+
+Value DeviceBuilder::read_given(TensorId tensor) {
+    const TensorId root = graph_[tensor].root;
+    const auto touches_root = [&](const Write& write) { return root_of(write) == root; };
+    const auto as_stored = [&](const Write& write) { return rounded(write.value, format_of(graph_[root])); };
+
+    // The result of an op that works in place is just what it wrote.
+    const auto last = std::find_if(writes_.rbegin(), writes_.rend(), touches_root);
+    if (last != writes_.rend() && last->view.tensor == tensor && last->view.ids == graph::absent) {
+        return as_stored(*last);
+    }
+    const std::optional<Order> nested = assumptions_.find_order(Guard::nested, tensor);
+    if (!nested && tensor != root) {
+        return view_of(read_given(root), tensor);
+    }
+    if (!input_views_.contains(tensor)) {
+        const DenseView whole = dense_view(tensor, nested.value_or(graph::natural));
+        std::vector<std::int64_t> shape = sizes_.known(tensor, whole.order);
+        // A view of a cache is never empty, and the sizes of its heads spare OpenVINO work in every run.
+        if (!sizes_.pads() && last != writes_.rend() && last->view.ids != graph::absent) {
+            std::ranges::transform(whole.order, shape.rbegin(), [&](int axis) {
+                return assumptions_.steady({tensor, axis}).value_or(-1);
+            });
+        }
+        input_views_[tensor] = {whole, inputs_.elements(whole, shape)};
+    }
+    InputView& input = input_views_.at(tensor);
+    for (; input.writes < writes_.size(); ++input.writes) {
+        if (const Write& write = writes_[input.writes]; touches_root(write)) {
+            assumptions_.require(Guard::nested(tensor, input.view.order));
+            input.value = scattered({write.view, as_stored(write)}, input.value, input.view);
+        }
+    }
+    return in_natural_order(input.value, input.view.order);
+}
+
+Value DeviceBuilder::read(TensorId tensor) {
+    const TensorId root = graph_[tensor].root;
+    if (graph_[root].role == Role::input || graph_[root].role == Role::state) {
+        return read_given(tensor);
+    }
+    if (graph_[root].role != Role::weight) {
+        const std::pair key{tensor, made_.at(root)};
+        if (!views_.contains(key)) {
+            views_[key] = view_of(rounded(key.second, format_of(graph_[root])), tensor);
+        }
+        return views_.at(key);
+    }
+    const TensorId constant = weights_.has(tensor) ? tensor : root;
+    const Value value = sizes_.fitted(weights_.dense(constant), constant);
+    return constant == tensor ? value : view_of(value, tensor);
+}
+
+Value DeviceBuilder::conformed(Value value, TensorId tensor) {
+    const ov::element::Type type = value_type(graph_[tensor]);
+    if (value.get_element_type() != type) {
+        value = make<v0::Convert>(value, type);
+    }
+    if (sizes_.pads()) {
+        return sizes_.fitted(value, tensor);
+    }
+    // OpenVINO fuses more where it knows more, and sizes that came through state are unknown to it.
+    const std::vector<std::int64_t> known = sizes_.known(tensor);
+    if (value.get_partial_shape().refines(known)) {
+        return value;
+    }
+    std::vector<std::int32_t> pattern(known.begin(), known.end());
+    std::ranges::replace(pattern, -1, 0);
+    return make<v1::Reshape>(value, integers(pattern), /*special_zero=*/true);
+}
+
+void DeviceBuilder::store(const Write& write) {
+    const TensorId root = root_of(write);
+    if (graph_[root].role == Role::state) {
+        writes_.push_back(write);
+        return;
+    }
+    assumptions_.require(Guard::whole(root));
+    const TensorId tensor = write.view.tensor;
+    if (write.view.ids == graph::absent && assumptions_.assume(Guard::whole(tensor))) {
+        made_[root] = reshaped(write.value, tensor, root);
+    } else {
+        made_[root] = scattered(write, made_.at(root), dense_view(root));
+    }
+}
+
+void DeviceBuilder::write(TensorId tensor, const Value& value) {
+    if (graph_[tensor].root == tensor && graph_[tensor].role != Role::state) {
+        assumptions_.require(Guard::whole(tensor));
+        made_[tensor] = conformed(value, tensor);
+    } else {
+        store({dense_view(tensor), conformed(value, tensor)});
+    }
+}
+
+bool DeviceBuilder::is_known_ahead(TensorId tensor) const {
+    const TensorId root = graph_[tensor].root;
+    return !made_.contains(root) &&
+           std::ranges::none_of(writes_, [&](const Write& write) { return root_of(write) == root; });
+}
+
+void DeviceBuilder::write_rows(TensorId tensor, TensorId rows, TensorId ids) {
+    DenseView written = dense_view(rows);
+    written.placed_as = tensor;
+    written.ids = ids;
+    store({written, read(rows)});
+}
+
+bool DeviceBuilder::are_ranks(TensorId ids, graph::Number count) {
+    const graph::UseLists::Nodes writers = uses_.writers(ids);
+    return writers.size() == 1 && (writers[0]->op.name == "ARGSORT" || writers[0]->op.name == "TOP_K") &&
+           assumptions_.assume(Guard::same(graph::size(writers[0]->sources[0], 0), count));
+}
+
+Value DeviceBuilder::read_ids(const graph::Node& node, std::size_t index, graph::Number count,
+                              formats::IdKind kind) {
+    IdCheck check{node.sources.at(index), node.result, count, kind};
+    Value ids = read(check.ids);
+    if (is_known_ahead(check.ids)) {
+        id_checks_.push_back(check);
+    } else if (!are_ranks(check.ids, count)) {
+        check.output =
+            static_cast<std::int32_t>(std::ranges::find(computed_ids_, ids) - computed_ids_.begin());
+        if (check.output == std::ssize(computed_ids_)) {
+            computed_ids_.push_back(ids);
+        }
+        id_checks_.push_back(check);
+    }
+    return ids;
+}
+
+Lowered DeviceBuilder::finish() {
+    for (const TensorId root : graph_.returned()) {
+        writes_.push_back({dense_view(root), made_.at(root)});
+    }
+    DevicePorts ports;
+    ov::ResultVector results;
+    for (const auto& [view, value] : writes_) {
+        ports.writes.push_back(view);
+        results.push_back(std::make_shared<v0::Result>(value));
+    }
+    ports.id_checks = id_checks_;
+    for (const Value& ids : computed_ids_) {
+        results.push_back(std::make_shared<v0::Result>(ids));
+    }
+    auto model = std::make_shared<ov::Model>(results, inputs_.finish(results, ports.inputs), "ggml");
+    if (sizes_.pads()) {
+        check_static(*model);
+    }
+    return {std::move(model), ports.encode()};
+}
+
+}  // namespace ggml_openvino::device

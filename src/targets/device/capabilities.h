@@ -1,0 +1,17 @@
+#pragma once
+
+// All that the device builder knows besides the graph. It enters the cache key, so a model that was built for
+// one set of capabilities never serves another.
+
+namespace ggml_openvino::device {
+
+struct Capabilities {
+    /// Every size is padded to a bucket, as an NPU needs. This alone tells `static` from `portable`.
+    bool static_shapes = false;
+    /// The device can read f16 at all.
+    bool f16 = true;
+    /// Its plugin keeps E2M1 weights compressed. The GPU plugin of OpenVINO 2026.5 expands them to f32.
+    bool fp4 = true;
+};
+
+}  // namespace ggml_openvino::device

@@ -1,0 +1,42 @@
+#pragma once
+
+// A loaded blob of the device target. It holds the weights, so all its requests share one import and take
+// turns, which is better than a second copy.
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/request.h"
+#include "runtime/target.h"
+#include "targets/device/ports.h"
+#include "targets/device/write_tracker.h"
+
+namespace ggml_openvino::device {
+
+class DeviceExecutable : public runtime::Executable {
+public:
+    DeviceExecutable(const runtime::Device& device, WriteTracker& tracker, const graph::Graph& graph,
+                     DevicePorts ports, runtime::Blob blob, int threads);
+
+    void run(const graph::Capture& capture, int threads) override;
+    void unload() override;
+    [[nodiscard]] bool is_loaded() override;
+
+private:
+    ov::CompiledModel imported(int threads);
+    std::unique_ptr<runtime::Request> make_request(const graph::Graph& graph, int threads);
+
+    const runtime::Device& device_;
+    WriteTracker& tracker_;
+    DevicePorts ports_;
+    runtime::Blob blob_;
+    std::mutex mutex_;
+    std::map<int, ov::CompiledModel> imports_;  ///< By threads.
+    std::atomic<std::uint64_t> runs_ = 0;       ///< Since the last import.
+    runtime::RequestPool requests_;
+};
+
+}  // namespace ggml_openvino::device

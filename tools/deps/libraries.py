@@ -1,0 +1,10 @@
+"""Installs the C++ libraries into a folder, for pip's build, whose own Python has py-rattler."""
+
+import os
+import sys
+
+from tools.deps.catalog import LIBRARIES
+
+_, folder = sys.argv
+command = ["-B", "-m", "tools.deps.conda", "--no-deps", "--cache", f"{folder}-cache", folder, *LIBRARIES]
+os.execv(sys.executable, [sys.executable, *command])
