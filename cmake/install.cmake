@@ -15,7 +15,7 @@ endif()
 
 set_target_properties(ggml-openvino-plugin PROPERTIES INSTALL_RPATH "${openvino_dirs}")
 install(TARGETS ggml-openvino DESTINATION ${command_dir})
-install(TARGETS ggml-openvino-plugin ggml-openvino-preload DESTINATION ${library_dir})
+install(TARGETS ggml-openvino-plugin ggml-openvino-preload ggml-openvino-preload-1 DESTINATION ${library_dir})
 
 # The command finds the libraries from its own place, so an installation can be moved.
 cmake_path(ABSOLUTE_PATH command_dir BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")

@@ -6,4 +6,4 @@ set_source_files_properties(openvino_release.cpp PROPERTIES COMPILE_DEFINITIONS 
 
 add_executable(ggml-openvino cache.cpp main.cpp)
 target_link_libraries(ggml-openvino PRIVATE cli CLI11::CLI11)
-add_dependencies(ggml-openvino ggml-openvino-preload)
+add_dependencies(ggml-openvino ggml-openvino-preload ggml-openvino-preload-1)

@@ -62,11 +62,12 @@ void add_preload(Environment& environment) {
             path.string());
     }
     // LD_PRELOAD splits at spaces too, and the search path does not.
-    if (path.string().find(' ') != std::string::npos) {
+    const bool has_space = path.string().find(' ') != std::string::npos;
+    if (has_space) {
         append(environment["LD_LIBRARY_PATH"], path.parent_path());
-        append(environment["LD_PRELOAD"], path.filename());
-    } else {
-        append(environment["LD_PRELOAD"], path);
+    }
+    for (const fs::path& each : {path, library("ggml-openvino-preload-1.so")}) {
+        append(environment["LD_PRELOAD"], has_space ? each.filename() : each);
     }
 }
 

@@ -12,7 +12,7 @@ namespace ggml_openvino::cli {
 /// Beside the command, or where `cmake --install` puts it. Throws if it is in neither place.
 std::filesystem::path plugin_path();
 
-/// Adds the library that brings the plug-in into any host. Throws if the environment has the wrong OpenVINO.
+/// Adds the libraries that bring the plug-in into any host. Throws if the environment has the wrong OpenVINO.
 void add_preload(Environment& environment);
 
 /// This process's environment, and what makes this command compute with the plug-in.

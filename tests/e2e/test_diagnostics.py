@@ -12,7 +12,9 @@ def dumps(host):
 
 def test_all_are_off_by_default(openvino):
     run = openvino.complete(MODEL)
-    assert [line for line in run.messages if not line.startswith(("serving", "model cache", "compiled"))] == []
+    assert [
+        line for line in run.messages if not line.startswith(("serving", "model cache", "compiled"))
+    ] == []
     assert dumps(openvino) == []
 
 

@@ -77,7 +77,7 @@ def test_an_ollama_with_a_patched_ggml_is_refused_in_one_line(openvino):
         time.sleep(0.05)
     process.popen.terminate()
     run = process.finish(check=False)
-    assert "loaded CPU backend" in run.log
+    assert "Server listening on 127.0.0.1" in run.log
     assert run.status == -signal.SIGTERM
     [message] = run.messages
     assert "Ollama before 0.30" in message

@@ -127,5 +127,10 @@ def test_the_wheel_is_for_any_python_and_holds_only_the_package(built):
         names = {
             name.removeprefix("ggml_openvino/") for name in archive.namelist() if ".dist-info" not in name
         }
-    binaries = {"ggml-openvino", "ggml-openvino-preload.so", "libggml-openvino.so"}
+    binaries = {
+        "ggml-openvino",
+        "ggml-openvino-preload.so",
+        "ggml-openvino-preload-1.so",
+        "libggml-openvino.so",
+    }
     assert names - {""} == {"__init__.py", "__main__.py", "py.typed", *binaries}

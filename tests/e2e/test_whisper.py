@@ -30,8 +30,7 @@ def transcribe(host, speech, *flags, ggml=None, check=True):
     program = deps.require("whisper.cpp") / "bin/whisper-cli"
     variables = {"GGML_BACKEND_PATH": str(PLUGIN)} if host.plugin else {}
     if ggml:
-        variables["LD_LIBRARY_PATH"] = str(ggml)
-        variables["LD_PRELOAD"] = " ".join(f"libggml{part}.so.0" for part in ("-base", "-cpu", ""))
+        variables["LD_PRELOAD"] = " ".join(f"{ggml}/libggml{part}.so.0" for part in ("-base", "-cpu", ""))
     command = [
         program,
         "-m",
