@@ -85,10 +85,10 @@ Service* service_for(const void* caller) noexcept {
         std::map<const void*, Service> services;
         std::set<std::string> refusals;
     };
-    // Never destroyed, since hosts free backends in their own static destructors.
-    static auto* const known = new Known;
     Service* service = nullptr;
     attempt(nullptr, "load", [&] {
+        // Never destroyed, since hosts free backends in their own static destructors.
+        static auto* const known = new Known;
         const std::scoped_lock lock(known->mutex);
         try {
             const host::GgmlLibrary ggml(caller);

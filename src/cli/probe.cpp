@@ -21,10 +21,10 @@ namespace {
 Words probe_command(const fs::path& file, os::BinaryKind kind, Environment& environment) {
     // An extension module needs Python's own symbols. `python3` may be a script that only leads to Python.
     if (kind == os::BinaryKind::library && mentions(file, "PyInit_")) {
-        return {"python3", "-c",
-                "import os, sys; os.environ[sys.argv[1]] = sys.argv[2]; os.execl(sys.executable, 'python3', "
-                "'-V')",
-                probe::variable, file};
+        const char* script =
+            "import os, sys; os.environ[sys.argv[1]] = sys.argv[2]; os.execl(sys.executable, 'python3', "
+            "'-V')";
+        return {"python3", "-c", script, probe::variable, file};
     }
     environment[probe::variable] = kind == os::BinaryKind::library ? file.string() : "";
     // Another library goes into a program that brings no libstdc++ of its own. The flag is for a host that

@@ -37,7 +37,7 @@ Length length_of(Lowering& l, const Recurrence& recurrence) {
         return {each(l.sizes().count(recurrence.tokens)),
                 maximum(each(l.sizes().size(tensor, axis)), integer(1))};
     }
-    // A Loop that never runs has outputs of no shape. On OpenVINO 2026.5's GPU plugin, one that runs once
+    // A Loop that never runs has outputs of no shape. On OpenVINO 2026.4's GPU plugin, one that runs once
     // keeps the sizes of its last run, and one of a constant length gets its snapshots wrong.
     const Value tokens = each(l.sizes().count_at_run_time(recurrence.tokens));
     return {tokens, maximum(tokens, integer(2))};

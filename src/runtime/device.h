@@ -43,6 +43,7 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::string& description() const { return description_; }
     [[nodiscard]] bool is_cpu() const { return name_ == "CPU"; }
+    [[nodiscard]] bool is_gpu() const { return name_.starts_with("GPU"); }
     [[nodiscard]] bool has_f16() const;
 
     [[nodiscard]] Memory memory() const;
@@ -64,7 +65,6 @@ public:
     [[nodiscard]] ov::CompiledModel import(const Blob& blob, int threads) const;
 
 private:
-    [[nodiscard]] bool is_gpu() const { return name_.starts_with("GPU"); }
     [[nodiscard]] std::string hardware() const;
 
     std::shared_ptr<ov::Core> core_;

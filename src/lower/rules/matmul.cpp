@@ -58,7 +58,7 @@ std::vector<Value> sort_by_expert(const Value& ids, std::int32_t experts) {
     const Value begins = flat(starts);
     const Value places = flat(sum(chosen * (before(chosen, 0) + starts), 1));
     std::vector<Value> found{places, minimum(places, gather(begins, integer(experts), 0))};
-    // Ranges, since the VariadicSplit of OpenVINO 2026.5's GPU plugin goes wrong when only its lengths
+    // Ranges, since the VariadicSplit of OpenVINO 2026.4's GPU plugin goes wrong when only its lengths
     // change.
     for (std::int32_t expert = 0; expert < experts; ++expert) {
         found.push_back(make<v4::Range>(gather(begins, integer(expert), 0), gather(ends, integer(expert), 0),

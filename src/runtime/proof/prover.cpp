@@ -28,8 +28,8 @@ namespace {
 constexpr double f32_rounding = 1e-5;
 constexpr double narrow_rounding = 1e-3;
 
-const host::GgmlTensor& root_of(const host::GgmlTensor& tensor) {
-    return tensor.view_src != nullptr ? *tensor.view_src : tensor;
+const host::GgmlTensor* root_of(const host::GgmlTensor* tensor) {
+    return tensor->view_src != nullptr ? tensor->view_src : tensor;
 }
 
 lower::NodeSizes sizes_of(const host::GgmlTensor& node) {
@@ -43,7 +43,7 @@ lower::NodeSizes sizes_of(const host::GgmlTensor& node) {
 host::LoneOp::Form form_of(const lower::Example& example, const host::GgmlTensor& node) {
     host::LoneOp::Form form{example.op.params, example.sizes.sources, example.sizes.result, std::nullopt};
     for (std::size_t i = 0; node.view_src != nullptr && i < host::max_sources; ++i) {
-        if (node.src[i] != nullptr && &root_of(*node.src[i]) == node.view_src &&
+        if (node.src[i] != nullptr && root_of(node.src[i]) == node.view_src &&
             form.sources[i] == form.result) {
             form.overwritten = i;
         }

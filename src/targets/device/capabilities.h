@@ -12,6 +12,9 @@ struct Capabilities {
     bool f16 = true;
     /// Its plugin keeps E2M1 weights compressed. The GPU plugin of OpenVINO 2026.5 expands them to f32.
     bool fp4 = true;
+    /// Its plugin takes E4M3 weights. That GPU plugin fails to build its kernel for them, on an NVIDIA card
+    /// at least.
+    bool fp8 = true;
 };
 
 }  // namespace ggml_openvino::device

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/size.h"
 #include "os/memory.h"
 #include "runtime/views.h"
@@ -74,7 +75,12 @@ public:
           kind_(kind),
           capabilities_{.static_shapes = kind == TargetKind::static_shapes,
                         .f16 = device_.has_f16(),
-                        .fp4 = device_.is_cpu()} {
+                        .fp4 = device_.is_cpu(),
+                        .fp8 = device_.is_cpu()} {
+        if (capabilities_.static_shapes && device_.is_gpu()) {
+            log::warning(
+                "on a GPU, the static target computes some models wrongly; unset GGML_OPENVINO_TARGET");
+        }
         // These blobs hold the weights. /tmp is often memory, and /var/tmp is not.
         if (settings.cache_dir) {
             blob_folders_.push_back(*settings.cache_dir);
@@ -117,8 +123,8 @@ public:
 
     [[nodiscard]] std::vector<store::Part> key_parts() const override {
         std::vector<store::Part> parts = device_.key_parts(name(kind_));
-        parts.push_back(
-            {"capabilities", fmt::format("f16={:d},fp4={:d}", capabilities_.f16, capabilities_.fp4)});
+        parts.push_back({"capabilities", fmt::format("f16={:d},fp4={:d},fp8={:d}", capabilities_.f16,
+                                                     capabilities_.fp4, capabilities_.fp8)});
         return parts;
     }
 

@@ -115,6 +115,15 @@ ConstantMatrix compressed(const View& view, const Capabilities& capabilities) {
             affine.has_minimum ? std::optional(make<v0::Constant>(minimums)) : std::nullopt, affine.group};
 }
 
+/// The format for a matrix of scalars. It holds their values exactly, and the device takes it.
+Format narrowest_for(Format format, const Capabilities& capabilities) {
+    if (format == Format::f8_e4m3 && capabilities.fp8) {
+        return format;
+    }
+    return (format == Format::f8_e4m3 || format == Format::f16) && capabilities.f16 ? Format::f16
+                                                                                    : Format::f32;
+}
+
 /// Gives the last of `x`'s first `rank` axes, and all after it, the sizes of `inner`.
 Value reshape_inner(const Value& x, std::size_t rank, const std::vector<std::int32_t>& inner) {
     std::vector<std::int32_t> pattern(rank - 1);
@@ -194,9 +203,7 @@ const ConstantMatrix& Weights::matrix(TensorId tensor, std::int64_t i2, std::int
         if (formats::info(view.format).block_elements > 1) {
             matrices_.emplace(key, compressed(view, capabilities_));
         } else {
-            const bool stays =
-                view.format == Format::f8_e4m3 || (view.format == Format::f16 && capabilities_.f16);
-            const Format format = stays ? view.format : Format::f32;
+            const Format format = narrowest_for(view.format, capabilities_);
             matrices_.emplace(key, ConstantMatrix{copied(view, format, dimensions(view.ne[1], view.ne[0]))});
         }
     }

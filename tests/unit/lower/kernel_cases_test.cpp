@@ -30,6 +30,10 @@ bool uses_its_kernel(const lower::Case& example) {
 TEST(KernelTable, EveryKernelHasACaseThatReachesIt) {
     const std::vector<lower::Case> cases = lower::all_cases();
     for (const Kernel& kernel : kernel_table()) {
+        if (kernel.op == "CONCAT") {
+            continue;  // It is for quantized tensors, which the stock ggml cannot join: see
+                       // kernels/copy_test.cpp.
+        }
         EXPECT_TRUE(std::ranges::any_of(cases, [&](const lower::Case& example) {
             return example.op == kernel.op && uses_its_kernel(example);
         })) << kernel.op;
