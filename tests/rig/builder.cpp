@@ -1,3 +1,5 @@
+// Makes the tensors of a test's graph, fills them, and reads the results back.
+
 #include "rig/builder.h"
 
 #include <ggml-alloc.h>

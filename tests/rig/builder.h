@@ -1,5 +1,7 @@
 #pragma once
 
+// Builds ggml graphs for tests, with seeded weights, inputs and state.
+
 #include <ggml-backend.h>
 #include <ggml-cpp.h>
 #include <ggml.h>

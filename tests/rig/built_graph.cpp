@@ -1,3 +1,5 @@
+// Allocates and splits a test's graph, and measures how far two results are apart.
+
 #include "rig/built_graph.h"
 
 #include <ggml-alloc.h>

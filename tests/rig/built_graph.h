@@ -1,5 +1,7 @@
 #pragma once
 
+// A test's graph, laid out by ggml's allocator, and what ggml's CPU backend makes of it.
+
 #include <ggml-backend.h>
 #include <ggml-cpp.h>
 

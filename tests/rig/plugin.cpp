@@ -1,3 +1,5 @@
+// Runs a test's graph through ggml's scheduler, and keeps the log.
+
 #include "rig/plugin.h"
 
 #include <ggml-cpu.h>

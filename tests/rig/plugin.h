@@ -1,5 +1,7 @@
 #pragma once
 
+// The built plug-in, loaded and driven as llama.cpp does it.
+
 #include <ggml-backend.h>
 #include <nlohmann/json.hpp>
 

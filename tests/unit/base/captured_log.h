@@ -1,5 +1,7 @@
 #pragma once
 
+// Collects the log's lines while a test runs.
+
 #include "base/log.h"
 
 #include <mutex>

@@ -1,3 +1,5 @@
+// Settings as people type them, and the manual's table of them.
+
 #include "base/settings.h"
 
 #include "base/error.h"

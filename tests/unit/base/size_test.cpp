@@ -1,3 +1,5 @@
+// Sizes with units, read and printed.
+
 #include "base/size.h"
 
 #include "base/error.h"

@@ -1,3 +1,5 @@
+// The `cache` command, run on folders with good and bad entries.
+
 #include "unit/store/fixture.h"
 
 #include <nlohmann/json.hpp>

@@ -1,3 +1,5 @@
+// The search for Intel's devices, on made-up /sys and /dev trees.
+
 #include "cli/drivers.h"
 
 #include "unit/store/fixture.h"

@@ -1,3 +1,5 @@
+// The comparison of llama-perplexity's saved logits.
+
 #include "cli/logits.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,5 @@
+// What lowering may assume from a shape profile, and the guards that follow.
+
 #include "graph/assumptions.h"
 
 #include <gmock/gmock.h>

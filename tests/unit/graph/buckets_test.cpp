@@ -1,3 +1,5 @@
+// The buckets that sizes get under static shapes.
+
 #include "graph/buckets.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,5 @@
+// What capture keeps of a ggml graph, and the role that it gives each root.
+
 #include "graph/capture.h"
 
 #include <gmock/gmock.h>

@@ -1,3 +1,5 @@
+// Which versions of ggml are refused, and which builds count as tested.
+
 #include "host/version.h"
 
 #include <gmock/gmock.h>

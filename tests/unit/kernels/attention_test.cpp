@@ -1,3 +1,5 @@
+// The attention kernel, on each instruction set.
+
 #include "kernels/attention/attention.h"
 
 #include <cmath>

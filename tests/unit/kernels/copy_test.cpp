@@ -1,3 +1,5 @@
+// The kernels that copy, join, gather and scatter rows.
+
 #include "kernels/rows/copy.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The gated delta net's kernel.
+
 #include "kernels/recurrent/delta_net.h"
 
 #include <algorithm>

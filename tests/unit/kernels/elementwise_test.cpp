@@ -1,3 +1,5 @@
+// The kernels of a matmul's epilogue, on each instruction set.
+
 #include "kernels/rows/elementwise.h"
 
 #include <cmath>

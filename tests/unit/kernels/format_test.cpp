@@ -1,3 +1,5 @@
+// Decoding and encoding each format, against ggml.
+
 #include "formats/format.h"
 
 #include <dlfcn.h>

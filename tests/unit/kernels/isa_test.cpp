@@ -1,3 +1,5 @@
+// The choice of instruction set, and how ONEDNN_MAX_CPU_ISA caps it.
+
 #include "kernels/simd/isa.h"
 
 #include <gtest/gtest.h>

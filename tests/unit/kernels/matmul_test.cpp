@@ -1,3 +1,5 @@
+// The GEMV and the GEMM, for each format and instruction set.
+
 #include "kernels/matmul/matmul.h"
 
 #include <algorithm>

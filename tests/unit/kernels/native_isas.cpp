@@ -1,3 +1,5 @@
+// The instruction sets of the test program that runs on the CPU's own.
+
 #include "tensor.h"
 
 namespace ggml_openvino::kernels {

@@ -1,3 +1,5 @@
+// The kernels' parallel-for and their scratch.
+
 #include "kernels/parallel/tasks.h"
 
 #include <new>

@@ -1,3 +1,5 @@
+// Fills tensors of any format with seeded values.
+
 #include "tensor.h"
 
 #include <sys/mman.h>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tensors and machines for the kernels' tests.
+
 #include <gtest/gtest.h>
 
 #include <array>

@@ -1,5 +1,7 @@
 #pragma once
 
+// A case is a small graph around one op. Each runs on every target, against ggml's CPU backend.
+
 #include <algorithm>
 #include <array>
 #include <cstdint>

@@ -1,3 +1,5 @@
+// Cases for arithmetic and activations, alone and as a matmul's epilogue.
+
 #include <cmath>
 #include <utility>
 

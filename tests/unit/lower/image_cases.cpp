@@ -1,3 +1,5 @@
+// Cases for convolutions, pooling and resampling.
+
 #include <utility>
 
 #include "unit/lower/cases.h"

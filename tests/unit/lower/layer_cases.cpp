@@ -1,3 +1,5 @@
+// Cases for the ops of a transformer's layer, such as matmuls, attention and RoPE.
+
 #include <array>
 
 #include "unit/lower/cases.h"

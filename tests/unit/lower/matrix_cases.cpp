@@ -1,3 +1,5 @@
+// Cases for the ops on diagonals and triangles.
+
 #include <cmath>
 
 #include "unit/lower/cases.h"

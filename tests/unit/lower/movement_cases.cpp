@@ -1,3 +1,5 @@
+// Cases for the ops that move elements.
+
 #include "unit/lower/cases.h"
 
 namespace ggml_openvino::lower {

@@ -1,3 +1,5 @@
+// Cases for the ops that insert, pad and roll.
+
 #include "unit/lower/cases.h"
 
 namespace ggml_openvino::lower {

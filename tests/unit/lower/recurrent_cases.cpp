@@ -1,3 +1,5 @@
+// Cases for the ops of recurrent layers.
+
 #include <array>
 
 #include "unit/lower/cases.h"

@@ -1,3 +1,5 @@
+// Cases for norms, sums and sorts.
+
 #include "unit/lower/cases.h"
 
 namespace ggml_openvino::lower {

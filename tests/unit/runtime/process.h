@@ -1,5 +1,7 @@
 #pragma once
 
+// The runtime as one process has it, for tests that play several.
+
 #include <gtest/gtest.h>
 
 #include <cstdlib>

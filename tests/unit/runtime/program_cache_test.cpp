@@ -1,3 +1,5 @@
+// When programs are reused, compiled again and evicted.
+
 #include <gmock/gmock.h>
 
 #include <thread>

@@ -1,3 +1,5 @@
+// Draws a graph one op at a time.
+
 #include "unit/runtime/random_graph.h"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Seeded random graphs, with views and in-place writes.
+
 #include "rig/builder.h"
 
 namespace ggml_openvino::runtime {

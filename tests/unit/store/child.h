@@ -1,5 +1,7 @@
 #pragma once
 
+// A forked process, for tests of the store that need a second one.
+
 #include <gtest/gtest.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,3 +1,5 @@
+// The byte format of an entry.
+
 #include "store/entry.h"
 
 #include "base/error.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// A store in a folder of the test's own, and entries to put in it.
+
 #include "store/store.h"
 #include "unit/base/captured_log.h"
 

@@ -1,3 +1,5 @@
+// The cache's folder: which files are ours, and what happens when it is unsafe or fails.
+
 #include "store/folder.h"
 
 #include "unit/store/child.h"

@@ -1,3 +1,5 @@
+// Keys, and the wording of how two differ.
+
 #include "store/key.h"
 
 #include "unit/store/fixture.h"

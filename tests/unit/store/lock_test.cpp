@@ -1,3 +1,5 @@
+// The lock that keeps threads and processes from compiling one key at once.
+
 #include "store/lock.h"
 
 #include "unit/store/child.h"

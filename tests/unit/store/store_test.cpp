@@ -1,3 +1,5 @@
+// Finding, writing and evicting entries.
+
 #include "store/store.h"
 
 #include "os/mapped_file.h"

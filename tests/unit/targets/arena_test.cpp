@@ -1,3 +1,5 @@
+// How the arena reuses its buffers.
+
 #include "targets/cpu/arena.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,5 @@
+// The instruction sets of the test program whose intrinsics are emulated.
+
 #include "../tensor.h"
 
 namespace ggml_openvino::kernels {
