@@ -95,6 +95,14 @@ bool has_known_mode(const graph::Signature& signature) {
 
 /// An example's positions are far enough out for the slow pairs to turn.
 void rope_shapes(Shapes& s) {
+    if (s.param(1) == 0) {
+        // llama.cpp asks about frequency factors with an op whose parameters are all 0, which ggml cannot
+        // run.
+        s.param(1, 8);
+        s.f32_param(5, 10000);
+        s.f32_param(6, 1);
+        s.f32_param(8, 1);
+    }
     const auto [pairs, sections] = Rope::reach(s.op());
     const std::int64_t turned = pairs.first_channel + 2 * pairs.count;
     const bool fills_head = pairs.count > 0 && pairs.count == s.param(1);

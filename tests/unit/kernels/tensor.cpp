@@ -2,6 +2,7 @@
 
 #include "tensor.h"
 
+#include <ggml.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -10,12 +11,12 @@
 #include <iterator>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "formats/codebooks.h"
 #include "formats/half.h"
 #include "kernels/parallel/tasks.h"
 #include "kernels/rows/convert.h"
-#include "rig/built_graph.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -99,8 +100,17 @@ void randomize_block(Format format, std::byte* block, std::minstd_rand& generato
 
 }  // namespace
 
+/// Not through a `Host`, since one test gives the stock ggml the formats of a later one, which no host check
+/// passes.
 Dequantizer ggml_dequantizer(std::string_view name, std::int64_t elements, std::int64_t bytes) {
-    return rig::ggml().find_dequantizer(name, elements, bytes);
+    for (int type = 0; type < GGML_TYPE_COUNT; ++type) {
+        const ggml_type_traits& traits = *ggml_get_type_traits(static_cast<ggml_type>(type));
+        if (traits.type_name != nullptr && traits.type_name == name && traits.blck_size == elements &&
+            std::cmp_equal(traits.type_size, bytes)) {
+            return traits.to_float;
+        }
+    }
+    return nullptr;
 }
 
 std::vector<Format> decodable_formats() {
