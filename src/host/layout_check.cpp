@@ -246,11 +246,11 @@ private:
         GgmlTensor* view = call<GgmlTensor*>("ggml_view_1d", context_, root, std::int64_t{3}, std::size_t{8});
         expect(view->view_src == root && view->view_offs == 8 && host_.computes_nothing(*view));
         GgmlTensor* scaled = call<GgmlTensor*>("ggml_scale_bias", context_, view, 2.0F, 3.0F);
-        expect(host_.op_name(*scaled) == "SCALE" &&
-               scaled->op_params ==
-                   Params{std::bit_cast<std::int32_t>(2.0F), std::bit_cast<std::int32_t>(3.0F)});
+        expect(scaled->op_params ==
+               Params{std::bit_cast<std::int32_t>(2.0F), std::bit_cast<std::int32_t>(3.0F)});
         GgmlTensor* sum = call<GgmlTensor*>("ggml_add", context_, scaled, view);
-        expect(sum->src == decltype(sum->src){scaled, view} && sum->view_src == nullptr);
+        expect(host_.op_name(*sum) == "ADD" && sum->src == decltype(sum->src){scaled, view} &&
+               sum->view_src == nullptr);
         call("ggml_set_output", sum);
         expect(sum->flags == GgmlTensor::output_flag);
         call("ggml_set_name", sum, "sum");

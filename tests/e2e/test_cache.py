@@ -265,7 +265,7 @@ def test_the_command_describes_real_entries(openvino, answer):
     assert listed["size_bytes"] == Path(listed["path"]).stat().st_size
     assert listed["last_used"] >= listed["written"]
     parts = {"plug-in build", "OpenVINO version", "device", "target", "compile properties", "graph"}
-    assert set(listed["key"]) == parts | (set() if openvino.target == "cpu" else {"weights"})
+    assert set(listed["key"]) == parts | (set() if openvino.target == "cpu" else {"capabilities", "weights"})
     assert compiled[1] in command(openvino, "list")
     stats = command(openvino, "stats", "--json")
     assert (stats["entry_count"], stats["size_bytes"]) == (1, listed["size_bytes"])

@@ -88,4 +88,4 @@ def test_kernels_read_and_write_as_the_newer_host_does(ggml, program):
         [BUILD / program, "--gtest_filter=*AsTheHostDoes*"], {"LD_PRELOAD": str(library)}
     ).finish()
     passed = re.findall(r"OK \] .*DecodesAsTheHostDoes/(\w+)", run.stdout)
-    assert {name.lower() for name in passed} == {*NEWER, *STOCK}
+    assert {name.lower() for name in passed} == {*NEWER, *STOCK} - {"f8_e4m3"}  # It has no blocks.

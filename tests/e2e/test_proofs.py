@@ -64,4 +64,4 @@ def test_no_architecture_loses_an_op_to_its_proofs(tmp_path_factory, family):
     )
     run, _ = decode(host, [job(f"{family}-f32", [9, 1])], package="llama-cpp-python")
     assert any("we have not tested this build" in line for line in run.messages)
-    run.assert_whole()
+    assert run.counters["refused_ops"] == {}

@@ -69,5 +69,13 @@ TEST(Host, CountsUsesInTheWholeGraph) {
     EXPECT_EQ(rig::ggml().usage_of(*first.nodes[0]), Usage::compute);
 }
 
+TEST(Host, HasADequantizerOnlyWithTheHostsBlocks) {
+    EXPECT_EQ(rig::ggml().find_dequantizer("iq2_xs", 256, 74),
+              ggml_get_type_traits(GGML_TYPE_IQ2_XS)->to_float);
+    EXPECT_EQ(rig::ggml().find_dequantizer("iq2_xs", 256, 76), nullptr);
+    EXPECT_EQ(rig::ggml().find_dequantizer("iq2_xs", 128, 74), nullptr);
+    EXPECT_EQ(rig::ggml().find_dequantizer("iq2_xl", 256, 74), nullptr);
+}
+
 }  // namespace
 }  // namespace ggml_openvino::host

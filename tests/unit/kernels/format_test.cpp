@@ -172,13 +172,6 @@ TEST(Format, CoversEveryTypeThatTheHostDecodes) {
     }
 }
 
-TEST(Format, HasADequantizerOnlyWithTheHostsBlocks) {
-    EXPECT_EQ(ggml_dequantizer("iq2_xs", 256, 74), ggml_get_type_traits(GGML_TYPE_IQ2_XS)->to_float);
-    EXPECT_EQ(ggml_dequantizer("iq2_xs", 256, 76), nullptr);
-    EXPECT_EQ(ggml_dequantizer("iq2_xs", 128, 74), nullptr);
-    EXPECT_EQ(ggml_dequantizer("iq2_xl", 256, 74), nullptr);
-}
-
 class LostCodebook : public testing::Test {
     void TearDown() override { learn_codebooks(ggml_dequantizer); }
 };
