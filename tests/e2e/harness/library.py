@@ -38,22 +38,28 @@ def job(model, sizes, rope_base=0, flash=None, *, cache=("f16", "f16"), unified=
     }
 
 
+def start_driver(host, script, package=STOCK_HOST, settings=None, **plan):
+    """Starts a script that is built on `libllama.py`, and returns the `Process`.
+
+    Its one argument is JSON: the plan, and the `library`, `newer`, `plugin` and `device` to open.
+    """
+    plan |= {
+        "library": str(deps.require(package) / _HOSTS[package]),
+        "newer": package == NEWER_HOST,
+        "plugin": str(PLUGIN) if host.plugin else None,
+        "device": llama.DEVICE,
+    }
+    command = [sys.executable, Path(__file__).parents[1] / script, json.dumps(plan)]
+    return host.spawn(command, llama.plugin_variables(settings or {}))
+
+
 def decode(host, *stages, threads=False, settings=None, package=STOCK_HOST):
     """Returns the `Run`, and each job's raw logits with a row per token.
 
     A stage is a list of jobs that live together and take turns, or with `threads` run at once. Its jobs
     share their models, which are freed before the next stage.
     """
-    plan = {
-        "library": str(deps.require(package) / _HOSTS[package]),
-        "newer": package == NEWER_HOST,
-        "plugin": str(PLUGIN) if host.plugin else None,
-        "device": llama.DEVICE,
-        "stages": stages,
-        "threads": threads,
-    }
-    command = [sys.executable, Path(__file__).parents[1] / "decode_in_libllama.py", json.dumps(plan)]
-    process = host.spawn(command, llama.plugin_variables(settings or {}))
+    process = start_driver(host, "decode_in_libllama.py", package, settings, stages=stages, threads=threads)
     run = process.finish()
     logits = []
     for stage_index, stage in enumerate(stages):
