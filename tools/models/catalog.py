@@ -21,6 +21,7 @@ from tools.models import (
     checkpoint,
     gpt2,
     minilm,
+    projectors,
     quantize,
     seeded,
     smollm2,
@@ -133,6 +134,10 @@ def _recipes() -> dict[str, Recipe]:
                 )
     for family, design in (("llama-1b", LLAMA_1B), ("llama-8b", LLAMA_8B), ("qwen3moe-900m", QWEN3MOE_900M)):
         recipes[f"{family}-q4_k_m"] = _seeded(seeded.write_q4_k_m, design, blocks)
+    for family, projector in projectors.PROJECTORS.items():
+        recipes[f"{family}-mmproj-f16"] = Recipe(
+            partial(projectors.write_f16, projector), (projector, projectors, writer)
+        )
     return recipes
 
 

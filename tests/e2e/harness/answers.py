@@ -51,7 +51,9 @@ def _answer(tokens, reply):
         sorted(step["top_logprobs"], key=lambda top: top["id"]) for step in reply["completion_probabilities"]
     ]
     values = np.array([[top["logprob"] for top in step] for step in steps])
-    return Answer(values, tokens + reply["tokens"], reply["timings"]["cache_n"])
+    # A prompt with a picture or a sound is a dict, whose tokens only the server knows.
+    known = tokens if isinstance(tokens, list) else []
+    return Answer(values, known + reply["tokens"], reply["timings"]["cache_n"])
 
 
 def ask(server, tokens, count=4, **options):
