@@ -1,0 +1,99 @@
+"""Replays the operations of `operations.py` in libllama, and finds the first on which two replays differ."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from tests.e2e.harness.host import Run
+from tests.e2e.harness.library import log_probabilities, start_driver
+from tests.e2e.harness.logits import kl_divergence
+from tools import models
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came of one operation."""
+
+    result: int | bool | None
+    lengths: list
+    # Log-probabilities, a row per output.
+    rows: np.ndarray
+
+
+@dataclass(frozen=True)
+class Replay:
+    run: Run
+    # Fewer than the operations if the process died.
+    replies: list
+
+
+def replay(host, setup, operations):
+    process = start_driver(
+        host,
+        "operate_in_libllama.py",
+        setup.package,
+        model=str(models.get(setup.model)),
+        parameters=setup.parameters(),
+        calls=[(operation.call, operation.arguments) for operation in operations],
+    )
+    run = process.finish(check=False)
+    assert (process.folder / "replies").exists(), f"the model was not loaded; see {process.folder}"
+    logits = np.fromfile(process.folder / "logits", np.float32)
+    rows = log_probabilities(logits.reshape(-1, setup.design.vocabulary))
+    replies = []
+    lines = (process.folder / "replies").read_text().splitlines()
+    for operation, line in zip(operations, lines, strict=False):
+        result, lengths = json.loads(line)
+        own, rows = np.split(rows, [0 if result else operation.outputs])
+        replies.append(Reply(result, lengths, own))
+    return Replay(run, replies)
+
+
+def succeeded(operation, result):
+    """A decode returns a status. The other calls return nothing, a truth value or a count of bytes."""
+    return result == 0 if operation.call == "decode" else result is None or result > 0
+
+
+def divergences(expected, actual):
+    """The KL divergence of each output of one operation. A decode that failed has none."""
+    return [kl_divergence(a[None], b[None]) for a, b in zip(expected.rows, actual.rows, strict=False)]
+
+
+def all_divergences(reference, candidate):
+    pairs = zip(reference.replies, candidate.replies, strict=False)
+    return np.array([kl for expected, actual in pairs for kl in divergences(expected, actual)])
+
+
+def fault_at(index, operation, reference, candidate, limit):
+    if index >= len(reference.replies):
+        return f"without the plug-in, the process ended with status {reference.run.status}"
+    expected = reference.replies[index]
+    if (succeeded(operation, expected.result), expected.lengths) != (operation.succeeds, operation.lengths):
+        return (
+            f"the generator is wrong about llama.cpp: without the plug-in, the call returned "
+            f"{expected.result} and left lengths of {expected.lengths}"
+        )
+    if index >= len(candidate.replies):
+        return f"with the plug-in, the process ended with status {candidate.run.status}"
+    actual = candidate.replies[index]
+    if (actual.result, actual.lengths) != (expected.result, expected.lengths):
+        return (
+            f"with the plug-in, the call returned {actual.result} and left lengths of {actual.lengths}; "
+            f"without, {expected.result} and {expected.lengths}"
+        )
+    for output, kl in enumerate(divergences(expected, actual)):
+        # NaN must fail too.
+        if not kl <= limit:
+            return f"output {output} is at a KL divergence of {kl:.6f}, and the limit is {limit}"
+    return None
+
+
+def first_disagreement(operations, reference, candidate, limit):
+    """The operations up to the first that went wrong and what was wrong with it, as text; or None."""
+    lines = []
+    for index, operation in enumerate(operations):
+        lines.append(f"{index:4} {operation} -> lengths {operation.lengths}")
+        if fault := fault_at(index, operation, reference, candidate, limit):
+            return "\n".join([*lines, f"At operation {index}, {fault}."])
+    return None
