@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <span>
 
 #include "formats/half.h"
 #include "formats/iq_blocks.h"
@@ -96,6 +97,12 @@ void learn(const FindDequantizer& find, Format format, const Reading& reading) {
     Block::codebook.known = dequantize != nullptr && read_points<Block>(dequantize, reading);
 }
 
+template <typename... Blocks>
+Digest digest_of() {
+    const std::array each{Digest::of(std::as_bytes(std::span(Blocks::codebook.at)))...};
+    return Digest::of(std::as_bytes(std::span(each)));
+}
+
 }  // namespace
 
 void learn_codebooks(const FindDequantizer& find) {
@@ -107,6 +114,10 @@ void learn_codebooks(const FindDequantizer& find) {
     learn<BlockIQ2XS>(find, Format::iq2_xs, magnitudes);
     learn<BlockIQ2S>(find, Format::iq2_s, magnitudes);
     learn<BlockIQ1S>(find, Format::iq1_s, {.least = 0, .most = 2, .slope = 8, .offset = -7});
+}
+
+Digest codebooks_digest() {
+    return digest_of<BlockIQ4NL, BlockIQ3XXS, BlockIQ3S, BlockIQ2XXS, BlockIQ2XS, BlockIQ2S, BlockIQ1S>();
 }
 
 }  // namespace ggml_openvino::formats

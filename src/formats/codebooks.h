@@ -6,6 +6,8 @@
 #include <functional>
 #include <string_view>
 
+#include "base/digest.h"
+
 namespace ggml_openvino::formats {
 
 using Dequantizer = void (*)(const void* blocks, float* to, std::int64_t count);
@@ -17,5 +19,8 @@ using FindDequantizer =
 /// Learns the IQ formats' codebooks by having the host decode blocks that name every point. `find_format`
 /// finds such a format only if that gave what its layout allows. No kernel may be running.
 void learn_codebooks(const FindDequantizer& find);
+
+/// Of all that has been learnt.
+Digest codebooks_digest();
 
 }  // namespace ggml_openvino::formats

@@ -1,5 +1,5 @@
-// A decoder for every format, and an encoder for each that a KV cache can have. The encoders give ggml's very
-// bits.
+// A decoder for every format, and an encoder for each that a KV cache can have. For finite numbers, the
+// encoders give ggml's very bits.
 
 #include "formats/codec.h"
 
@@ -20,11 +20,12 @@
 namespace ggml_openvino::formats {
 namespace {
 
-/// The element of greatest magnitude, and the first of them.
+/// The element of greatest magnitude, and the first of them. A NaN counts as the greatest, so that it reaches
+/// the block's scale.
 float extreme(const float* x, std::int64_t count) {
     float found = 0;
     for (std::int64_t i = 0; i < count; ++i) {
-        found = std::abs(x[i]) > std::abs(found) ? x[i] : found;
+        found = std::abs(x[i]) > std::abs(found) || std::isnan(x[i]) ? x[i] : found;
     }
     return found;
 }
@@ -135,7 +136,8 @@ void pack(const float* x, Block& to) {
 template <typename Block>
     requires std::same_as<Block, BlockQ4Min> || std::same_as<Block, BlockQ5Min>
 void pack(const float* x, Block& to) {
-    const float least = *std::min_element(x, x + 32);
+    const float peak = extreme(x, 32);
+    const float least = std::isnan(peak) ? peak : *std::min_element(x, x + 32);
     const float d = (*std::max_element(x, x + 32) - least) / ((1 << Block::affine.bits) - 1);
     const float factor = inverse(d);
     to.d = to_half(d);
@@ -168,7 +170,7 @@ void pack(const float* x, BlockIQ4NL& to) {
         norm += weighted * points[index];
         return index;
     });
-    to.d = to_half(norm > 0 ? along / norm : 0);
+    to.d = to_half(norm != 0 ? along / norm : 0);
 }
 
 template <typename Block>

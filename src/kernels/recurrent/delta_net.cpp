@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <string_view>
 
+#include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
 
@@ -86,12 +88,30 @@ void scan_head(const DeltaNet& net, std::int64_t head, std::int64_t sequence) {
     }
 }
 
+void check_operands(const DeltaNet& net) {
+    const auto [size, heads, tokens, sequences] = net.v.ne;
+    const auto check_shared = [&](std::string_view name, const View& view, std::int64_t width) {
+        // Each of its sequences serves so many.
+        const std::int64_t run =
+            std::max<std::int64_t>(net.v.ne[3] / std::max<std::int64_t>(view.ne[3], 1), 1);
+        check_rows(name, view, {width, 1, net.v.ne[2], (net.v.ne[3] - 1) / run + 1});
+        check_rows("values", net.v, {1, 1, 0, view.ne[3]});
+    };
+    check_shared("queries", net.q, size);
+    check_shared("keys", net.k, size);
+    check_shared("gate", net.gate, net.gate.ne[0] == 1 ? 1 : size);
+    check_shared("beta", net.beta, 1);
+    check_packed("state", net.state, size * size * heads * sequences);
+    check_packed("result", net.result, (tokens + size) * size * heads * sequences);
+}
+
 }  // namespace
 
 void gated_delta_net(const Machine& machine, const DeltaNet& net) {
     if (net.result.empty()) {
         return;
     }
+    check_operands(net);
     const std::int64_t heads = net.v.ne[1];
     const int threads = threads_for(machine, net.v.ne[0] * net.v.ne[0] * net.v.rows(), grain);
     run_tasks(machine, threads, heads * net.v.ne[3],

@@ -21,6 +21,7 @@ struct DeltaNet {
     View result;
 };
 
+/// Throws if an operand is not as described.
 void gated_delta_net(const Machine& machine, const DeltaNet& net);
 
 }  // namespace ggml_openvino::kernels

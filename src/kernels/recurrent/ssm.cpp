@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
+#include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
 #include "kernels/rows/ids.h"
@@ -68,13 +70,32 @@ void scan_head(const StateSpace& space, std::int64_t head, std::int64_t sequence
     }
 }
 
+void check_operands(const StateSpace& space) {
+    const auto [width, heads, tokens, sequences] = space.x.ne;
+    const std::int64_t size = space.states.ne[0];
+    const std::int64_t groups = std::max<std::int64_t>(space.b.ne[1], 1);
+    check_packed("states", space.states, 0);
+    check_rows("states", space.states, {1, width, heads, 1});
+    check_rows("input", space.x, {1, groups, 0, 1});
+    check_rows("intervals", space.intervals, {heads, tokens, sequences, 1});
+    check_rows("rates", space.rates, {space.rates.ne[0] == 1 ? 1 : size, heads, 1, 1});
+    for (const View* grouped : {&space.b, &space.c}) {
+        check_rows("B and C", *grouped, {size, (heads - 1) / (heads / groups) + 1, tokens, sequences});
+    }
+    check_packed("result", space.result, (tokens + size) * width * heads * sequences);
+    if (space.ids.ne[0] < sequences) {
+        throw Error("a scan of {} sequences is given {} states to start from", sequences, space.ids.ne[0]);
+    }
+    check_ids(space.ids, space.states.ne[3], IdKind::state);
+}
+
 }  // namespace
 
 void ssm_scan(const Machine& machine, const StateSpace& space) {
     if (space.result.empty()) {
         return;
     }
-    check_ids(space.ids, space.states.ne[3], IdKind::state);
+    check_operands(space);
     const std::int64_t size = space.states.ne[0];
     const std::int64_t heads = space.x.ne[1];
     const int threads = threads_for(machine, size * space.x.ne[0] * space.x.rows(), grain);

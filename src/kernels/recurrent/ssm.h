@@ -21,7 +21,7 @@ struct StateSpace {
     View result;
 };
 
-/// Throws if an id names no state.
+/// Throws if an operand is not as described, or an id names no state.
 void ssm_scan(const Machine& machine, const StateSpace& space);
 
 }  // namespace ggml_openvino::kernels

@@ -3,7 +3,9 @@
 #include "kernels/recurrent/wkv.h"
 
 #include <algorithm>
+#include <initializer_list>
 
+#include "kernels/operands.h"
 #include "kernels/parallel/tasks.h"
 
 namespace ggml_openvino::kernels {
@@ -23,6 +25,12 @@ struct Turn {
     [[nodiscard]] const float* of(const View& series) const { return floats(series.row(head, token)); }
 };
 
+void check_series(const Wkv& wkv, std::initializer_list<const View*> all) {
+    for (const View* series : all) {
+        check_rows("series", *series, {wkv.k.ne[0], wkv.k.ne[1], wkv.k.ne[2], 1});
+    }
+}
+
 template <typename Advance>
 void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
     if (wkv.state.empty()) {
@@ -33,6 +41,9 @@ void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
     const std::int64_t sequences = wkv.state.ne[1];
     const std::int64_t tokens = wkv.k.ne[2] / sequences;
     const std::int64_t area = size * size;
+    check_series(wkv, {&wkv.q, &wkv.k, &wkv.v, &wkv.decay});
+    check_packed("state", wkv.state, area * heads * sequences);
+    check_packed("result", wkv.result, size * wkv.k.rows() + area * heads * sequences);
     float* const outputs = floats(wkv.result.data);
     const int threads = threads_for(machine, area * wkv.k.rows(), grain);
     run_tasks(machine, threads, heads * sequences, [&](std::int64_t task) {
@@ -74,6 +85,7 @@ void advance_by_key(const Wkv& wkv, const Turn& turn, const SharesOf& shares_of)
 }  // namespace
 
 void rwkv_wkv6(const Machine& machine, const Wkv& wkv, const View& bonus) {
+    check_packed("bonus", bonus, wkv.k.ne[0] * wkv.k.ne[1]);
     scan(machine, wkv, [&](const Turn& turn) {
         const float* q = turn.of(wkv.q);
         const float* own = floats(bonus.data) + turn.head * turn.size;
@@ -92,6 +104,7 @@ void gated_linear_attention(const Machine& machine, const Wkv& wkv, float scale)
 
 /// Here the state has a row for each channel of the value.
 void rwkv_wkv7(const Machine& machine, const Wkv& wkv, const View& a, const View& b) {
+    check_series(wkv, {&a, &b});
     scan(machine, wkv, [&](const Turn& turn) {
         const float* q = turn.of(wkv.q);
         const float* k = turn.of(wkv.k);

@@ -1,7 +1,7 @@
 #pragma once
 
 // The scans of the RWKV family. All operands are packed f32. A series is [size, heads, tokens], with equally
-// many tokens of one sequence after another's.
+// many tokens of one sequence after another's. Each throws if an operand is otherwise.
 
 #include "kernels/parallel/machine.h"
 #include "kernels/view.h"

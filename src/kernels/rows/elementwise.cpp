@@ -6,6 +6,8 @@
 #include <cmath>
 #include <functional>
 
+#include "base/error.h"
+#include "kernels/operands.h"
 #include "kernels/rows/ids.h"
 #include "kernels/rows/map_rows.h"
 #include "kernels/simd/routines.h"
@@ -95,16 +97,24 @@ void swiglu(const Machine& machine, const View& gate, const View& linear, const 
     map_rows(machine, result, body, gate, linear);
 }
 
-void rope(const Machine& machine, const View& x, const float* cos_sin, const RopePairs& pairs,
+void rope(const Machine& machine, const View& x, const View& cos_sin, const RopePairs& pairs,
           const View& result) {
+    if (result.empty()) {
+        return;
+    }
     const std::int64_t size = result.ne[0];
+    if (pairs.first_channel < 0 || pairs.count < 0 || pairs.first_channel + 2 * pairs.count > size) {
+        throw Error("RoPE turns {} pairs from channel {} on, in a head of {}", pairs.count,
+                    pairs.first_channel, size);
+    }
+    check_packed("cosines and sines", cos_sin, result.ne[2] * 2 * size);
     const auto body = [&](const RowIndex& index, float* y, const float* row) {
         const std::int64_t first = pairs.first_channel;
         if (y != row) {
             std::copy_n(row, first, y);
             std::copy(row + first + 2 * pairs.count, row + size, y + first + 2 * pairs.count);
         }
-        const float* cosines = cos_sin + index[1] * 2 * size + first;
+        const float* cosines = floats(cos_sin.data) + index[1] * 2 * size + first;
         if (pairs.adjacent) {
             turn<2>(row + first, cosines, cosines + size, y + first, pairs.count, 1);
         } else {

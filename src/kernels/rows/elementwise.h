@@ -31,8 +31,9 @@ struct RopePairs {
 };
 
 /// `x` is [channels, heads, tokens, ...]. For each token, `cos_sin` has a cosine for each channel and then a
-/// signed sine, by which the channel's partner is multiplied.
-void rope(const Machine& machine, const View& x, const float* cos_sin, const RopePairs& pairs,
+/// signed sine, by which the channel's partner is multiplied. Throws if it is too short, or the pairs do not
+/// fit.
+void rope(const Machine& machine, const View& x, const View& cos_sin, const RopePairs& pairs,
           const View& result);
 
 }  // namespace ggml_openvino::kernels

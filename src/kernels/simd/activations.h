@@ -18,14 +18,19 @@ struct alignas(64) Rounded {
     float offsets[super_block / 16];
 };
 
-/// Rounds `Size` numbers to 8 bits and returns their scale.
+/// Rounds `Size` numbers to 8 bits and returns their scale, which is not finite if one of them is not.
 template <int Size>
 ALWAYS_INLINE float round_block(const float* from, std::int8_t* to) {
-    Floats magnitudes{};
+    // Magnitudes have the order of their bits, in which NaN is the greatest. A float's maximum would drop it.
+    const auto greater = [](Ints a, Ints b) { return a > b ? a : b; };
+    Ints magnitudes{};
     UNROLLED for (int i = 0; i < Size; i += lanes) {
-        magnitudes = max(abs(widen(from + i)), magnitudes);
+        magnitudes = greater(as<Ints>(abs(widen(from + i))), magnitudes);
     }
-    const float largest = max_lane(magnitudes);
+    UNROLLED for (int distance = 1; distance < lanes; distance *= 2) {
+        magnitudes = greater(magnitudes, swap_lanes(magnitudes, distance));
+    }
+    const float largest = as<Floats>(magnitudes)[0];
     const float factor = largest > 0x1p-120F ? 127 / largest : 0;
     UNROLLED for (int i = 0; i < Size; i += lanes) {
         narrow(nearest(widen(from + i) * factor), to + i);

@@ -96,7 +96,7 @@ void run_gated_linear_attention(const KernelCall& c) {
 
 void run_rope(const KernelCall& c) {
     const auto [first_channel, count, adjacent] = lower::Rope::reach(c.op).pairs;
-    rope(c.machine, c.source(0), floats(c.source(1).data), {first_channel, count, adjacent}, c.result());
+    rope(c.machine, c.source(0), c.source(1), {first_channel, count, adjacent}, c.result());
 }
 
 void run_copy(const KernelCall& c) {

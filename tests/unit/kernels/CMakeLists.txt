@@ -4,7 +4,7 @@ target_link_libraries(kernel-tests PUBLIC kernels rig ${CMAKE_DL_LIBS} GTest::gt
 target_include_directories(kernel-tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
 add_suite(kernels
-    SOURCES delta_net_test.cpp isa_test.cpp native_isas.cpp tasks_test.cpp
+    SOURCES delta_net_test.cpp isa_test.cpp native_isas.cpp operands_test.cpp tasks_test.cpp
     LIBRARIES kernel-tests
 )
 

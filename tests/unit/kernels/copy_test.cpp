@@ -237,5 +237,19 @@ TEST(Rows, DoNotForkForOneToken) {
     get_rows(machine, table, ids, row);
 }
 
+TEST(Caches, KeepANaNInEveryFormat) {
+    std::vector<float> row(32, 0.5F);
+    row[9] = std::nanf("");
+    for (const Format format : decodable_formats()) {
+        if (info(format).writable && format != Format::i32) {
+            for (const Machine& machine : all_machines()) {
+                const Tensor cache(format, {32, 1, 1, 1});
+                copy(machine, Tensor::of(Format::f32, cache.ne, row), cache);
+                EXPECT_TRUE(std::isnan(cache.values()[9])) << info(format).name << ", " << describe(machine);
+            }
+        }
+    }
+}
+
 }  // namespace
 }  // namespace ggml_openvino::kernels

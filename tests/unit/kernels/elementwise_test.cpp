@@ -70,7 +70,9 @@ Op rotation_op(const char* name, RopePairs (*pairs_in)(std::int64_t size)) {
                 cos_sin.push_back(wave(token, i));
             }
         }
-        rope(machine, x, cos_sin.data(), pairs_in(x.ne[0]), result);
+        const View table{
+            reinterpret_cast<std::byte*>(cos_sin.data()), Format::f32, {std::ssize(cos_sin), 1, 1, 1}, {4}};
+        rope(machine, x, table, pairs_in(x.ne[0]), result);
     };
     const auto plain = [=](Row& x, const Row&, std::int64_t token) {
         const Row old = x;

@@ -3,6 +3,7 @@
 #include "kernels/matmul/matmul.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <thread>
 
@@ -66,6 +67,22 @@ TEST_P(Matmuls, BroadcastOverAnyStrides) {
         const Tensor weights = Tensor::random(GetParam(), {odd_width(70), 9, 2, 2}, weight_layout);
         expect_reference(weights, Tensor::random(Format::f32, {weights.ne[0], 1, 6, 2}, interleaved));
         expect_reference(weights, Tensor::random(Format::f32, {weights.ne[0], 5, 2, 4}, transposed));
+    }
+}
+
+TEST_P(Matmuls, PassOnANaNWhereverItIs) {
+    const Tensor weights = Tensor::random(GetParam(), {odd_width(280), 5, 1, 1});
+    for (const std::int64_t inputs : {1, 13}) {
+        for (const std::int64_t at : {0, 21, 279}) {
+            const Tensor x = Tensor::random(Format::f32, {weights.ne[0], inputs, 1, 1});
+            floats(x.data)[at] = std::nanf("");
+            for (const Machine& machine : all_machines()) {
+                const std::vector<float> y = product_of(machine, weights, x).values();
+                EXPECT_EQ(std::ranges::count_if(y, [](float each) { return std::isnan(each); }),
+                          weights.ne[1])
+                    << describe(machine) << ", " << inputs << " inputs, element " << at;
+            }
+        }
     }
 }
 
