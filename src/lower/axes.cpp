@@ -7,6 +7,7 @@
 #include <openvino/op/matmul.hpp>
 #include <openvino/op/pad.hpp>
 #include <openvino/op/range.hpp>
+#include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/reduce_sum.hpp>
 #include <openvino/op/select.hpp>
 #include <openvino/op/squeeze.hpp>
@@ -44,6 +45,11 @@ Value matmul(const Value& a, const Value& b) {
 
 Value sum(const Value& x, int axis) {
     return make<v1::ReduceSum>(x, integers({axis}), /*keep_dims=*/true);
+}
+
+Value zero_or_nan(const Value& x, const std::vector<std::int32_t>& axes) {
+    // A sum could overflow f16.
+    return make<v1::ReduceMean>(x, integers(axes), /*keep_dims=*/true) * scalar(0);
 }
 
 Value count_to(const Value& size) {

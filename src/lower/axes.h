@@ -28,6 +28,9 @@ Value matmul(const Value& a, const Value& b);
 /// The axis stays, with a size of 1.
 Value sum(const Value& x, int axis);
 
+/// 0 where all elements along the axes are finite, and else NaN. The axes stay, with a size of 1.
+Value zero_or_nan(const Value& x, const std::vector<std::int32_t>& axes);
+
 /// The integers from 0 up to `size`, as a vector.
 Value count_to(const Value& size);
 

@@ -51,7 +51,8 @@ formats::Format format_of(const graph::Tensor& tensor) {
 }
 
 std::span<const Rule> rules() {
-    static const std::vector<Rule> all = [] {
+    // Never destroyed, since hosts may still compute in their own static destructors.
+    static const auto* const all = new std::vector<Rule>([] {
         std::vector<Rule> joined;
         for (const auto table :
              {activation_rules, arithmetic_rules, attention_rules, convolution_rules, generation_rules,
@@ -61,8 +62,8 @@ std::span<const Rule> rules() {
         }
         std::ranges::sort(joined, {}, &Rule::op);
         return joined;
-    }();
-    return all;
+    }());
+    return *all;
 }
 
 const Rule* find_rule(std::string_view op) {

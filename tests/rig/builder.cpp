@@ -111,6 +111,23 @@ ggml_tensor* GraphBuilder::mask(const Shape& shape, ggml_type type) {
     return make(nodes_.get(), shape, type, values);
 }
 
+std::vector<std::byte>& GraphBuilder::contents_of(const ggml_tensor* tensor) {
+    return std::ranges::find(contents_, tensor, [](const auto& each) { return each.first; })->second;
+}
+
+ggml_tensor* GraphBuilder::overwrite(ggml_tensor* tensor, std::size_t first,
+                                     const std::vector<float>& values) {
+    ggml_quantize_chunk(tensor->type, values.data(), &contents_of(tensor).at(first * tensor->nb[0]), 0, 1,
+                        std::ssize(values), nullptr);
+    return tensor;
+}
+
+ggml_tensor* GraphBuilder::count_from(std::int32_t first, ggml_tensor* tensor) {
+    auto* const integers = reinterpret_cast<std::int32_t*>(contents_of(tensor).data());
+    std::iota(integers, integers + ggml_nelements(tensor), first);
+    return tensor;
+}
+
 ggml_tensor* GraphBuilder::run(ggml_tensor* tensor) {
     ggml_build_forward_expand(graph_, tensor);
     return tensor;
@@ -146,6 +163,14 @@ std::vector<std::vector<float>> GraphBuilder::results() const {
         all.push_back(decode(*tensor));
     }
     return all;
+}
+
+std::vector<std::int32_t> GraphBuilder::last_integers() const {
+    if (results_.empty() || results_.back()->type != GGML_TYPE_I32) {
+        return {};
+    }
+    const auto* const integers = static_cast<const std::int32_t*>(results_.back()->data);
+    return {integers, integers + ggml_nelements(results_.back())};
 }
 
 }  // namespace ggml_openvino::rig

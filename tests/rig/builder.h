@@ -41,6 +41,12 @@ public:
     /// An input with minus infinity in some cells, but never in the first of a row.
     ggml_tensor* mask(const Shape& shape, ggml_type type = GGML_TYPE_F16);
 
+    /// Puts these values in place of the tensor's, from element `first` on. Its type must have no blocks.
+    ggml_tensor* overwrite(ggml_tensor* tensor, std::size_t first, const std::vector<float>& values);
+
+    /// Makes an i32 tensor count up from `first`, which may be too large for an f32 to hold exactly.
+    ggml_tensor* count_from(std::int32_t first, ggml_tensor* tensor);
+
     /// Adds the tensor to the graph now, which fixes its place in the order of execution.
     ggml_tensor* run(ggml_tensor* tensor);
 
@@ -55,7 +61,11 @@ public:
     /// The outputs and all state, as f32.
     [[nodiscard]] std::vector<std::vector<float>> results() const;
 
+    /// The last of the results as it is, if it is i32.
+    [[nodiscard]] std::vector<std::int32_t> last_integers() const;
+
 private:
+    std::vector<std::byte>& contents_of(const ggml_tensor* tensor);
     ggml_tensor* make(ggml_context* context, const Shape& shape, ggml_type type,
                       const std::vector<float>& values);
     static std::vector<float> noise(const Shape& shape, std::mt19937& random);

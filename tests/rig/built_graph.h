@@ -33,6 +33,7 @@ public:
     [[nodiscard]] host::GgmlGraph whole() const { return split(0, nodes()); }
 
     [[nodiscard]] Results results() const { return builder_.results(); }
+    [[nodiscard]] std::vector<std::int32_t> last_integers() const { return builder_.last_integers(); }
 
 private:
     GraphBuilder builder_;

@@ -2,11 +2,13 @@
 
 #include <openvino/op/broadcast.hpp>
 #include <openvino/op/reduce_max.hpp>
+#include <openvino/op/shape_of.hpp>
 #include <openvino/op/softmax.hpp>
 #include <openvino/op/tanh.hpp>
 
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "base/alibi.h"
 #include "lower/axes.h"
@@ -23,6 +25,7 @@ using graph::size;
 using graph::TensorId;
 
 constexpr float unattended = -std::numeric_limits<float>::infinity();
+constexpr float lowest = std::numeric_limits<float>::lowest();
 
 Value per_head(const Value& numbers) {
     return reshape(numbers, integers({1, -1, 1, 1}));
@@ -51,14 +54,12 @@ Value fitted_mask(Lowering& l, TensorId mask, TensorId rows) {
 
 /// What turns scores into weights.
 struct SoftmaxTerms {
-    graph::Number length;
     std::optional<Value> bias{};
     std::optional<Value> sinks{};  ///< One more score for each row, whose share is dropped.
 };
 
-SoftmaxTerms softmax_terms(Lowering& l, TensorId rows, graph::Number length, TensorId mask, TensorId sinks,
-                           float max_bias) {
-    SoftmaxTerms how{length};
+SoftmaxTerms softmax_terms(Lowering& l, TensorId rows, TensorId mask, TensorId sinks, float max_bias) {
+    SoftmaxTerms how;
     if (mask != graph::absent) {
         how.bias = fitted_mask(l, mask, rows);
         if (max_bias > 0) {
@@ -74,18 +75,20 @@ SoftmaxTerms softmax_terms(Lowering& l, TensorId rows, graph::Number length, Ten
     return how;
 }
 
-Value masked_softmax(Lowering& l, const Value& scores, const SoftmaxTerms& how) {
+/// `biased` are the scores with their bias, and minus infinity for padding.
+Value softmax_beside(const Value& biased, const std::optional<Value>& sinks) {
     const auto softmax = [](const Value& x) { return make<ov::op::v8::Softmax>(x, 3); };
-    const Value biased = l.sizes().masked(how.bias ? scores + *how.bias : scores, 0, how.length, unattended);
-    return how.sinks ? slice(softmax(concat({biased, *how.sinks}, 3)), 3, integers({0}), integers({-1}))
-                     : softmax(biased);
+    return sinks ? slice(softmax(concat({biased, *sinks}, 3)), 3, integers({0}), integers({-1}))
+                 : softmax(biased);
 }
 
 void soft_max(Lowering& l, const Node& node) {
     const auto [scores, mask, sinks] = unpack<3>(node.sources);
-    l.write(node.result,
-            masked_softmax(l, l.read(scores) * scalar(node.op.f32_param(0)),
-                           softmax_terms(l, scores, size(scores, 0), mask, sinks, node.op.f32_param(1))));
+    const SoftmaxTerms how = softmax_terms(l, scores, mask, sinks, node.op.f32_param(1));
+    const Value scaled = l.read(scores) * scalar(node.op.f32_param(0));
+    const Value biased =
+        l.sizes().masked(how.bias ? scaled + *how.bias : scaled, 0, size(scores, 0), unattended);
+    l.write(node.result, softmax_beside(biased, how.sinks));
 }
 
 /// For what has a row for each token, and may be the same for all heads. Layers share the result.
@@ -109,6 +112,51 @@ Value listed_rows(const Value& cache, const Value& lists) {
                      {1, 0, 2, 3});
 }
 
+/// The operands of attention's two matmuls and of the softmax between them, with their heads folded.
+struct AttentionTerms {
+    Value queries;
+    Value keys;
+    Value values;
+    SoftmaxTerms softmax;
+    Value flaws{};  ///< If there is a bias: 0 or NaN for each cell.
+};
+
+/// Makes the sinks one more cell, whose value is 0 and whose key picks one more channel of the queries.
+/// Joined to the scores instead, they would keep OpenVINO from fusing attention, and it would hold all scores
+/// at once.
+void make_cell_of_sinks(Lowering& l, AttentionTerms& terms) {
+    const Value one = integers({1});
+    const Value outer =
+        slice(make<ov::op::v3::ShapeOf>(terms.keys, ov::element::i32), 0, integers({0}), integers({3}));
+    const Value channel = make<ov::op::v3::Broadcast>(scalar(0), concat({outer, one}, 0));
+    terms.queries = concat({terms.queries, *std::exchange(terms.softmax.sinks, std::nullopt)}, 3);
+    terms.keys = concat({extended(terms.keys, 2, one), extended(channel, 2, one, 1)}, 3);
+    terms.values = extended(terms.values, 2, one);
+    if (std::optional<Value>& bias = terms.softmax.bias) {
+        terms.flaws = extended(terms.flaws, 3, one);
+        bias = l.shared({{graph::Name("PAD")}, 1, {*bias}},
+                        [&] { return std::vector{extended(*bias, 3, one)}; })[0];
+    }
+}
+
+/// A hidden cell may hold anything, such as an earlier request's overflow, and multiplying by 0 does not hide
+/// a NaN. So each cell whose values are not all finite gets zeros for them, and a NaN to add to its scores.
+void move_flaws_to_scores(AttentionTerms& terms) {
+    // In a KV cache all heads of a cell are neighbours, so OpenVINO drops this transpose and fuses the one
+    // below.
+    const Value cells = swap_middle(terms.values);
+    const Value flaws = zero_or_nan(cells, {2, 3});
+    terms.values = swap_middle(select(equal(flaws, scalar(0)), cells, scalar(0)));
+    terms.flaws = transpose(flaws, {0, 2, 3, 1});
+}
+
+/// Adding minus infinity does not hide a NaN either, so the scores of hidden cells are replaced.
+Value with_bias(Lowering& l, const Value& scores, const Value& bias) {
+    const auto find_visible = [&] { return std::vector{less(scalar(lowest), bias)}; };
+    const Value visible = l.shared({{graph::Name("STEP")}, 0, {bias}}, find_visible).front();
+    return select(visible, scores + bias, scalar(unattended));
+}
+
 /// Heads stay folded from the first matmul to the second, so that OpenVINO can fuse all between them.
 Value attend(Lowering& l, const Node& node) {
     const auto [q, k, v, mask, sinks, lists] = unpack<6>(node.sources);
@@ -117,31 +165,46 @@ Value attend(Lowering& l, const Node& node) {
     const GqaBroadcast keys(l, q, k);
     const GqaBroadcast values(l, q, v);
     const auto channels = [&](TensorId x) { return l.sizes().exact(l.read(x), x, 0); };
-    Value key_rows = channels(k);
-    Value value_rows = l.read(v);
+    AttentionTerms terms{keys.folded(channels(q) * scalar(softcap != 0 ? scale / softcap : scale)),
+                         channels(k), l.sizes().masked(l.read(v), 0, size(v, 0)),
+                         softmax_terms(l, q, mask, sinks, node.op.f32_param(1))};
     graph::Number cells = size(k, 1);
     if (lists != graph::absent) {
         const Value ids = l.read_ids(node, 5, size(k, 1), formats::IdKind::cell);
-        key_rows = listed_rows(key_rows, ids);
-        value_rows = listed_rows(value_rows, ids);
+        terms.keys = listed_rows(terms.keys, ids);
+        terms.values = listed_rows(terms.values, ids);
         cells = size(lists, 0);
     }
-    const Value queries = keys.folded(channels(q) * scalar(softcap != 0 ? scale / softcap : scale));
-    Value scores = dot_each(queries, keys.spread(key_rows));
-    if (softcap != 0) {
-        scores = make<ov::op::v0::Tanh>(scores) * scalar(softcap);
-    }
-    SoftmaxTerms how = softmax_terms(l, q, cells, mask, sinks, node.op.f32_param(1));
-    for (std::optional<Value>* rows : {&how.bias, &how.sinks}) {
+    terms.keys = keys.spread(terms.keys);
+    terms.values = values.spread(terms.values);
+    std::optional<Value>& bias = terms.softmax.bias;
+    for (std::optional<Value>* rows : {&bias, &terms.softmax.sinks}) {
         if (*rows) {
             *rows = folded_rows(l, keys, q, **rows);
         }
     }
-    Value weights = masked_softmax(l, scores, how);
+    if (l.sizes().is_padded(cells)) {
+        // Padding is hidden as masked cells are.
+        bias = l.sizes().masked(bias.value_or(scalar(0)), 0, cells, unattended);
+    }
+    if (bias) {
+        move_flaws_to_scores(terms);
+    }
+    // Soft-capping must not reach the sinks.
+    if (terms.softmax.sinks && softcap == 0) {
+        make_cell_of_sinks(l, terms);
+    }
+
+    Value scores = dot_each(terms.queries, terms.keys);
+    if (softcap != 0) {
+        scores = make<ov::op::v0::Tanh>(scores) * scalar(softcap);
+    }
+    Value weights =
+        softmax_beside(bias ? with_bias(l, scores + terms.flaws, *bias) : scores, terms.softmax.sinks);
     if (keys.folds() != values.folds() || keys.group() != values.group()) {
         weights = values.folded(keys.unfolded(weights));
     }
-    return values.unfolded(matmul(weights, values.spread(l.sizes().masked(value_rows, 1, cells))));
+    return values.unfolded(matmul(weights, terms.values));
 }
 
 void flash_attention(Lowering& l, const Node& node) {
@@ -151,7 +214,7 @@ void flash_attention(Lowering& l, const Node& node) {
         // A token that attends to nothing gets zeros, where the softmax gives NaN.
         const Value cells = l.sizes().masked(fitted_mask(l, mask, q), 0, size(mask, 0), unattended);
         const Value best = make<ov::op::v1::ReduceMax>(cells, integers({3}), /*keep_dims=*/true);
-        const Value attends = less(scalar(std::numeric_limits<float>::lowest()), best);
+        const Value attends = less(scalar(lowest), best);
         // One more axis keeps OpenVINO 2026.5's CPU plugin from fusing this into the matmul, which it gets
         // wrong for some heads.
         output = squeeze(select(unsqueeze(attends, {2}), unsqueeze(output, {2}), scalar(0)), {2});

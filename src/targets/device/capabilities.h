@@ -15,6 +15,9 @@ struct Capabilities {
     /// Its plugin takes E4M3 weights. That GPU plugin fails to build its kernel for them, on an NVIDIA card
     /// at least.
     bool fp8 = true;
+    /// Its compressed matmuls pass a NaN on. The CPU plugin of OpenVINO 2026.5 rounds one to 0 where it has
+    /// VNNI.
+    bool keeps_nan = true;
 };
 
 }  // namespace ggml_openvino::device

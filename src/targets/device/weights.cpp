@@ -112,12 +112,13 @@ ConstantMatrix compressed(const View& view, const Capabilities& capabilities) {
     }
     const Value shape = integers({static_cast<std::int32_t>(rows), static_cast<std::int32_t>(columns)});
     return {reshape(centred * make<v0::Constant>(scales), shape),
-            affine.has_minimum ? std::optional(make<v0::Constant>(minimums)) : std::nullopt, affine.group};
+            affine.has_minimum ? std::optional(make<v0::Constant>(minimums)) : std::nullopt, affine.group,
+            !capabilities.keeps_nan};
 }
 
 /// The format for a matrix of scalars. It holds their values exactly, and the device takes it.
 Format narrowest_for(Format format, const Capabilities& capabilities) {
-    if (format == Format::f8_e4m3 && capabilities.fp8) {
+    if (format == Format::i32 || (format == Format::f8_e4m3 && capabilities.fp8)) {
         return format;
     }
     return (format == Format::f8_e4m3 || format == Format::f16) && capabilities.f16 ? Format::f16
@@ -139,7 +140,7 @@ std::int32_t groups_of(const Value& minimums) {
 
 Value ConstantMatrix::times(const Value& x) const {
     if (!minimums) {
-        return dot_each(x, scaled);
+        return drops_nan ? dot_each(x, scaled) + zero_or_nan(x, {-1}) : dot_each(x, scaled);
     }
     const std::size_t rank = x.get_partial_shape().size();
     const Value sums =

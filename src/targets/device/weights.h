@@ -27,6 +27,7 @@ struct ConstantMatrix {
     Value scaled;                     ///< [rows, columns]
     std::optional<Value> minimums{};  ///< [rows, groups]
     std::int32_t group = 1;
+    bool drops_nan = false;  ///< Whether the device's matmul on `scaled` may lose a NaN of its input.
 
     /// [..., columns] to [..., rows].
     [[nodiscard]] Value times(const Value& x) const;

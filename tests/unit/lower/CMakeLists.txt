@@ -1,6 +1,7 @@
 add_suite(lower
     SOURCES
         elementwise_cases.cpp
+        extremes_test.cpp
         image_cases.cpp
         kernel_cases_test.cpp
         layer_cases.cpp
@@ -15,4 +16,4 @@ add_suite(lower
     LIBRARIES rig targets target-cpu openvino::runtime
 )
 add_dependencies(test-lower ggml-openvino-plugin)
-add_targets(lower Rules.*:*BadIds.*:BadSizes.*)
+add_targets(lower Rules.*:*BadIds.*:BadSizes.*:Extremes*)
