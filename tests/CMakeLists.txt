@@ -9,16 +9,18 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND test-${name} --gtest_brief=1)
 endfunction()
 
-# add_targets(NAME FILTER) runs those tests of a suite again on the device targets.
-function(add_targets name filter)
+# add_targets(SUITE FILTER [NAME]) runs those tests of a suite again on the device targets, as NAME-TARGET.
+function(add_targets suite filter)
+    set(names ${ARGN} ${suite})
+    list(GET names 0 name)
     foreach(target portable static)
-        add_test(NAME ${name}-${target} COMMAND test-${name} --gtest_brief=1 --gtest_filter=${filter})
+        add_test(NAME ${name}-${target} COMMAND test-${suite} --gtest_brief=1 --gtest_filter=${filter})
         set_tests_properties(${name}-${target} PROPERTIES ENVIRONMENT GGML_OPENVINO_TARGET=${target})
     endforeach()
 endfunction()
 
 add_subdirectory(rig)
-foreach(folder base host graph kernels store lower runtime targets backend cli)
+foreach(folder os base host graph kernels store lower runtime targets backend cli)
     add_subdirectory(unit/${folder})
 endforeach()
 add_subdirectory(fuzz)

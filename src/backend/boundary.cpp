@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "runtime/run_options.h"
 
 namespace ggml_openvino::backend {
 namespace {
@@ -42,6 +43,8 @@ host::Status report_failure(std::string_view task) noexcept {
     try {
         try {
             throw;
+        } catch (const runtime::Aborted&) {
+            return host::Status::aborted;
         } catch (const std::bad_alloc&) {
             log::error("cannot {}: out of memory; try a smaller -c or -ub", task);
             return host::Status::alloc_failed;

@@ -123,17 +123,13 @@ std::size_t largest_allocation(GgmlBufferType* type) {
     return largest;
 }
 
-bool is_host(GgmlBufferType* type) {
-    const runtime::Target* target = allocator_of(type).target;
-    return target == nullptr || target->has_host_buffers();
-}
-
 constexpr GgmlBufferType::Vtable type_vtable{
     .get_name = [](GgmlBufferType* type) { return allocator_of(type).name; },
     .alloc_buffer = allocate,
     .get_alignment = [](GgmlBufferType*) { return runtime::buffer_alignment; },
     .get_max_size = largest_allocation,
-    .is_host = is_host,
+    // No `is_host`, whatever the memory is. llama.cpp would leave our buffers out of what `--fit` plans, and
+    // with `-sm tensor` it would write to the made-up addresses of the buffers that it wraps round ours.
 };
 
 }  // namespace

@@ -23,7 +23,6 @@ struct DeviceState {
     host::GgmlDevice device{};
     Allocator allocator =
         make_allocator(host, &device, name.c_str(), engine != nullptr ? engine->target.get() : nullptr);
-    runtime::Prover* prover = nullptr;
     std::optional<runtime::Refusals> refusals{};
 };
 
@@ -68,35 +67,21 @@ void get_properties(host::GgmlDevice* device, host::DeviceProperties* properties
 
 host::GgmlBackend* open_backend(host::GgmlDevice* device, const char* /*params*/) {
     host::GgmlBackend* backend = nullptr;
-    const DeviceState& context = context_of(device);
+    DeviceState& context = context_of(device);
     attempt(&context.host, "start", [&] {
-        if (context.engine == nullptr) {
+        if (!context.refusals) {
             throw Error("{}", context.failure);
         }
-        backend = open_stream(context.host, *context.prover, device, context.engine->programs,
+        backend = open_stream(context.host, *context.refusals, device, context.engine->programs,
                               context.engine->options);
     });
     return backend;
 }
 
-/// ggml's CPU backend is going to write to the node's root.
-void note_fallback(runtime::Target& target, const host::GgmlTensor& node) {
-    const host::GgmlTensor& root = node.view_src != nullptr ? *node.view_src : node;
-    if (root.data != nullptr) {
-        target.note_fallback(
-            {static_cast<const std::byte*>(root.data), root.nb[3] * static_cast<std::size_t>(root.ne[3])});
-    }
-}
-
 bool supports_op(host::GgmlDevice* device, const host::GgmlTensor* node) {
     bool supported = false;
     if (DeviceState& context = context_of(device); context.refusals) {
-        attempt(&context.host, "examine an op", [&] {
-            supported = context.refusals->supports(*node);
-            if (!supported) {
-                note_fallback(*context.engine->target, *node);
-            }
-        });
+        attempt(&context.host, "examine an op", [&] { supported = context.refusals->supports(*node); });
     }
     return supported;
 }
@@ -132,7 +117,6 @@ std::vector<host::GgmlDevice*> open_devices(const host::Host& host, host::GgmlRe
             if (prover == nullptr) {
                 prover = new runtime::Prover(host, slot.engine->options, open_proving_target);
             }
-            context->prover = prover;
             context->refusals.emplace(host, *prover, *slot.engine->target,
                                       slot.engine->options.log_unsupported_ops);
         }

@@ -1,5 +1,6 @@
 // The library's entry points for ggml. Each ggml that calls them gets a registry of its own.
 
+#include <array>
 #include <exception>
 #include <functional>
 #include <map>
@@ -27,14 +28,19 @@ namespace {
 
 /// The counters as JSON, valid until this thread's next call.
 const char* get_stats() {
-    thread_local std::string text;
-    attempt(nullptr, "report", [] { text = runtime::counters().json(); });
-    return text.c_str();
+    // A string would be destroyed before the host's exit handlers have run. This has room for every op.
+    thread_local std::array<char, 8192> text{};
+    attempt(nullptr, "report",
+            [] { text.at(runtime::counters().json().copy(text.data(), text.size())) = 0; });
+    return text.data();
 }
 
 void* find_function(host::GgmlRegistry* /*registry*/, const char* name) {
     if (name == std::string_view("ggml_backend_set_n_threads")) {
         return reinterpret_cast<void*>(set_threads);
+    }
+    if (name == std::string_view("ggml_backend_set_abort_callback")) {
+        return reinterpret_cast<void*>(set_abort_callback);
     }
     if (name == std::string_view("ggml_backend_openvino_stats")) {
         return reinterpret_cast<void*>(get_stats);

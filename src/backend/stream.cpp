@@ -8,6 +8,7 @@
 #include "backend/idle.h"
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
+#include "runtime/fork.h"
 #include "runtime/stream.h"
 
 namespace ggml_openvino::backend {
@@ -29,6 +30,9 @@ StreamState& context_of(host::GgmlBackend* backend) {
 }
 
 void close_stream(host::GgmlBackend* backend) {
+    if (runtime::has_lost_threads()) {
+        return;  // Nothing can be freed here, and the counters are the parent's to report.
+    }
     const Settings& settings = context_of(backend).settings;
     const host::Host& host = context_of(backend).host;
     delete &context_of(backend);
@@ -62,16 +66,22 @@ constexpr host::GgmlBackend::Vtable vtable{
 
 }  // namespace
 
-host::GgmlBackend* open_stream(const host::Host& host, runtime::Prover& prover, host::GgmlDevice* device,
+host::GgmlBackend* open_stream(const host::Host& host, runtime::Refusals& refusals, host::GgmlDevice* device,
                                runtime::ProgramCache& programs, const Settings& settings) {
-    auto* context =
-        new StreamState{host, {&guid, vtable, device, nullptr}, {host, prover, programs, settings}, settings};
+    auto* context = new StreamState{
+        host, {&guid, vtable, device, nullptr}, {host, refusals, programs, settings}, settings};
     context->backend.context = context;
     return &context->backend;
 }
 
 void set_threads(host::GgmlBackend* backend, int threads) {
-    context_of(backend).stream.set_threads(std::max(threads, 0));
+    context_of(backend).stream.options().threads = std::max(threads, 0);
+}
+
+void set_abort_callback(host::GgmlBackend* backend, bool (*callback)(void*), void* data) {
+    runtime::RunOptions& options = context_of(backend).stream.options();
+    options.abort_callback = callback;
+    options.abort_data = data;
 }
 
 }  // namespace ggml_openvino::backend

@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/size.h"
 #include "base/text.h"
+#include "base/typed_path.h"
 
 namespace ggml_openvino {
 namespace {
@@ -24,33 +25,7 @@ constexpr std::string_view prefix = "GGML_OPENVINO_";
 
 std::string_view value_of(std::string_view variable, const Environment& environment) {
     const auto found = environment.find(variable);
-    return found == environment.end() ? std::string_view() : trimmed(found->second);
-}
-
-std::optional<bool> as_switch(std::string_view text) {
-    const std::string word = upper_case(text);
-    if (word == "1" || word == "TRUE" || word == "ON" || word == "YES") {
-        return true;
-    }
-    if (word == "0" || word == "FALSE" || word == "OFF" || word == "NO") {
-        return false;
-    }
-    return std::nullopt;
-}
-
-/// Absolute, so that it survives a host that changes its working directory.
-fs::path as_path(std::string_view text, const Environment& environment) {
-    if (!text.starts_with('~')) {
-        return fs::absolute(text);
-    }
-    const std::string_view home = value_of("HOME", environment);
-    if (text != "~" && !text.starts_with("~/")) {
-        throw Error("'{}' names a home folder by its user; give the full path", text);
-    }
-    if (home.empty()) {
-        throw Error("'{}' needs HOME, which is not set; give the full path", text);
-    }
-    return fs::absolute(fmt::format("{}{}", home, text.substr(1)));
+    return found == environment.end() ? std::string_view() : unquoted(found->second);
 }
 
 std::optional<fs::path> default_cache_dir(const Environment& environment) {
@@ -73,17 +48,21 @@ void read_devices(Settings& into, std::string_view text, const Environment& /*en
         if (device.empty()) {
             throw Error("'{}' has an empty item; give a list such as GPU.0,GPU.1", text);
         }
-        into.devices.push_back(upper_case(device));
+        // OpenVINO numbers the devices of a kind, and takes a number for the one CPU too.
+        into.devices.push_back(upper_case(device) == "CPU.0" ? "CPU" : upper_case(device));
     }
 }
 
 void read_properties(Settings& into, std::string_view text, const Environment& /*environment*/) {
     for (const std::string_view item : items(text)) {
+        if (item.empty()) {
+            continue;
+        }
         const std::size_t equals = item.find('=');
         if (equals == 0 || equals == std::string_view::npos) {
             throw Error("'{}' is not KEY=VALUE; give a list such as INFERENCE_PRECISION_HINT=f16", item);
         }
-        into.properties[upper_case(trimmed(item.substr(0, equals)))] = trimmed(item.substr(equals + 1));
+        into.properties[upper_case(trimmed(item.substr(0, equals)))] = unquoted(item.substr(equals + 1));
     }
 }
 
@@ -112,7 +91,7 @@ void read_target(Settings& into, std::string_view text, const Environment& /*env
 void read_cache_dir(Settings& into, std::string_view text, const Environment& environment) {
     const std::optional<bool> on = as_switch(text);
     if (!on) {
-        into.cache_dir = as_path(text, environment);
+        into.cache_dir = parse_path(text, environment);
     } else if (*on) {
         into.cache_dir = default_cache_dir(environment);
     }
@@ -125,7 +104,7 @@ void read_cache_max_size(Settings& into, std::string_view text, const Environmen
 void read_stats(Settings& into, std::string_view text, const Environment& environment) {
     const std::optional<bool> on = as_switch(text);
     if (!on) {
-        into.stats = as_path(text, environment);
+        into.stats = parse_path(text, environment);
     } else if (*on) {
         throw Error("'{}' names no file; give a path such as stats.json", text);
     }
@@ -279,8 +258,9 @@ Settings parse_settings(const Environment& environment) {
 }
 
 const Settings& settings() {
-    static const Settings parsed = parse_settings(os::process_environment());
-    return parsed;
+    // Never destroyed, since hosts free backends in their own static destructors.
+    static const auto* const parsed = new Settings(parse_settings(os::process_environment()));
+    return *parsed;
 }
 
 std::string settings_help() {

@@ -3,12 +3,17 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 namespace ggml_openvino {
 namespace {
+
+/// Opening and closing. The curly ones come from documents and web pages.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
+    {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}}};
 
 /// Moves the 26 letters that start at `from` to those that start at `to`.
 std::string with_letters_moved(std::string_view text, char from, char to) {
@@ -40,6 +45,32 @@ std::string lower_case(std::string_view text) {
     return with_letters_moved(text, 'A', 'a');
 }
 
+std::string_view unquoted(std::string_view text) {
+    text = trimmed(text);
+    for (const auto& [open, close] : quotes) {
+        if (text.starts_with(open) && text.size() >= open.size() + close.size() &&
+            text.find(close, open.size()) == text.size() - close.size()) {
+            return trimmed(text.substr(open.size(), text.size() - open.size() - close.size()));
+        }
+    }
+    return text;
+}
+
+bool starts_with_quote(std::string_view text) {
+    return std::ranges::any_of(quotes, [&](const auto& pair) { return text.starts_with(pair.first); });
+}
+
+std::optional<bool> as_switch(std::string_view text) {
+    const std::string word = upper_case(text);
+    if (word == "1" || word == "TRUE" || word == "ON" || word == "YES") {
+        return true;
+    }
+    if (word == "0" || word == "FALSE" || word == "OFF" || word == "NO") {
+        return false;
+    }
+    return std::nullopt;
+}
+
 std::vector<std::string_view> items(std::string_view list) {
     std::vector<std::string_view> found;
     std::size_t start = 0;
@@ -47,12 +78,12 @@ std::vector<std::string_view> items(std::string_view list) {
     for (std::size_t i = 0; i < list.size(); ++i) {
         depth += static_cast<int>(list[i] == '{' || list[i] == '[') -
                  static_cast<int>(list[i] == '}' || list[i] == ']');
-        if (list[i] == ',' && depth == 0) {
-            found.push_back(trimmed(list.substr(start, i - start)));
+        if ((list[i] == ',' || list[i] == ';') && depth == 0) {
+            found.push_back(unquoted(list.substr(start, i - start)));
             start = i + 1;
         }
     }
-    found.push_back(trimmed(list.substr(start)));
+    found.push_back(unquoted(list.substr(start)));
     return found;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,17 @@ std::string_view trimmed(std::string_view text);
 std::string upper_case(std::string_view text);
 std::string lower_case(std::string_view text);
 
-/// The items of a list with commas, trimmed. Commas inside braces or brackets belong to their item.
+/// Trimmed, and without the quotes round it that a shell would have taken off. A file of variables keeps
+/// them.
+std::string_view unquoted(std::string_view text);
+
+[[nodiscard]] bool starts_with_quote(std::string_view text);
+
+/// What a word such as `on` or `false` stands for, in any case.
+std::optional<bool> as_switch(std::string_view text);
+
+/// The items of a list with commas or semicolons, unquoted. Those inside braces or brackets belong to their
+/// item.
 std::vector<std::string_view> items(std::string_view list);
 
 /// OpenVINO's messages run over several lines, and a log line should not.

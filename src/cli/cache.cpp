@@ -11,6 +11,8 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/size.h"
+#include "base/text.h"
+#include "base/typed_path.h"
 #include "cli/report.h"
 #include "cli/survey.h"
 
@@ -39,7 +41,8 @@ struct Cache {
 
 Cache open_cache(const CacheOptions& options) {
     const std::optional<std::filesystem::path> path =
-        options.dir.empty() ? settings().cache_dir : std::filesystem::absolute(options.dir);
+        options.dir.empty() ? settings().cache_dir
+                            : parse_path(unquoted(options.dir), os::process_environment());
     if (!path) {
         throw Error(
             "the model cache is off; name a folder with --dir or GGML_OPENVINO_COMPILED_MODEL_CACHE_DIR");
@@ -160,7 +163,9 @@ Report prune(const Cache& cache) {
     std::vector<EntryFile> doomed;
     std::vector<EntryFile> usable;
     for (const Finding& finding : cache.survey(Depth::whole)) {
-        (finding.fault ? doomed : usable).push_back(finding.file);
+        // An entry that merely cannot be read, as for a lack of memory, may well be whole.
+        const bool is_bad = finding.fault && finding.fault != Fault::unreadable;
+        (is_bad ? doomed : usable).push_back(finding.file);
     }
     std::ranges::copy(store::excess(usable, cache.max_size), std::back_inserter(doomed));
     return remove(cache, std::move(doomed));

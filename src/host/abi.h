@@ -13,7 +13,7 @@ namespace ggml_openvino::host {
 inline constexpr std::size_t max_sources = 10;
 inline constexpr std::size_t max_params = 16;
 
-enum class Status : int { alloc_failed = -2, failed = -1, success = 0 };
+enum class Status : int { alloc_failed = -2, failed = -1, success = 0, aborted = 1 };
 enum class LogLevel : int { debug = 1, info = 2, warning = 3, error = 4 };
 enum class Usage : int { any = 0, weights = 1, compute = 2 };
 enum class DeviceType : int { cpu = 0, gpu = 1 };

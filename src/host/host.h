@@ -3,9 +3,11 @@
 // A host is one copy of ggml that has loaded the plug-in. A process may hold several, each with its own
 // layouts and its own numbers for ops and types. All that differs between them is evened out here.
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -75,10 +77,15 @@ public:
     /// The host frees it.
     [[nodiscard]] GgmlBuffer* make_buffer(GgmlBufferType* type, const GgmlBuffer::Vtable& vtable,
                                           std::size_t size) const {
+        own_get_base_ = vtable.get_base;
         return buffer_init_(type, {vtable}, nullptr, size);
     }
 
-    [[nodiscard]] bool is_in_host_memory(GgmlBuffer* buffer) const { return buffer_is_host_(buffer); }
+    /// Whether the addresses of its tensors are real. Those in our buffers are, though we do not tell the
+    /// host.
+    [[nodiscard]] bool is_in_host_memory(GgmlBuffer* buffer) const {
+        return buffer->vtable.get_base == own_get_base_ || buffer_is_host_(buffer);
+    }
 
     /// A tensor with no buffer yet will be given one by the scheduler.
     [[nodiscard]] Usage usage_of(const GgmlTensor& root) const {
@@ -94,6 +101,7 @@ private:
     int api_version_ = 0;
     bool tested_ = false;
     bool allocates_lists_ = false;  ///< Whether its buffer types have the slots that came with API 3.
+    mutable std::atomic<void* (*)(GgmlBuffer*)> own_get_base_ = nullptr;  ///< Tells our buffers from others.
 
     const char* (*op_name_)(int op) = nullptr;
     const char* (*op_desc_)(const GgmlTensor*) = nullptr;
@@ -106,6 +114,11 @@ private:
     bool (*buffer_is_host_)(GgmlBuffer*) = nullptr;
     Usage (*buffer_usage_)(GgmlBuffer*) = nullptr;
 };
+
+/// The memory of a tensor that has no gaps.
+inline std::span<std::byte> bytes_of(const GgmlTensor& tensor) {
+    return {static_cast<std::byte*>(tensor.data), tensor.nb[3] * static_cast<std::size_t>(tensor.ne[3])};
+}
 
 /// How many sources in the whole graph, of which `split` is a part, are this tensor. Not all hosts count.
 std::optional<int> use_count(const GgmlGraph& split, const GgmlTensor& tensor);

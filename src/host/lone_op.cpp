@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "host/cpu_backend.h"
 #include "host/isolation.h"
 
 namespace ggml_openvino::host {
@@ -55,28 +55,15 @@ GgmlTensor* LoneOp::add_tensor(int type, const Extents& sizes) {
 }
 
 std::optional<std::vector<std::byte>> LoneOp::compute_on_cpu() const {
-    const GgmlLibrary& ggml = host_.library();
-    GgmlDevice* cpu = host_.cpu_device();
     const auto compute = [&](std::span<std::byte> result) {
-        if (cpu == nullptr || !ggml.call<bool>("ggml_backend_dev_supports_op", cpu, node_)) {
-            throw Error("the CPU backend does not take the op");
-        }
-        auto* backend = ggml.call<GgmlBackend*>("ggml_backend_dev_init", cpu, "");
-        using SetThreads = void (*)(GgmlBackend*, int);
-        ggml.call<SetThreads>("ggml_backend_reg_get_proc_address", cpu->registry,
-                              "ggml_backend_set_n_threads")(backend, 1);
         const std::span<std::byte> memory = bytes_of(*node_);
         const std::vector before(memory.begin(), memory.end());
-        const auto status = ggml.call<Status>("ggml_backend_graph_compute", backend, graph_);
-        ggml.call("ggml_backend_free", backend);
+        CpuBackend(host_).compute(*node_, /*threads=*/1);
         std::ranges::copy(memory, result.begin());
         std::ranges::copy(before, memory.begin());
-        if (status != Status::success) {
-            throw Error("the CPU backend fails");
-        }
     };
     std::vector<std::byte> result(bytes_of(*node_).size());
-    return run_isolated(ggml, result, compute) ? std::optional(result) : std::nullopt;
+    return run_isolated(host_.library(), result, compute) ? std::optional(result) : std::nullopt;
 }
 
 }  // namespace ggml_openvino::host

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "host/host.h"
@@ -42,10 +41,5 @@ private:
     GgmlTensor* node_ = nullptr;
     GgmlGraph* graph_ = nullptr;
 };
-
-/// The memory of a tensor that has no gaps.
-inline std::span<std::byte> bytes_of(const GgmlTensor& tensor) {
-    return {static_cast<std::byte*>(tensor.data), tensor.nb[3] * static_cast<std::size_t>(tensor.ne[3])};
-}
 
 }  // namespace ggml_openvino::host

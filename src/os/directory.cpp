@@ -67,7 +67,7 @@ std::vector<std::string> Directory::names() const {
 File Directory::open_file(const std::string& name, Mode mode) const {
     switch (mode) {
         case Mode::create:
-            return open_in(self_, name, O_WRONLY | O_CREAT | O_EXCL, 0644);
+            return open_in(self_, name, O_RDWR | O_CREAT | O_EXCL, 0644);
         case Mode::lock:
             return open_in(self_, name, O_RDWR | O_CREAT, 0600);
         case Mode::read:

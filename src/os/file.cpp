@@ -3,13 +3,14 @@
 #include "os/file.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
+#include <string>
 
 #include "os/posix.h"
 
@@ -61,13 +62,13 @@ File::~File() {
 }
 
 File File::temporary_in(const std::filesystem::path& folder) {
-    return file_size_limit() == RLIM_INFINITY
-               ? File(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600))
-               : File();
-}
-
-std::filesystem::path File::reopening_path() const {
-    return fmt::format("/proc/self/fd/{}", handle_);
+    // Not O_TMPFILE, which NFS and older overlay file systems lack.
+    std::string name = folder / "ggml-openvino-XXXXXX";
+    File file(::mkostemp(name.data(), O_CLOEXEC));
+    if (!file || ::unlink(name.c_str()) != 0) {
+        throw_errno();
+    }
+    return file;
 }
 
 FileStatus File::status() const {
@@ -93,20 +94,17 @@ std::size_t File::read(std::span<std::byte> bytes) const {
     return done;
 }
 
-void File::write(std::initializer_list<std::span<const std::byte>> pieces) const {
-    std::uint64_t size = 0;
-    for (std::span<const std::byte> rest : pieces) {
-        size += rest.size();
-        if (size > file_size_limit()) {
-            throw_errno(EFBIG);
-        }
-        while (!rest.empty()) {
-            const ssize_t count = ::write(handle_, rest.data(), rest.size());
-            if (count >= 0) {
-                rest = rest.subspan(static_cast<std::size_t>(count));
-            } else if (errno != EINTR) {
-                throw_errno();
-            }
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+    if (offset + bytes.size() > file_size_limit()) {
+        throw_errno(EFBIG);
+    }
+    for (std::size_t done = 0; done < bytes.size();) {
+        const ssize_t count =
+            ::pwrite(handle_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+        if (count >= 0) {
+            done += static_cast<std::size_t>(count);
+        } else if (errno != EINTR) {
+            throw_errno();
         }
     }
 }

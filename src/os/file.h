@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <initializer_list>
 #include <span>
 #include <utility>
 
@@ -39,23 +38,19 @@ public:
     }
     ~File();
 
-    /// An empty file with no name, which goes when it is closed. False if the folder allows none, or if this
-    /// process may write only files of a limited size.
+    /// An empty private file with no name, which goes when it is closed.
     static File temporary_in(const std::filesystem::path& folder);
 
     explicit operator bool() const { return handle_ >= 0; }
     [[nodiscard]] Handle handle() const { return handle_; }
     Handle release() { return std::exchange(handle_, -1); }
 
-    /// A path by which a C++ stream can open this very file, even if it has no name.
-    [[nodiscard]] std::filesystem::path reopening_path() const;
-
     [[nodiscard]] FileStatus status() const;
 
     /// Fills `bytes` from the start of the file, and returns how many there were.
     [[nodiscard]] std::size_t read(std::span<std::byte> bytes) const;
 
-    void write(std::initializer_list<std::span<const std::byte>> pieces) const;
+    void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
 
     // Locks on single bytes, which need not exist.
     [[nodiscard]] LockResult try_lock_byte(std::uint64_t byte) const;

@@ -1,29 +1,86 @@
-// Memory as Linux tells of it in /proc.
+// Memory as Linux tells of it in /proc, and as its control groups limit it.
 
 #include "os/memory.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <optional>
+#include <sstream>
 #include <string>
+#include <string_view>
 
 namespace ggml_openvino::os {
+namespace {
 
-SystemMemory system_memory() {
-    SystemMemory found;
-    std::ifstream file("/proc/meminfo");
-    std::string label;
-    std::size_t kibibytes = 0;
-    while ((found.available == 0 || found.total == 0) && std::getline(file, label, ':') >> kibibytes) {
-        if (label == "MemAvailable" || label == "MemTotal") {
-            (label == "MemTotal" ? found.total : found.available) = kibibytes * 1024;
+namespace fs = std::filesystem;
+
+/// The number after `label` at the start of a line, or with no label the file's first.
+std::optional<std::size_t> number_in(const fs::path& path, std::string_view label = "") {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+        if (std::size_t number = 0;
+            line.starts_with(label) && std::istringstream(line.substr(label.size())) >> number) {
+            return number;
         }
-        file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    return std::nullopt;
+}
+
+/// What one version of control groups calls things.
+struct CgroupVersion {
+    std::string_view controller;  ///< As it stands in /proc/self/cgroup.
+    std::string_view mount;
+    std::string_view limit;
+    std::string_view usage;
+    std::array<std::string_view, 2> page_cache;  ///< In memory.stat. It counts as usage, but gives way.
+};
+
+constexpr std::array cgroup_versions{
+    CgroupVersion{"::", "sys/fs/cgroup", "memory.max", "memory.current", {"active_file ", "inactive_file "}},
+    CgroupVersion{":memory:",
+                  "sys/fs/cgroup/memory",
+                  "memory.limit_in_bytes",
+                  "memory.usage_in_bytes",
+                  {"total_active_file ", "total_inactive_file "}},
+};
+
+void apply_limit(const fs::path& group, const CgroupVersion& version, SystemMemory& memory) {
+    if (const std::optional<std::size_t> limit = number_in(group / version.limit)) {
+        std::size_t used = number_in(group / version.usage).value_or(0);
+        for (const std::string_view label : version.page_cache) {
+            used -= std::min(used, number_in(group / "memory.stat", label).value_or(0));
+        }
+        memory.total = std::min(memory.total, *limit);
+        memory.available = std::min(memory.available, *limit - std::min(*limit, used));
+    }
+}
+
+}  // namespace
+
+SystemMemory system_memory(const fs::path& root) {
+    SystemMemory found{.available = 1024 * number_in(root / "proc/meminfo", "MemAvailable:").value_or(0),
+                       .total = 1024 * number_in(root / "proc/meminfo", "MemTotal:").value_or(0)};
+    std::ifstream groups(root / "proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        for (const CgroupVersion& version : cgroup_versions) {
+            if (const std::size_t at = line.find(version.controller); at != std::string::npos) {
+                // Each ancestor's limit holds too. A container may see its own group as the topmost.
+                fs::path group = root / version.mount;
+                apply_limit(group, version, found);
+                const fs::path own = line.substr(at + version.controller.size());
+                for (const fs::path& step : own.relative_path()) {
+                    apply_limit(group /= step, version, found);
+                }
+            }
+        }
     }
     return found;
 }
@@ -31,6 +88,10 @@ SystemMemory system_memory() {
 std::shared_ptr<void> allocate_aligned(std::size_t size, std::size_t alignment) {
     void* data = nullptr;
     return posix_memalign(&data, alignment, size) == 0 ? std::shared_ptr<void>(data, std::free) : nullptr;
+}
+
+void release_free_heap() {
+    malloc_trim(0);
 }
 
 void release_pages(const std::vector<std::span<const std::byte>>& regions) {

@@ -3,6 +3,7 @@
 // The machine's memory: how much there is, and getting it and giving it back.
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <vector>
@@ -15,10 +16,15 @@ struct SystemMemory {
     std::size_t total = 0;
 };
 
-SystemMemory system_memory();
+/// What this process may have, which in a container is less than the machine has. /proc and /sys are read
+/// under `root`.
+SystemMemory system_memory(const std::filesystem::path& root = "/");
 
 /// Uninitialized memory, or null if there is too little.
 std::shared_ptr<void> allocate_aligned(std::size_t size, std::size_t alignment);
+
+/// Gives the system back the holes in the heap, which the allocator otherwise keeps.
+void release_free_heap();
 
 /// Takes out of this process's memory the pages that are a read-only view of a file. They come back by
 /// themselves if they are read again. All other memory is left alone.

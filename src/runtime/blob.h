@@ -3,21 +3,26 @@
 // A blob is a compiled model as bytes. Every program is imported from one, whether it is fresh or cached.
 
 #include <cstddef>
-#include <filesystem>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <ostream>
 #include <span>
-#include <vector>
+
+#include "os/file.h"
 
 namespace ggml_openvino::runtime {
 
-/// A compiled model as OpenVINO exports it.
+/// Writes a compiled model, which it keeps alive.
+using Exporter = std::function<void(std::ostream&)>;
+
+/// A compiled model as OpenVINO exports it. An export that is cut short throws.
 struct Blob {
-    /// What `write` gives, in a mapped file with no name in the first of the folders that has room. Failing
-    /// that it is kept in memory.
-    static Blob written_by(const std::vector<std::filesystem::path>& folders,
-                           const std::function<void(std::ostream&)>& write);
+    /// At the end of an empty file, after `offset` bytes that are left alone.
+    static Blob in_file(const os::File& file, std::uint64_t offset, const Exporter& exporter);
+
+    /// In a file with no name or, if none has room, in memory.
+    static Blob temporary(const Exporter& exporter);
 
     std::span<const std::byte> bytes;
     std::shared_ptr<const void> owner;

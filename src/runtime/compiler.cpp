@@ -1,9 +1,9 @@
-// Looks on disk, takes the key's lock, looks again, and only then compiles.
+// Reads programs from the disk cache, and compiles them into it.
 
 #include "runtime/compiler.h"
 
 #include <chrono>
-#include <new>
+#include <exception>
 #include <ranges>
 #include <utility>
 
@@ -16,6 +16,22 @@
 #include "runtime/diagnostics.h"
 
 namespace ggml_openvino::runtime {
+namespace {
+
+/// Into the draft if it has room. Otherwise the draft is dropped.
+Blob exported(const Exporter& exporter, std::unique_ptr<store::Draft>& draft) {
+    if (draft) {
+        try {
+            return Blob::in_file(draft->file(), draft->blob_offset(), exporter);
+        } catch (const std::exception& error) {
+            log::debug("cannot export a program into the model cache: {}", one_line(error));
+            draft.reset();
+        }
+    }
+    return Blob::temporary(exporter);
+}
+
+}  // namespace
 
 Compiler::Compiler(Target& target, const Settings& settings) : target_(target), settings_(settings) {
     if (settings.cache_dir) {
@@ -23,9 +39,10 @@ Compiler::Compiler(Target& target, const Settings& settings) : target_(target), 
     }
 }
 
-std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const ProgramKey& key,
-                                          graph::ShapeProfile profile, int threads) const {
-    Search search{capture, key, std::move(profile), threads, {target_.key_parts()}, "the disk cache is off"};
+Compiler::Search Compiler::begin(const graph::Capture& capture, const ProgramKey& key,
+                                 graph::ShapeProfile profile, int threads) const {
+    Search search{capture, key, std::move(profile), threads, {target_.key_parts()}, "the disk cache is off",
+                  {}};
     search.entry_key.parts.push_back({"graph", key.graph.hex()});
     if (key.weights) {
         search.entry_key.parts.push_back({"weights", key.weights->hex()});
@@ -34,10 +51,10 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const P
     if (settings_.dump_cgraph) {
         dump_graph(capture);
     }
+    return search;
+}
 
-    if (auto program = load(search)) {
-        return program;
-    }
+store::Lock Compiler::await_turn(const Search& search) const {
     if (settings_.cache_only) {
         log::info("model cache MISS {}", search.miss);
         throw Error(
@@ -45,19 +62,9 @@ std::shared_ptr<Program> Compiler::obtain(const graph::Capture& capture, const P
             "forbids compiling one; run once without that setting to fill the cache",
             search.miss);
     }
-    if (!store_) {
-        return compile(search);
-    }
-
     // Compiling weights in takes far longer.
-    const store::Lock lock = store_->lock(search.entry_key, std::chrono::minutes(key.weights ? 20 : 2));
-    // Whoever held the lock may have written what we need.
-    const std::string miss = search.miss;
-    if (auto program = load(search)) {
-        return program;
-    }
-    log::info("model cache MISS {}", miss);
-    return compile(search);
+    return store_ ? store_->lock(search.entry_key, std::chrono::minutes(search.key.weights ? 20 : 2))
+                  : store::Lock();
 }
 
 lower::Lowered Compiler::build(const Search& search, graph::Assumptions& assumptions) const {
@@ -101,6 +108,7 @@ std::shared_ptr<Program> Compiler::load(Search& search) const {
     if (!lookup.miss.empty()) {
         search.miss = lookup.miss;
     }
+    search.rejected.clear();
     // Oldest first, so that a command keeps its program when a variant is added.
     for (const store::Entry& entry : std::ranges::reverse_view(lookup.entries)) {
         Manifest manifest;
@@ -109,14 +117,9 @@ std::shared_ptr<Program> Compiler::load(Search& search) const {
             manifest = Manifest::decode(entry.manifest, capture.graph.tensors.size());
             program = std::make_shared<Program>(target_, capture.graph, manifest,
                                                 Blob{entry.blob, entry.memory}, search.threads);
-        } catch (const std::bad_alloc&) {
-            throw;  // Not the entry's fault.
         } catch (const std::exception& error) {
             search.miss = fmt::format("{} fails to import: {}", entry.path.string(), one_line(error));
-            // The cause may pass, so an entry goes only if a compile is going to replace it.
-            if (!settings_.cache_only) {
-                store_->discard(entry);
-            }
+            search.rejected.emplace_back(entry).memory.reset();
             continue;
         }
         if (settings_.dump_ir) {
@@ -134,6 +137,9 @@ std::shared_ptr<Program> Compiler::load(Search& search) const {
 
 std::shared_ptr<Program> Compiler::compile(Search& search) const {
     const graph::Capture& capture = search.capture;
+    if (store_) {
+        log::info("model cache MISS {}", search.miss);
+    }
     const auto start = std::chrono::steady_clock::now();
     // Samples from disk may have pushed it out.
     search.profile.keep(capture.geometry);
@@ -142,23 +148,41 @@ std::shared_ptr<Program> Compiler::compile(Search& search) const {
     graph::Assumptions assumptions(capture.graph, capture.geometry, samples);
     lower::Lowered lowered = build(search, assumptions);
     const Manifest manifest{assumptions.guards(), lowered.interface, {samples.begin(), samples.end()}};
-    const Blob blob = target_.compile(std::move(lowered.model));
-    const auto time =
+    const std::vector<std::byte> encoded = manifest.encode();
+    store::Contents contents{graph::summarize(capture), {}, encoded, {}};
+
+    Exporter exporter = target_.device().compile(std::move(lowered.model));
+    std::unique_ptr<store::Draft> draft = store_ ? store_->begin(search.entry_key, contents) : nullptr;
+    const Blob blob = exported(std::exchange(exporter, {}), draft);
+    contents.blob = blob.bytes;
+    contents.compile_time =
         std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
-    const std::string summary = graph::summarize(capture);
     ++counters().compiles;
-    log::info("compiled {} in {} ms", summary, time.count());
+    log::info("compiled {} in {} ms", contents.description, contents.compile_time.count());
 
     // Only a blob that has been seen to import is stored.
     auto program = std::make_shared<Program>(target_, capture.graph, manifest, blob, search.threads);
     if (store_) {
-        if (const auto path =
-                store_->write(search.entry_key, {summary, time, manifest.encode(), blob.bytes})) {
-            ++counters().disk_writes;
-            log::info("model cache WROTE {}", path->string());
-        }
+        keep(search, contents, std::move(draft));
     }
     return program;
+}
+
+void Compiler::keep(const Search& search, const store::Contents& contents,
+                    std::unique_ptr<store::Draft> draft) const {
+    const auto path = store_->write(search.entry_key, contents, std::move(draft));
+    if (!path) {
+        return;
+    }
+    ++counters().disk_writes;
+    log::info("model cache WROTE {}", path->string());
+    // An import also fails for a passing lack of memory, which OpenVINO does not tell from a bad blob. So an
+    // entry goes only now that it has a replacement.
+    for (const store::Entry& entry : search.rejected) {
+        if (entry.path != *path) {
+            store_->discard(entry);
+        }
+    }
 }
 
 }  // namespace ggml_openvino::runtime

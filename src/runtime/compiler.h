@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/settings.h"
 #include "graph/capture.h"
@@ -16,16 +17,10 @@
 
 namespace ggml_openvino::runtime {
 
-/// Makes programs: from the disk cache where it can, else by compiling and storing them.
+/// Makes programs. The caller loads, and failing that awaits its turn, loads again, and only then compiles.
 class Compiler {
 public:
-    Compiler(Target& target, const Settings& settings);
-
-    /// A program whose guards hold for the capture. It is compiled to serve `profile` too.
-    [[nodiscard]] std::shared_ptr<Program> obtain(const graph::Capture& capture, const ProgramKey& key,
-                                                  graph::ShapeProfile profile, int threads) const;
-
-private:
+    /// The hunt for one program, whose guards hold for the capture. It is compiled to serve `profile` too.
     struct Search {
         const graph::Capture& capture;
         const ProgramKey& key;
@@ -33,14 +28,31 @@ private:
         int threads;
         store::Key entry_key;
         std::string miss;  ///< Why the last look-up found nothing.
+        std::vector<store::Entry>
+            rejected;  ///< By the last look-up, as they failed to import. Without their bytes.
     };
 
+    Compiler(Target& target, const Settings& settings);
+
+    [[nodiscard]] Search begin(const graph::Capture& capture, const ProgramKey& key,
+                               graph::ShapeProfile profile, int threads) const;
+
+    /// From the disk cache, or null.
+    [[nodiscard]] std::shared_ptr<Program> load(Search& search) const;
+
+    /// Waits for whoever is compiling the same key, in any process. Throws if compiling is forbidden.
+    [[nodiscard]] store::Lock await_turn(const Search& search) const;
+
+    /// Also stores the program.
+    [[nodiscard]] std::shared_ptr<Program> compile(Search& search) const;
+
+private:
     /// Whether the entry's guards hold. If not, the search learns from it.
     static bool fits(Search& search, std::span<const std::byte> manifest);
 
     [[nodiscard]] lower::Lowered build(const Search& search, graph::Assumptions& assumptions) const;
-    std::shared_ptr<Program> load(Search& search) const;
-    std::shared_ptr<Program> compile(Search& search) const;
+    void keep(const Search& search, const store::Contents& contents,
+              std::unique_ptr<store::Draft> draft) const;
 
     Target& target_;
     const Settings& settings_;

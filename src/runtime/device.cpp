@@ -9,9 +9,7 @@
 #include <openvino/runtime/intel_npu/properties.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
-#include <iterator>
 #include <limits>
 #include <utility>
 
@@ -20,45 +18,11 @@
 #include "os/binary.h"
 #include "os/cpu.h"
 #include "os/memory.h"
+#include "runtime/fork.h"
+#include "runtime/properties.h"
 
 namespace ggml_openvino::runtime {
 namespace {
-
-using Properties = std::map<std::string, std::string>;
-
-/// Any property that is not known to leave a program as it is belongs in its key.
-bool shapes_programs(std::string_view property) {
-    constexpr std::array<std::string_view, 11> at_run_time{
-        "COMPILATION_NUM_THREADS", "ENABLE_CPU_PINNING",   "ENABLE_HYPER_THREADING", "GPU_HOST_TASK_PRIORITY",
-        "GPU_QUEUE_PRIORITY",      "GPU_QUEUE_THROTTLE",   "INFERENCE_NUM_THREADS",  "LOG_LEVEL",
-        "MODEL_PRIORITY",          "SCHEDULING_CORE_TYPE", "WORKLOAD_TYPE"};
-    return std::ranges::count(at_run_time, property) == 0;
-}
-
-/// The user's, and ours where they say nothing.
-Properties properties_for(ov::Core& core, const std::string& device, Properties chosen) {
-    const std::vector<ov::PropertyName> known = core.get_property(device, ov::supported_properties);
-    for (const auto& [property, value] : chosen) {
-        const auto found = std::find(known.begin(), known.end(), property);
-        if (found == known.end() || !found->is_mutable()) {
-            std::vector<std::string> settable;
-            std::ranges::copy_if(known, std::back_inserter(settable), &ov::PropertyName::is_mutable);
-            throw Error("GGML_OPENVINO_PROPERTIES: {} has no property {} to set; it has: {}", device,
-                        property, fmt::join(settable, ", "));
-        }
-        try {
-            core.set_property(device, {{property, value}});
-        } catch (const ov::Exception& error) {
-            throw Error("GGML_OPENVINO_PROPERTIES: {} cannot be '{}': {}", property, value, one_line(error));
-        }
-    }
-    // The defaults are bf16 and f16, which are outside the accuracy limits. An NPU has no f32.
-    if (!device.starts_with("NPU")) {
-        chosen.emplace(ov::hint::inference_precision.name(), "f32");
-        chosen.emplace(ov::num_streams.name(), "1");
-    }
-    return chosen;
-}
 
 /// Asking for the list starts every driver, so the CPU, which is always there, is not looked up in it.
 void check_exists(const ov::Core& core, const std::string& name) {
@@ -160,18 +124,18 @@ std::vector<store::Part> Device::key_parts(std::string_view target) const {
     };
 }
 
-Blob Device::compile(std::shared_ptr<ov::Model> model,
-                     const std::vector<std::filesystem::path>& folders) const {
+Exporter Device::compile(std::shared_ptr<ov::Model> model) const {
+    claim_threads();
     ov::AnyMap properties(properties_.begin(), properties_.end());
     if (!is_cpu()) {
         properties.insert(ov::enable_profiling(profiling_));
     }
-    ov::CompiledModel compiled = core_->compile_model(model, name_, properties);
-    model.reset();
-    return Blob::written_by(folders, [&](std::ostream& stream) { compiled.export_model(stream); });
+    return [compiled = core_->compile_model(std::exchange(model, {}), name_, properties)](
+               std::ostream& stream) mutable { compiled.export_model(stream); };
 }
 
 ov::CompiledModel Device::import(const Blob& blob, int threads) const {
+    claim_threads();
     ov::AnyMap properties(properties_.begin(), properties_.end());
     properties.insert(ov::enable_profiling(profiling_));
     if (is_cpu()) {

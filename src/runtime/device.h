@@ -3,7 +3,6 @@
 // One of OpenVINO's devices: a CPU, a GPU or an NPU. A target compiles and imports its models through this.
 
 #include <cstddef>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <string>
@@ -56,10 +55,8 @@ public:
     /// What every blob of the target of this name depends on.
     [[nodiscard]] std::vector<store::Part> key_parts(std::string_view target) const;
 
-    /// Lets go of the model as soon as it can, as that may hold a copy of the weights. The blob is
-    /// kept as `Blob::written_by` says.
-    [[nodiscard]] Blob compile(std::shared_ptr<ov::Model> model,
-                               const std::vector<std::filesystem::path>& folders) const;
+    /// Lets go of the model, as that may hold a copy of the weights.
+    [[nodiscard]] Exporter compile(std::shared_ptr<ov::Model> model) const;
 
     /// With 0 threads, OpenVINO chooses. The blob must outlive the result.
     [[nodiscard]] ov::CompiledModel import(const Blob& blob, int threads) const;

@@ -22,9 +22,9 @@ const graph::Guard* Program::broken_guard(const graph::Capture& capture) const {
     return graph::first_broken(guards_, capture.graph, capture.geometry);
 }
 
-void Program::run(const graph::Capture& capture, int threads) {
+void Program::run(const graph::Capture& capture, const RunOptions& options) {
     last_use_ = std::chrono::steady_clock::now();
-    executable_->run(capture, threads);
+    executable_->run(capture, options);
 }
 
 }  // namespace ggml_openvino::runtime

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] const graph::Guard* broken_guard(const graph::Capture& capture) const;
 
     /// No guard may be broken.
-    void run(const graph::Capture& capture, int threads);
+    void run(const graph::Capture& capture, const RunOptions& options);
 
     [[nodiscard]] std::chrono::steady_clock::time_point last_use() const { return last_use_; }
     [[nodiscard]] std::size_t size() const { return size_; }

@@ -22,6 +22,7 @@ void ProgramCache::attach() {
 void ProgramCache::detach() {
     const std::scoped_lock lock(mutex_);
     if (--streams_ == 0) {
+        most_splits_ = 1;
         for (const Live& live : live_) {
             live.program->unload();
         }
@@ -33,7 +34,8 @@ void ProgramCache::observe(const graph::Capture& capture) {
     profile(capture).observe(capture.geometry);
 }
 
-std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int threads) {
+std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int threads,
+                                            const Siblings& siblings) {
     ProgramKey key;
     {
         const Stopwatch stopwatch(counters().dispatch_ns);
@@ -43,42 +45,69 @@ std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int t
         }
     }
 
-    const std::scoped_lock one_at_a_time(compiling_);
-    if (auto program = find_live(key, capture)) {
-        return program;
-    }
     std::unique_lock lock(mutex_);
     explain_miss(key, capture);
     profile(capture).keep(capture.geometry);
     graph::ShapeProfile evidence = profile(capture);
-    make_room(key, capture);
+    make_room(key, capture, siblings);
     lock.unlock();
 
-    std::shared_ptr<Program> program = compiler_.obtain(capture, key, std::move(evidence), threads);
-
-    lock.lock();
-    live_.push_back({key, program});
-    return program;
+    Compiler::Search search = compiler_.begin(capture, key, std::move(evidence), threads);
+    if (auto program = find_stored(search)) {
+        return program;
+    }
+    // This may take minutes, so no mutex is held.
+    const store::Lock turn = compiler_.await_turn(search);
+    const std::scoped_lock one_at_a_time(compiling_);
+    // Whoever came before may have made what we need.
+    if (auto program = find_stored(search)) {
+        return program;
+    }
+    return add(key, compiler_.compile(search));
 }
 
-void ProgramCache::make_room(const ProgramKey& key, const graph::Capture& capture) {
+std::shared_ptr<Program> ProgramCache::find_stored(Compiler::Search& search) {
+    const std::scoped_lock one_at_a_time(loading_);
+    if (auto program = find_live(search.key, search.capture)) {
+        return program;
+    }
+    const std::shared_ptr<Program> program = compiler_.load(search);
+    return program ? add(search.key, program) : nullptr;
+}
+
+std::shared_ptr<Program> ProgramCache::add(const ProgramKey& key, std::shared_ptr<Program> program) {
+    const std::scoped_lock lock(mutex_);
+    live_.push_back({key, std::move(program)});
+    return live_.back().program;
+}
+
+void ProgramCache::make_room(const ProgramKey& key, const graph::Capture& capture, const Siblings& siblings) {
     const auto retire_oldest = [&](const auto& may_go) {
         auto candidates = live_ | std::views::filter(may_go);
         const auto oldest = std::ranges::min_element(
             candidates, {}, [](const Live& live) { return live.program->last_use(); });
-        if (oldest != candidates.end()) {
+        const bool found = oldest != candidates.end();
+        if (found) {
             live_.erase(oldest.base());
         }
+        return found;
     };
-    // Splits with weights of their own cannot share a program, and a token needs them all. So the last
-    // program of some weights may stay, except where drivers limit the count.
+    const auto is_no_sibling = [&](const Live& live) {
+        return std::ranges::find(siblings, live.program, &std::weak_ptr<Program>::lock) == siblings.end();
+    };
+    // Some hosts do not tell which splits belong together. But those with weights of their own cannot share a
+    // program, so the last program of some weights stays too.
     const auto is_spare = [&](const Live& live) {
         const auto weights = [](const Live& other) { return other.key.weights; };
-        return target_.limits_live_programs() || live.key.weights == key.weights ||
-               std::ranges::count(live_, live.key.weights, weights) > 1;
+        return is_no_sibling(live) &&
+               (live.key.weights == key.weights || std::ranges::count(live_, live.key.weights, weights) > 1);
     };
-    if (live_.size() >= max_programs) {
-        retire_oldest(is_spare);
+    most_splits_ = std::max(most_splits_, siblings.size() + 1);
+    const std::size_t limit = std::min(max_programs * most_splits_, target_.max_live_programs());
+    while (live_.size() >= limit && retire_oldest(is_spare)) {
+    }
+    if (live_.size() >= target_.max_live_programs()) {
+        retire_oldest([](const Live&) { return true; });
     }
     if (!key.weights) {
         return;
@@ -88,8 +117,8 @@ void ProgramCache::make_room(const ProgramKey& key, const graph::Capture& captur
     const std::size_t room = total / (target_.device().is_cpu() ? 2 : 1);
     const std::size_t needed = target_.weights_size(capture);
     const auto add_size = [](std::size_t sum, const Live& live) { return sum + live.program->size(); };
-    while (!live_.empty() && std::accumulate(live_.begin(), live_.end(), needed, add_size) > room) {
-        retire_oldest([](const Live&) { return true; });
+    while (std::accumulate(live_.begin(), live_.end(), needed, add_size) > room &&
+           retire_oldest(is_no_sibling)) {
     }
     // One that has run also holds its activations, and any copy that the plugin made. Only the device can
     // count those.
@@ -128,10 +157,11 @@ graph::ShapeProfile& ProgramCache::profile(const graph::Capture& capture) {
 void ProgramCache::explain_miss(const ProgramKey& key, const graph::Capture& capture) const {
     const auto newest =
         std::find_if(live_.rbegin(), live_.rend(), [&](const Live& live) { return live.key == key; });
-    if (newest != live_.rend()) {
-        log::info(
-            "a guard fails, so this graph needs another program: {}",
-            graph::explain(*newest->program->broken_guard(capture), capture.geometry, capture.bindings));
+    // None is broken if another thread has just added the program.
+    if (const graph::Guard* guard =
+            newest != live_.rend() ? newest->program->broken_guard(capture) : nullptr) {
+        log::info("a guard fails, so this graph needs another program: {}",
+                  graph::explain(*guard, capture.geometry, capture.bindings));
     }
 }
 

@@ -22,7 +22,7 @@ namespace ggml_openvino::runtime {
 /// The programs that are live in this process, and the geometries that it has seen. Any thread may call.
 class ProgramCache {
 public:
-    static constexpr std::size_t max_programs = 64;
+    static constexpr std::size_t max_programs = 64;  ///< For each split of the graph that has the most.
     static constexpr std::size_t max_profiles = 256;
 
     using Gauge = std::function<Device::Memory()>;
@@ -32,7 +32,7 @@ public:
     ProgramCache(Target& target, const Settings& settings, Gauge memory)
         : target_(target), memory_(std::move(memory)), compiler_(target, settings) {}
 
-    [[nodiscard]] const Target& target() const { return target_; }
+    [[nodiscard]] Target& target() const { return target_; }
 
     /// Streams say when they come and go. After the last, programs give up the memory of their runs.
     void attach();
@@ -41,8 +41,12 @@ public:
     /// Notes a graph that may or may not be run.
     void observe(const graph::Capture& capture);
 
+    /// The programs of a graph's other splits. Each token needs them all, so none makes room for another.
+    using Siblings = std::vector<std::weak_ptr<Program>>;
+
     /// A program of the capture's key whose guards hold: from memory, else from the compiler.
-    [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads);
+    [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads,
+                                                const Siblings& siblings = {});
 
 private:
     struct Live {
@@ -56,21 +60,26 @@ private:
     };
 
     std::shared_ptr<Program> find_live(const ProgramKey& key, const graph::Capture& capture);
+    std::shared_ptr<Program> find_stored(Compiler::Search& search);
+    std::shared_ptr<Program> add(const ProgramKey& key, std::shared_ptr<Program> program);
 
     // These need `mutex_`.
     graph::ShapeProfile& profile(const graph::Capture& capture);
     void explain_miss(const ProgramKey& key, const graph::Capture& capture) const;
-    void make_room(const ProgramKey& key, const graph::Capture& capture);
+    void make_room(const ProgramKey& key, const graph::Capture& capture, const Siblings& siblings);
 
     Target& target_;
     Gauge memory_;
     Compiler compiler_;
-    std::mutex compiling_;  ///< Taken before `mutex_`. Others go on running while one thread compiles.
+    // Taken in this order. Others go on loading while one thread compiles, and running while one loads.
+    std::mutex compiling_;
+    std::mutex loading_;
     std::mutex mutex_;
     std::vector<Live> live_;  ///< Oldest first.
     std::map<Digest, Seen> seen_;
     std::uint64_t clock_ = 0;
     int streams_ = 0;
+    std::size_t most_splits_ = 1;  ///< Of any graph since there were no streams.
 };
 
 }  // namespace ggml_openvino::runtime

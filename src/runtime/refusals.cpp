@@ -11,16 +11,31 @@
 namespace ggml_openvino::runtime {
 
 bool Refusals::supports(const host::GgmlTensor& node) {
-    if (host_.computes_nothing(node)) {
+    if (!refuses(node)) {
         return true;
+    }
+    counters().count_refusal(host_.function_name(node));
+    return is_pinned(node);
+}
+
+bool Refusals::passes_on(const host::GgmlTensor& node) {
+    return (node.flags & host::GgmlTensor::compute_flag) != 0 && is_pinned(node) && refuses(node);
+}
+
+bool Refusals::is_pinned(const host::GgmlTensor& node) const {
+    return host_.usage_of(node.view_src != nullptr ? *node.view_src : node) != host::Usage::compute;
+}
+
+bool Refusals::refuses(const host::GgmlTensor& node) {
+    if (host_.computes_nothing(node)) {
+        return false;
     }
     const graph::Signature signature = graph::signature(host_, node);
     const std::optional<std::string> ours = refusal(target_, signature);
     const std::optional<std::string> reason = ours ? ours : prover_.objection(node);
     if (!reason) {
-        return true;
+        return false;
     }
-    counters().count_refusal(signature.op.name.text());
     const std::string line =
         fmt::format("{} is left to the CPU backend: {}", graph::describe(signature), *reason);
     const std::scoped_lock lock(mutex_);
@@ -34,7 +49,7 @@ bool Refusals::supports(const host::GgmlTensor& node) {
             give_notice(line);
         }
     }
-    return false;
+    return true;
 }
 
 }  // namespace ggml_openvino::runtime

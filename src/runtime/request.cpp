@@ -2,7 +2,10 @@
 
 #include "runtime/request.h"
 
+#include <openvino/runtime/exception.hpp>
+
 #include <algorithm>
+#include <chrono>
 #include <iterator>
 #include <string_view>
 #include <vector>
@@ -16,6 +19,9 @@ namespace {
 
 /// One for prompts and one for generation, for each of a few contexts that run at once.
 constexpr std::size_t max_idle_requests = 8;
+
+/// How often a run asks whether the host wants it aborted.
+constexpr std::chrono::milliseconds abort_interval(2);
 
 void check_ports(std::string_view kind, const std::vector<ov::Output<const ov::Node>>& found,
                  const std::vector<IoBinding::Port>& expected) {
@@ -49,14 +55,14 @@ Request::Request(const Device& device, ov::CompiledModel model, std::unique_ptr<
     request_ = model.create_infer_request();
 }
 
-void Request::run(const graph::Capture& capture) {
+void Request::run(const graph::Capture& capture, const RunOptions& options) {
     {
         const Stopwatch stopwatch(counters().dispatch_ns);
         binding_->bind(request_, capture);
     }
     {
         const Stopwatch stopwatch(counters().run_ns);
-        infer();
+        infer(options);
         binding_->collect(request_, capture);
     }
     counters().threads = granted_threads_;
@@ -65,25 +71,39 @@ void Request::run(const graph::Capture& capture) {
     }
 }
 
-void Request::infer() {
-    if (granted_threads_ != 1) {
+void Request::infer(const RunOptions& options) {
+    // With one thread, the `infer` of OpenVINO 2026.5's CPU plugin takes a short cut that swallows
+    // exceptions, and leaves the failed task in a queue to be run again by whichever request comes next.
+    if (options.abort_callback == nullptr && granted_threads_ != 1) {
         request_.infer();
         return;
     }
-    // With one thread, the `infer` of OpenVINO 2026.5's CPU plugin takes a short cut that swallows
-    // exceptions, and leaves the failed task in a queue to be run again by whichever request comes next.
     request_.start_async();
+    while (options.abort_callback != nullptr && !request_.wait_for(abort_interval)) {
+        if (options.asks_to_abort()) {
+            cancel();
+            throw Aborted();
+        }
+    }
     request_.wait();
+}
+
+void Request::cancel() try {
+    // The CPU plugin stops at its next node. Until it has, the run is using ggml's memory.
+    request_.cancel();
+    request_.wait();
+} catch (const ov::Cancelled&) {
+    return;
 }
 
 void RequestPool::prepare(const graph::Graph& graph, int threads) {
     give_back(take(graph, threads));
 }
 
-void RequestPool::run(const graph::Capture& capture, int threads) {
+void RequestPool::run(const graph::Capture& capture, const RunOptions& options) {
     // A request that throws is not trusted again.
-    Idle idle = take(capture.graph, threads);
-    idle.request->run(capture);
+    Idle idle = take(capture.graph, options.threads);
+    idle.request->run(capture, options);
     give_back(std::move(idle));
 }
 

@@ -14,6 +14,7 @@
 #include "graph/capture.h"
 #include "runtime/device.h"
 #include "runtime/io_binding.h"
+#include "runtime/run_options.h"
 
 namespace ggml_openvino::runtime {
 
@@ -23,10 +24,11 @@ public:
     /// Throws if the model's ports are not those of the binding.
     Request(const Device& device, ov::CompiledModel model, std::unique_ptr<IoBinding> binding);
 
-    void run(const graph::Capture& capture);
+    void run(const graph::Capture& capture, const RunOptions& options);
 
 private:
-    void infer();
+    void infer(const RunOptions& options);
+    void cancel();
 
     int granted_threads_ = 0;  ///< OpenVINO uses no more than there are processors.
     bool profiling_ = false;
@@ -45,7 +47,7 @@ public:
     /// Makes a request ahead of the first run.
     void prepare(const graph::Graph& graph, int threads);
 
-    void run(const graph::Capture& capture, int threads);
+    void run(const graph::Capture& capture, const RunOptions& options);
 
     void clear();
     [[nodiscard]] bool empty();

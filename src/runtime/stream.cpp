@@ -3,6 +3,7 @@
 
 #include "runtime/stream.h"
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "lower/lower.h"
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
+#include "runtime/fork.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -20,8 +22,9 @@ constexpr std::size_t max_prepared = 1024;
 
 }  // namespace
 
-Stream::Stream(const host::Host& host, Prover& prover, ProgramCache& programs, const Settings& settings)
-    : host_(host), prover_(prover), programs_(programs), settings_(settings) {
+Stream::Stream(const host::Host& host, Refusals& refusals, ProgramCache& programs, const Settings& settings)
+    : host_(host), refusals_(refusals), programs_(programs), settings_(settings) {
+    check_threads();
     programs_.attach();
 }
 
@@ -32,16 +35,36 @@ Stream::~Stream() {
 void Stream::preview(const host::GgmlGraph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     prepared_.clear();  // New splits get new uids.
-    const graph::Capture capture = graph::capture(host_, split);
-    try {
-        lower::check_sizes(capture.graph, capture.geometry);
-    } catch (const Error&) {
-        return;  // No program could serve it, so it is no evidence. If it is run, that says why.
+    for (const Piece& piece : capture_pieces(split, /*watched=*/false)) {
+        try {
+            lower::check_sizes(piece.capture.graph, piece.capture.geometry);
+        } catch (const Error&) {
+            continue;  // No program could serve it, so it is no evidence. If it is run, that says why.
+        }
+        programs_.observe(piece.capture);
     }
-    programs_.observe(capture);
 }
 
-Stream::Prepared& Stream::prepare(const host::GgmlGraph& split) {
+std::vector<Stream::Piece> Stream::capture_pieces(const host::GgmlGraph& split, bool watched) const {
+    std::vector<Piece> pieces;
+    const auto add = [&](int begin, int end, host::GgmlTensor* passed_on) {
+        host::GgmlGraph part = split;
+        part.nodes += begin;
+        part.n_nodes = end - begin;
+        pieces.push_back(
+            {split.uid, graph::capture(host_, part, watched && passed_on == nullptr), passed_on});
+    };
+    int begin = 0;
+    for (int i = 0; i < split.n_nodes; ++i) {
+        if (refusals_.passes_on(*split.nodes[i])) {
+            add(std::exchange(begin, i + 1), i, split.nodes[i]);
+        }
+    }
+    add(begin, split.n_nodes, nullptr);
+    return pieces;
+}
+
+std::vector<Stream::Piece>& Stream::prepare(const host::GgmlGraph& split) {
     const Stopwatch stopwatch(counters().dispatch_ns);
     if (const auto known = prepared_.find(split.uid); split.uid != 0 && known != prepared_.end()) {
         return known->second;
@@ -49,19 +72,20 @@ Stream::Prepared& Stream::prepare(const host::GgmlGraph& split) {
     if (prepared_.size() == max_prepared) {
         prepared_.clear();
     }
-    // For an evaluation callback, the scheduler sends a split in pieces that have neither a uid nor a size.
-    // llama-imatrix then reads what went into the product that each piece ends with.
-    const bool watched = split.uid == 0 && split.size == 0;
-    graph::Capture capture = graph::capture(host_, split, watched);
-    check_meaning(capture);
-    return prepared_.insert_or_assign(split.uid, Prepared{std::move(capture), {}}).first->second;
+    // For an evaluation callback, the scheduler sends a split in parts that have neither a uid nor a size.
+    // llama-imatrix then reads what went into the product that each part ends with.
+    std::vector<Piece> pieces = capture_pieces(split, /*watched=*/split.uid == 0 && split.size == 0);
+    for (const Piece& piece : pieces) {
+        check_meaning(piece.capture);
+    }
+    return prepared_.insert_or_assign(split.uid, std::move(pieces)).first->second;
 }
 
 void Stream::check_meaning(const graph::Capture& capture) {
     lower::check_sizes(capture.graph, capture.geometry);
     for (const graph::Node& node : capture.graph.nodes) {
         if (const auto objection =
-                prover_.objection(*capture.bindings[static_cast<std::size_t>(node.result)])) {
+                refusals_.prover().objection(*capture.bindings[static_cast<std::size_t>(node.result)])) {
             throw Error("cannot run {}: {}", graph::describe(graph::signature(capture.graph, node)),
                         *objection);
         }
@@ -69,24 +93,55 @@ void Stream::check_meaning(const graph::Capture& capture) {
 }
 
 void Stream::compute(const host::GgmlGraph& split) {
-    auto& [capture, last_program, last_epoch] = prepare(split);
-    if (capture.graph.nodes.empty()) {
-        return;
+    check_threads();
+    for (Piece& piece : prepare(split)) {
+        if (options_.asks_to_abort()) {
+            throw Aborted();
+        }
+        if (!piece.capture.graph.nodes.empty()) {
+            run(piece);
+        }
+        if (piece.passed_on != nullptr) {
+            pass_on(*piece.passed_on);
+        }
     }
-    std::shared_ptr<Program> program = last_program.lock();
+}
+
+void Stream::pass_on(host::GgmlTensor& node) {
+    const host::CpuBackend& backend = cpu_backend_ ? *cpu_backend_ : cpu_backend_.emplace(host_);
+    backend.compute(node, std::max(options_.threads, 1));
+    programs_.target().note_write(host::bytes_of(node.view_src != nullptr ? *node.view_src : node));
+}
+
+ProgramCache::Siblings Stream::siblings_of(const Piece& piece) const {
+    ProgramCache::Siblings siblings;
+    for (const auto& [uid, pieces] : prepared_) {
+        for (const Piece& other : pieces) {
+            // A split with no uid is not known to be part of any graph.
+            if (&other != &piece && (other.uid == 0) == (piece.uid == 0) && !other.program.expired()) {
+                siblings.push_back(other.program);
+            }
+        }
+    }
+    return siblings;
+}
+
+void Stream::run(Piece& piece) {
+    const graph::Capture& capture = piece.capture;
+    std::shared_ptr<Program> program = piece.program.lock();
     const std::uint64_t epoch = programs_.target().key_epoch();
-    if (program && last_epoch == epoch) {
+    if (program && piece.epoch == epoch) {
         ++counters().memory_hits;
     } else {
-        program = programs_.find(capture, threads_);
-        last_program = program;
-        last_epoch = epoch;
+        program = programs_.find(capture, options_.threads, siblings_of(piece));
+        piece.program = program;
+        piece.epoch = epoch;
     }
 
     if (settings_.debug_input) {
         log_inputs(capture);
     }
-    program->run(capture, threads_);
+    program->run(capture, options_);
     if (settings_.debug_output) {
         log_outputs(capture);
     }

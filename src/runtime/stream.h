@@ -4,50 +4,65 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "base/settings.h"
 #include "graph/capture.h"
+#include "host/cpu_backend.h"
 #include "host/host.h"
 #include "runtime/program_cache.h"
-#include "runtime/proof/prover.h"
+#include "runtime/refusals.h"
+#include "runtime/run_options.h"
 
 namespace ggml_openvino::runtime {
 
 /// Runs the graphs of one ggml backend, which is one thread's at a time.
 class Stream {
 public:
-    Stream(const host::Host& host, Prover& prover, ProgramCache& programs, const Settings& settings);
+    Stream(const host::Host& host, Refusals& refusals, ProgramCache& programs, const Settings& settings);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
     ~Stream();
 
-    void set_threads(int threads) { threads_ = threads; }
+    [[nodiscard]] RunOptions& options() { return options_; }
 
     /// The scheduler shows each graph as it splits it, its worst cases before any run.
     void preview(const host::GgmlGraph& split);
 
+    /// Throws Aborted if the host asks for that.
     void compute(const host::GgmlGraph& split);
 
 private:
-    /// A graph that the host may send again unchanged, as it does for most tokens.
-    struct Prepared {
+    /// A split's nodes up to one that is passed on to ggml's CPU backend. Nearly every split is one piece.
+    struct Piece {
+        std::uint64_t uid;  ///< Of the split.
         graph::Capture capture;
-        std::weak_ptr<Program> program;
+        host::GgmlTensor* passed_on = nullptr;
+        std::weak_ptr<Program> program{};
         std::uint64_t epoch = 0;  ///< The target's `key_epoch` when the program was found.
     };
 
-    Prepared& prepare(const host::GgmlGraph& split);
+    [[nodiscard]] std::vector<Piece> capture_pieces(const host::GgmlGraph& split, bool watched) const;
+    std::vector<Piece>& prepare(const host::GgmlGraph& split);
 
     /// Throws unless each op means what its rule does. Not every host asks before it sends a graph.
     void check_meaning(const graph::Capture& capture);
 
+    [[nodiscard]] ProgramCache::Siblings siblings_of(const Piece& piece) const;
+    void run(Piece& piece);
+    void pass_on(host::GgmlTensor& node);
+
     const host::Host& host_;
-    Prover& prover_;
+    Refusals& refusals_;
     ProgramCache& programs_;
     const Settings& settings_;
-    int threads_ = 0;
-    std::unordered_map<std::uint64_t, Prepared> prepared_;  ///< By uid.
+    RunOptions options_;
+    std::optional<host::CpuBackend> cpu_backend_;
+
+    /// The splits of the host's present graph, by uid. For most tokens it sends them again unchanged.
+    std::unordered_map<std::uint64_t, std::vector<Piece>> prepared_;
 };
 
 }  // namespace ggml_openvino::runtime

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,6 +20,7 @@
 #include "lower/lower.h"
 #include "runtime/buffer.h"
 #include "runtime/device.h"
+#include "runtime/run_options.h"
 
 namespace ggml_openvino::runtime {
 
@@ -35,9 +37,8 @@ class Executable {
 public:
     virtual ~Executable() = default;
 
-    /// Binds the capture's tensors, computes, and leaves the results in them. With 0 threads, OpenVINO
-    /// chooses.
-    virtual void run(const graph::Capture& capture, int threads) = 0;
+    /// Binds the capture's tensors, computes, and leaves the results in them.
+    virtual void run(const graph::Capture& capture, const RunOptions& options) = 0;
 
     /// Frees the memory of past runs. The next one imports the blob again.
     virtual void unload() = 0;
@@ -61,15 +62,9 @@ public:
         return std::nullopt;
     }
 
-    /// An op has been refused, so ggml's CPU backend may write to this root at any time.
-    virtual void note_fallback(std::span<const std::byte> /*root*/) {}
-
     // Buffers
 
     [[nodiscard]] virtual Device::Memory memory() const { return device_.memory(); }
-
-    /// Whether ggml's CPU backend can reach the buffers. If not, no op on state may be refused.
-    [[nodiscard]] virtual bool has_host_buffers() const { return true; }
 
     /// Throws if there is no room.
     [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(std::size_t size) {
@@ -81,6 +76,9 @@ public:
                                                          std::size_t /*largest_tensor*/) {
         return std::make_unique<HostBuffer>(memory);
     }
+
+    /// ggml's CPU backend has computed a refused op into this part of a buffer.
+    virtual void note_write(std::span<const std::byte> /*bytes*/) {}
 
     // Keys
 
@@ -109,16 +107,14 @@ public:
 
     // Programs
 
-    /// Whether the count of live programs is a hard limit, even if each token needs more of them.
-    [[nodiscard]] virtual bool limits_live_programs() const { return false; }
+    /// The most programs that the device's driver can have loaded.
+    [[nodiscard]] virtual std::size_t max_live_programs() const {
+        return std::numeric_limits<std::size_t>::max();
+    }
 
     /// Lowers the graph with this target's `lower::Builder`. No op of it may be refused.
     [[nodiscard]] virtual lower::Lowered lower(const graph::Capture& capture, const ProgramKey& key,
                                                graph::Assumptions& assumptions) const = 0;
-
-    [[nodiscard]] virtual Blob compile(std::shared_ptr<ov::Model> model) const {
-        return device_.compile(std::move(model), {});
-    }
 
     /// Imports the blob. Throws if that fails, or if its ports are not what the interface and the graph call
     /// for.

@@ -159,29 +159,24 @@ std::optional<Entry> Folder::read_if(const std::string& name, const Wanted& want
         mapped.memory};
 }
 
-void Folder::publish(const std::string& name,
-                     std::initializer_list<std::span<const std::byte>> pieces) const {
+std::pair<os::File, std::string> Folder::open_temporary(const std::string& name) const {
     std::random_device random;
-    for (int attempts_left = 3;; --attempts_left) {
-        const std::string temporary = fmt::format("{}-{:08x}{:08x}{}", name.substr(0, key_digits), random(),
-                                                  random(), temporary_suffix);
-        // The folder keeps entries private, so that opening it up is all it takes to share them.
-        const os::File opened =
-            attempt("write to", path_, [&] { return folder_.open_file(temporary, Mode::create); });
-        opened.mark_in_use();
-        try {
-            // No fsync: what a power cut leaves fails its checksum and is compiled again.
-            opened.write(pieces);
-            folder_.rename(temporary, name);
-            return;
-        } catch (const std::system_error& error) {
-            std::ignore = folder_.remove(temporary);
-            // The file is missing if it was taken for a leftover in the moment before it was marked.
-            if (error.code() != std::errc::no_such_file_or_directory || attempts_left == 0) {
-                fail("write", path_ / name, error.code());
-            }
-        }
+    const std::string temporary =
+        fmt::format("{}-{:08x}{:08x}{}", name.substr(0, key_digits), random(), random(), temporary_suffix);
+    // The folder keeps entries private, so that opening it up is all it takes to share them.
+    os::File opened = attempt("write to", path_, [&] { return folder_.open_file(temporary, Mode::create); });
+    opened.mark_in_use();
+    return {std::move(opened), temporary};
+}
+
+bool Folder::rename(const std::string& from, const std::string& to) const try {
+    folder_.rename(from, to);
+    return true;
+} catch (const std::system_error& error) {
+    if (error.code() != std::errc::no_such_file_or_directory) {
+        fail("write", path_ / to, error.code());
     }
+    return false;
 }
 
 void Folder::mark_used(const std::string& name) const {

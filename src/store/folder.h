@@ -1,12 +1,10 @@
 #pragma once
 
-// The files of the model cache: which are ours, who may have written them, and how one appears whole or not
-// at all.
+// The files of the model cache: which are ours, and who may have written them.
 
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -57,8 +55,11 @@ public:
     /// The same, but an entry that is not wanted has its blob left unread.
     [[nodiscard]] std::optional<Entry> read_if(const std::string& name, const Wanted& wanted) const;
 
-    /// The file appears whole, or not at all.
-    void publish(const std::string& name, std::initializer_list<std::span<const std::byte>> pieces) const;
+    /// A new temporary file for the entry of this name, and what it is called. While open, it is no leftover.
+    [[nodiscard]] std::pair<os::File, std::string> open_temporary(const std::string& name) const;
+
+    /// In one step. False if there is no such file.
+    [[nodiscard]] bool rename(const std::string& from, const std::string& to) const;
 
     /// Does nothing in a read-only folder.
     void mark_used(const std::string& name) const;

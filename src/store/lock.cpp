@@ -8,16 +8,22 @@
 
 namespace ggml_openvino::store {
 
-Lock Lock::take(os::File file, std::uint64_t byte, std::chrono::milliseconds patience) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+Lock Lock::take(os::File file, std::uint64_t byte, std::chrono::milliseconds patience,
+                const std::function<void()>& while_waiting) {
+    constexpr std::chrono::milliseconds noticeable(500);
+    const auto start = std::chrono::steady_clock::now();
     for (os::LockResult result{}; (result = file.try_lock_byte(byte)) != os::LockResult::taken;) {
         if (result == os::LockResult::unsupported) {
             return {};
         }
-        if (std::chrono::steady_clock::now() >= deadline) {
+        const auto waited = std::chrono::steady_clock::now() - start;
+        if (waited >= patience) {
             log::warning("gave up waiting for another compile of the same model after {} s",
                          std::chrono::duration<double>(patience).count());
             return {};
+        }
+        if (waited >= noticeable) {
+            while_waiting();
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }

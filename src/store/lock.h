@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <utility>
 
 #include "os/file.h"
@@ -18,8 +19,10 @@ public:
     Lock& operator=(Lock&& other) noexcept;
     ~Lock();
 
-    /// Empty if the byte is still held after `patience`, or if the file system has no locks.
-    static Lock take(os::File file, std::uint64_t byte, std::chrono::milliseconds patience);
+    /// Empty if the byte is still held after `patience`, or if the file system has no locks. `while_waiting`
+    /// is called again and again, once the wait is long enough for a person to notice.
+    static Lock take(os::File file, std::uint64_t byte, std::chrono::milliseconds patience,
+                     const std::function<void()>& while_waiting);
 
     explicit operator bool() const { return static_cast<bool>(file_); }
 

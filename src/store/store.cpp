@@ -127,13 +127,26 @@ void Store::discard(const Entry& entry) const try {
 }
 
 Lock Store::lock(const Key& key, std::chrono::milliseconds patience) const try {
-    return Lock::take(Folder::create(folder_).open_lock_file(), key.digest().low, patience);
+    return Lock::take(Folder::create(folder_).open_lock_file(), key.digest().low, patience, [&] {
+        if (!has_waited_.exchange(true)) {
+            log::warning("waiting for another process or context, which is compiling the same model into {}",
+                         folder_.string());
+        }
+    });
 } catch (const std::exception& error) {
     report(error.what());
     return {};
 }
 
-std::optional<std::filesystem::path> Store::write(const Key& key, const Contents& contents) const {
+std::unique_ptr<Draft> Store::begin(const Key& key, const Contents& contents) const try {
+    return std::make_unique<Draft>(Folder::create(folder_), key, contents);
+} catch (const std::exception& error) {
+    report(error.what());
+    return nullptr;
+}
+
+std::optional<std::filesystem::path> Store::write(const Key& key, const Contents& contents,
+                                                  std::unique_ptr<Draft> draft) const {
     std::optional<std::filesystem::path> path;
     try {
         const std::vector<std::byte> front = encode_front(key, contents);
@@ -142,17 +155,18 @@ std::optional<std::filesystem::path> Store::write(const Key& key, const Contents
             throw Error("an entry of {} is not stored, as the cap is {}; raise GGML_OPENVINO_CACHE_MAX_SIZE",
                         format_size(size), format_size(max_size_));
         }
-        const Folder folder = Folder::create(folder_);
-        for (const EntryFile& leftover : folder.leftovers()) {
-            folder.remove(leftover.name);
+        for (int attempts_left = 4; !draft || !draft->publish(front); --attempts_left) {
+            if (attempts_left == 0) {
+                throw Error("cannot write to {}: each new file is removed at once", folder_.string());
+            }
+            draft = std::make_unique<Draft>(Folder::create(folder_), key, contents);
+            draft->write(draft->blob_offset(), contents.blob);
         }
-        const std::string name = entry_name(key, Digest::of(contents.manifest));
-        folder.publish(name, {front, contents.blob});
-        path = folder_ / name;
+        path = folder_ / draft->name();
 
         // Only now, so that a failed write costs no entry and the last of several writers sees them all.
-        trim_variants(folder, key, name);
-        evict(folder, max_size_ - size, name);
+        trim_variants(draft->folder(), key, draft->name());
+        evict(draft->folder(), max_size_ - size, draft->name());
     } catch (const std::exception& error) {
         report(error.what());
     }

@@ -7,11 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "store/draft.h"
 #include "store/entry.h"
 #include "store/key.h"
 #include "store/lock.h"
@@ -23,7 +25,7 @@ struct Lookup {
     std::string miss;            ///< Why the key has none, or why one is not valid. Otherwise empty.
 };
 
-/// The disk cache, as the runtime uses it: find, lock, find again, compile, write.
+/// The disk cache, as the runtime uses it: find, lock, find again, compile into a draft, write.
 ///
 /// No call throws: a failure is a miss, and the first one is also a warning. Calls may come from any thread.
 /// Nothing stays open between them, so the folder may come and go.
@@ -48,9 +50,13 @@ public:
     [[nodiscard]] Lock lock(const Key& key,
                             std::chrono::milliseconds patience = std::chrono::minutes(2)) const;
 
+    /// A place for the blob of these contents, which is yet to be made. Null if there is none.
+    [[nodiscard]] std::unique_ptr<Draft> begin(const Key& key, const Contents& contents) const;
+
     /// Adds a variant, or replaces the one with the same manifest, and evicts others to stay within the
-    /// limits. Returns its path, or nothing if it could not be written.
-    [[nodiscard]] std::optional<std::filesystem::path> write(const Key& key, const Contents& contents) const;
+    /// limits. Any `draft` holds the blob already. Returns its path, or nothing if it could not be written.
+    [[nodiscard]] std::optional<std::filesystem::path> write(const Key& key, const Contents& contents,
+                                                             std::unique_ptr<Draft> draft = {}) const;
 
 private:
     void report(std::string_view problem) const;
@@ -58,6 +64,7 @@ private:
     std::filesystem::path folder_;
     std::uint64_t max_size_;
     mutable std::atomic<bool> warned_ = false;
+    mutable std::atomic<bool> has_waited_ = false;
 };
 
 }  // namespace ggml_openvino::store

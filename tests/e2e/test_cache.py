@@ -23,7 +23,7 @@ pytestmark = every_target_in_full
 
 MODEL = "llama-f32"
 # Root ignores permissions unless it gives that up.
-AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 
 
 def start(host, model=MODEL, wrapper=(), **settings):
@@ -174,6 +174,21 @@ def test_a_write_that_finds_no_room_costs_a_warning(openvino, answer):
     assert [file.name for file in openvino.cache.iterdir()] == ["ovcache.lock"]
 
 
+@pytest.mark.full
+@pytest.mark.targets("portable")
+def test_a_passing_lack_of_memory_costs_no_entry(openvino):
+    model = "smollm2-q4_0"
+    finish(start(openvino, model))
+    [entry] = entries(openvino)
+    statuses = set()
+    for mebibytes in range(600, 2600, 125):
+        process = start(openvino, model, wrapper=["prlimit", f"--as={mebibytes << 20}"])
+        statuses.add(process.finish(check=False).status == 0)
+        assert entries(openvino) == [entry]
+    assert statuses == {False, True}
+    assert finish(start(openvino, model))[0].counters["compiles"] == 0
+
+
 def test_a_read_only_folder_costs_a_warning(openvino, answer):
     openvino.cache.mkdir(0o500, parents=True)
     assert "Permission denied" in warning(answer(compiles=1, wrapper=AS_A_USER))
@@ -243,9 +258,9 @@ def test_with_cache_only_a_miss_is_a_clear_error(openvino, answer):
     answer(compiles=0, COMPILED_MODEL_CACHE_ONLY=1)
 
 
-def command(host, *words, status=0):
+def command(host, *words, status=0, wrapper=()):
     done = subprocess.run(
-        [BUILD / "ggml-openvino", "cache", *words],
+        [*wrapper, BUILD / "ggml-openvino", "cache", *words],
         env=llama.clean_environment() | {"XDG_CACHE_HOME": str(host.folder)},
         capture_output=True,
         text=True,
@@ -265,7 +280,9 @@ def test_the_command_describes_real_entries(openvino, answer):
     assert listed["size_bytes"] == Path(listed["path"]).stat().st_size
     assert listed["last_used"] >= listed["written"]
     parts = {"plug-in build", "OpenVINO version", "device", "target", "compile properties", "graph"}
-    assert set(listed["key"]) == parts | (set() if openvino.target == "cpu" else {"capabilities", "weights"})
+    assert set(listed["key"]) == parts | (
+        set() if openvino.target == "cpu" else {"capabilities", "codebooks", "weights"}
+    )
     assert compiled[1] in command(openvino, "list")
     stats = command(openvino, "stats", "--json")
     assert (stats["entry_count"], stats["size_bytes"]) == (1, listed["size_bytes"])
@@ -287,3 +304,11 @@ def test_the_command_verifies_prunes_and_clears_real_entries(openvino, answer, e
     assert command(openvino, "clear", "--json")["removed_count"] == 1
     assert notes.exists()
     answer(compiles=1)
+
+
+def test_the_command_prunes_nothing_that_it_merely_cannot_read(openvino, answer, entry):
+    entry.chmod(0)
+    assert command(openvino, "prune", "--json", wrapper=AS_A_USER)["removed_count"] == 0
+    assert command(openvino, "list", "--json", wrapper=AS_A_USER)["entries"][0]["status"] == "unreadable"
+    entry.chmod(0o600)
+    answer(compiles=0)

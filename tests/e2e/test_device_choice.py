@@ -6,7 +6,7 @@ import pytest
 
 from tests.e2e.harness import kl_limit
 from tests.e2e.harness.answers import HYBRID, LLAMA, converse, prompts_of, worst_kl
-from tests.e2e.harness.matrix import every_target
+from tests.e2e.harness.matrix import every_target, every_target_in_full
 from tests.e2e.harness.ports import ports
 
 
@@ -20,6 +20,17 @@ def test_layers_are_split_over_two_devices(openvino, ggml, model):
     assert worst_kl(expected, actual) <= kl_limit(model, split=True)
     assert (run.splits, run.counters["refused_ops"]) == (3, {})
     assert any(port.name.startswith("OPENVINO1#") for port in ports(run))
+
+
+@every_target_in_full
+@pytest.mark.parametrize("count", [1, 2])
+def test_tensors_are_split_over_devices(openvino, ggml, count):
+    expected, _ = converse(ggml, LLAMA, prompts_of(9, 1, 70), "-fa", "on")
+    flags = ["-dev", ",".join(f"OPENVINO{index}" for index in range(count)), "-sm", "tensor", "-fa", "on"]
+    settings = {"DEVICE": ",".join(count * ["CPU"])}
+    actual, run = converse(openvino, LLAMA, prompts_of(9, 1, 70), *flags, settings=settings)
+    assert worst_kl(expected, actual) <= kl_limit(LLAMA, split=True)
+    assert run.counters["refused_ops"] == {}
 
 
 def listing(host, vendors, devices):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tools import models
 from tools.llama import DEVICE
 
 MODEL = "llama-f32"
@@ -57,6 +58,14 @@ def test_unknown_setting_gets_a_warning_with_the_nearest(openvino):
     assert any("GGML_OPENVINO_DEVISE" in line and "GGML_OPENVINO_DEVICE" in line for line in run.messages)
 
 
-def test_settings_are_read_as_people_type_them(openvino):
-    settings = {"DEVICE": " cpu ", "TARGET": "", "CACHE_MAX_SIZE": "20 GiB", "LOG_UNSUPPORTED_OPS": "Yes"}
-    openvino.complete(MODEL, settings=settings).assert_whole()
+def test_settings_are_read_as_people_type_them(openvino, tmp_path):
+    settings = {"DEVICE": " cpu.0 ", "TARGET": "", "CACHE_MAX_SIZE": "20 GiB", "LOG_UNSUPPORTED_OPS": "Yes"}
+    settings |= {
+        "CACHE_DIR": f'"{tmp_path}/my cache"',
+        "PROPERTIES": "inference_num_threads=1;log_level=log_none",
+    }
+    run = openvino.complete(MODEL, settings=settings)
+    run.assert_whole()
+    assert run.counters["threads"] == 1
+    [entry] = (tmp_path / "my cache").glob("*.ovcache")
+    assert entry.stat().st_size < models.get(MODEL).stat().st_size / 10, "it holds weights, as for an NPU"

@@ -1,5 +1,6 @@
 """A graph that the device shares with ggml's CPU backend is right, and compiles each structure once."""
 
+import os
 import re
 
 import gguf
@@ -142,8 +143,19 @@ def test_a_refused_op_in_mid_graph(split, ggml, model, tmp_path, monkeypatch):
 
 @matrix("model, fit", KINDS, ["on", "off"], everyday=[(LLAMA, "off"), (GEMMA, "on"), (HYBRID, "on")])
 def test_fit_leaves_the_model_whole(agree, model, fit):
-    # llama.cpp books memory that the host can address as the host's, so it finds nothing to take off.
     run = agree(model, prompts_of(1, 70), "--fit", fit)
     run.assert_whole()
     assert ("successfully fit params" in run.log) == (fit == "on")
     assert run.counters["compiles"] == 1
+
+
+def test_fit_shrinks_a_context_that_is_too_large_for_memory(openvino):
+    trained = 1 << 26
+    run = openvino.run(
+        "llama-fit-params", LLAMA, "--override-kv", f"llama.context_length=int:{trained}", check=False
+    )
+    context, layers = map(int, re.search(r"-c (\d+) -ngl (-?\d+)", run.stdout).groups())
+    bytes_per_cell = LAYERS * 2 * 128 * 2
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    assert 4096 < context < min(trained, memory / bytes_per_cell)
+    assert layers == -1

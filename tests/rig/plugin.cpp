@@ -85,6 +85,7 @@ Outcome run_in_plugin(const GraphSpec& spec, int threads) {
     outcome.status = ggml_backend_sched_graph_compute(scheduler.get(), builder.graph());
     outcome.ops_in_plugin = plugin_counters()["nodes_run"].get<int>() - before;
     outcome.results = builder.results();
+    outcome.last_integers = builder.last_integers();
     return outcome;
 }
 

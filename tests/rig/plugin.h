@@ -22,6 +22,7 @@ std::string take_log();
 struct Outcome {
     ggml_status status = GGML_STATUS_FAILED;
     Results results;
+    std::vector<std::int32_t> last_integers;
     int ops = 0;            ///< Nodes that are not views.
     int ops_in_plugin = 0;  ///< By the plug-in's own count.
 };

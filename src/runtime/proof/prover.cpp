@@ -151,8 +151,8 @@ void Prover::compute_by_rule(const host::LoneOp& op) {
     lower::Lowered lowered = target_->lower(capture, target_->program_key(capture), assumptions);
     constexpr int threads = 1;
     Program program(*target_, capture.graph, {{}, lowered.interface, {}},
-                    target_->compile(std::move(lowered.model)), threads);
-    program.run(capture, threads);
+                    Blob::temporary(target_->device().compile(std::move(lowered.model))), threads);
+    program.run(capture, {threads});
 }
 
 }  // namespace ggml_openvino::runtime

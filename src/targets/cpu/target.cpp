@@ -26,7 +26,9 @@ public:
         requests_.prepare(graph, threads);
     }
 
-    void run(const graph::Capture& capture, int threads) override { requests_.run(capture, threads); }
+    void run(const graph::Capture& capture, const runtime::RunOptions& options) override {
+        requests_.run(capture, options);
+    }
     void unload() override { requests_.clear(); }
     [[nodiscard]] bool is_loaded() override { return !requests_.empty(); }
 

@@ -11,6 +11,7 @@
 #include "kernels/rows/copy.h"
 #include "kernels/rows/ids.h"
 #include "lower/value.h"
+#include "os/memory.h"
 #include "runtime/views.h"
 #include "targets/device/mirror.h"
 #include "targets/device/staging.h"
@@ -106,8 +107,17 @@ public:
     void bind(ov::InferRequest& request, const Capture& capture) override {
         static std::atomic<std::uint64_t> runs;
         run_ = ++runs;
+        std::size_t size = 0;
         for (std::size_t port = 0; port < inputs_.size(); ++port) {
-            request.set_input_tensor(port, tensor_for(port, capture));
+            const ov::Tensor tensor = tensor_for(port, capture);
+            request.set_input_tensor(port, tensor);
+            size += tensor.get_byte_size();
+        }
+        // As a cache fills, each of our buffers and of OpenVINO's gives way to one a little larger, which
+        // fits into none of the holes. Those would add up to several times what is in use.
+        if (size > largest_inputs_) {
+            largest_inputs_ = size;
+            os::release_free_heap();
         }
     }
 
@@ -237,6 +247,7 @@ private:
     std::vector<ov::Tensor> staged_;  ///< By input.
     graph::ScatterIndices scatter_;
     std::uint64_t run_ = 0;
+    std::size_t largest_inputs_ = 0;  ///< In bytes, of any one run.
 };
 
 }  // namespace

@@ -36,8 +36,8 @@ std::unique_ptr<runtime::Request> DeviceExecutable::make_request(const graph::Gr
                                               make_binding(device_, tracker_, graph, ports_));
 }
 
-void DeviceExecutable::run(const graph::Capture& capture, int threads) {
-    requests_.run(capture, threads);
+void DeviceExecutable::run(const graph::Capture& capture, const runtime::RunOptions& options) {
+    requests_.run(capture, options);
     // A plugin copies weights out of the blob when it first meets a kind of batch, so mostly early on.
     if (std::has_single_bit(++runs_)) {
         os::release_pages({{blob_.bytes}});

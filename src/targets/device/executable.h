@@ -21,7 +21,7 @@ public:
     DeviceExecutable(const runtime::Device& device, WriteTracker& tracker, const graph::Graph& graph,
                      DevicePorts ports, runtime::Blob blob, int threads);
 
-    void run(const graph::Capture& capture, int threads) override;
+    void run(const graph::Capture& capture, const runtime::RunOptions& options) override;
     void unload() override;
     [[nodiscard]] bool is_loaded() override;
 

@@ -16,7 +16,7 @@
 namespace ggml_openvino::device {
 
 /// A dense view of state, held by the device from run to run. ggml's memory stays the original, which keeps
-/// it in reach of ggml's CPU backend; of the copy, only what has been written since is sent again.
+/// it in reach of a refused op; of the copy, only what has been written since is sent again.
 class Mirror {
 public:
     /// All that makes two mirrors the same.

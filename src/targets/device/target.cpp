@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/size.h"
+#include "formats/codebooks.h"
 #include "os/memory.h"
 #include "runtime/views.h"
 #include "targets/device/builder.h"
@@ -76,16 +76,12 @@ public:
           capabilities_{.static_shapes = kind == TargetKind::static_shapes,
                         .f16 = device_.has_f16(),
                         .fp4 = device_.is_cpu(),
-                        .fp8 = device_.is_cpu()} {
+                        .fp8 = device_.is_cpu(),
+                        .keeps_nan = !device_.is_cpu()} {
         if (capabilities_.static_shapes && device_.is_gpu()) {
             log::warning(
                 "on a GPU, the static target computes some models wrongly; unset GGML_OPENVINO_TARGET");
         }
-        // These blobs hold the weights. /tmp is often memory, and /var/tmp is not.
-        if (settings.cache_dir) {
-            blob_folders_.push_back(*settings.cache_dir);
-        }
-        blob_folders_.insert(blob_folders_.end(), {"/var/tmp", "/tmp"});
     }
 
     /// A value has to be encoded again to be written, and blocks may then differ from those that were read.
@@ -98,8 +94,6 @@ public:
         }
         return std::nullopt;
     }
-
-    void note_fallback(ByteRange root) override { tracker_.expose(root); }
 
     [[nodiscard]] runtime::Device::Memory memory() const override {
         runtime::Device::Memory found = device_.memory();
@@ -121,10 +115,15 @@ public:
         return std::make_unique<TrackedBuffer>(tracker_, memory);
     }
 
+    void note_write(ByteRange bytes) override { tracker_.changed(bytes); }
+
     [[nodiscard]] std::vector<store::Part> key_parts() const override {
         std::vector<store::Part> parts = device_.key_parts(name(kind_));
-        parts.push_back({"capabilities", fmt::format("f16={:d},fp4={:d},fp8={:d}", capabilities_.f16,
-                                                     capabilities_.fp4, capabilities_.fp8)});
+        parts.push_back(
+            {"capabilities", fmt::format("f16={:d},fp4={:d},fp8={:d},nan={:d}", capabilities_.f16,
+                                         capabilities_.fp4, capabilities_.fp8, capabilities_.keeps_nan)});
+        // They come from the host, and the IQ formats' constants are made of them.
+        parts.push_back({"codebooks", formats::codebooks_digest().hex()});
         return parts;
     }
 
@@ -157,8 +156,10 @@ public:
 
     void release_weights(const Capture& capture) const override { os::release_pages(weights_of(capture)); }
 
-    /// An NPU's driver limits the count.
-    [[nodiscard]] bool limits_live_programs() const override { return capabilities_.static_shapes; }
+    /// Users of NPUs report this limit.
+    [[nodiscard]] std::size_t max_live_programs() const override {
+        return device_.is_cpu() || device_.is_gpu() ? Target::max_live_programs() : 255;
+    }
 
     [[nodiscard]] lower::Lowered lower(const Capture& capture, const runtime::ProgramKey& key,
                                        graph::Assumptions& assumptions) const override {
@@ -171,10 +172,6 @@ public:
         }
         release_weights(capture);
         return lowered;
-    }
-
-    [[nodiscard]] runtime::Blob compile(std::shared_ptr<ov::Model> model) const override {
-        return device_.compile(std::move(model), blob_folders_);
     }
 
     [[nodiscard]] std::unique_ptr<runtime::Executable> load(const graph::Graph& graph,
@@ -204,7 +201,6 @@ private:
 
     TargetKind kind_;
     Capabilities capabilities_;
-    std::vector<std::filesystem::path> blob_folders_;
     WriteTracker tracker_;
 };
 

@@ -59,16 +59,6 @@ void WriteTracker::changed(ByteRange root, std::span<const ByteRange> pieces) {
     });
 }
 
-void WriteTracker::expose(ByteRange root) {
-    const std::scoped_lock lock(mutex_);
-    if (region_of(root) != nullptr) {
-        for_regions(root, [&](Region& each) {
-            forget(each);
-            each.exposed = true;
-        });
-    }
-}
-
 Digest WriteTracker::digest(ByteRange root) {
     const std::scoped_lock lock(mutex_);
     Region unknown;
@@ -102,12 +92,8 @@ WriteTracker::Region* WriteTracker::region_of(ByteRange root) {
     if (std::ranges::none_of(buffers_, holds)) {
         return nullptr;
     }
-    const auto [found, added] = regions_.try_emplace({root.data(), root.size()});
     largest_ = std::max(largest_, root.size());
-    if (added) {
-        for_regions(root, [&entry = found->second](const Region& other) { entry.exposed |= other.exposed; });
-    }
-    return found->second.exposed ? nullptr : &found->second;
+    return &regions_[{root.data(), root.size()}];
 }
 
 void WriteTracker::forget(Region& region) {

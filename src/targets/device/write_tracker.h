@@ -38,9 +38,6 @@ public:
     /// The same for many pieces of one root.
     void changed(ByteRange root, std::span<const ByteRange> pieces);
 
-    /// Others may write to this root at any time, as ggml's CPU backend does for an op that we refuse.
-    void expose(ByteRange root);
-
     Digest digest(ByteRange root);
 
     /// Rises whenever a digest that was given may no longer be right.
@@ -53,13 +50,12 @@ public:
 
 private:
     struct Region {
-        bool exposed = false;
         bool hashed = false;
         Digest digest;
         Mirrors mirrors;
     };
 
-    /// Null unless the root lies in a buffer of ours and is not exposed.
+    /// Null unless the root lies in a buffer of ours.
     Region* region_of(ByteRange root);
     void forget(Region& region);
 

@@ -80,6 +80,29 @@ TEST(Refusals, AnOpOnStateInMidGraphRunsOnTheCpuBackend) {
     EXPECT_LE(rig::error(rig::expected(spec), outcome.results), rig::rounding);
 }
 
+TEST(Refusals, WhatTheCpuBackendWritesToStateIsSeenAfterwards) {
+    const rig::GraphSpec spec = [](GraphBuilder& b) {
+        ggml_tensor* state = b.state({4, 4}, GGML_TYPE_F16);
+        b.output(ggml_cast(b, state, GGML_TYPE_F32));
+        const auto count_up = [](ggml_tensor* to, const ggml_tensor*, const ggml_tensor* step, int thread,
+                                 int, void*) {
+            auto* const first = static_cast<ggml_fp16_t*>(to->data);
+            if (thread == 0) {
+                *first =
+                    ggml_fp32_to_fp16(ggml_fp16_to_fp32(*first) + *static_cast<const float*>(step->data));
+            }
+        };
+        b.run(ggml_map_custom2_inplace(b, state, ggml_exp(b, b.input({1})), count_up, 1, nullptr));
+        b.output(ggml_cast(b, state, GGML_TYPE_F32));
+    };
+    const rig::Outcome outcome = rig::run_in_plugin(spec);
+    ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS);
+    EXPECT_EQ(outcome.ops_in_plugin, outcome.ops - 1);
+    EXPECT_LE(rig::error(rig::expected(spec), outcome.results), rig::rounding);
+    EXPECT_NE(outcome.results.at(1), outcome.results.at(2));
+    EXPECT_THAT(rig::take_log(), HasSubstr("MAP_CUSTOM2(f16, f32) -> f16 is left to the CPU backend"));
+}
+
 TEST(Failures, ARefusedOpThatIsSentAnywayIsAStatus) {
     const rig::BuiltGraph built(
         [](GraphBuilder& b) { b.output(ggml_diag_mask_zero(b, b.input({4, 4}), 0)); });

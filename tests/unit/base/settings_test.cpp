@@ -86,6 +86,45 @@ TEST_F(SettingsTest, PathsKeepTheirCaseAndBecomeAbsolute) {
     EXPECT_EQ(parse({{"STATS", "Run.json"}}).stats, std::filesystem::current_path() / "Run.json");
 }
 
+TEST_F(SettingsTest, QuotesFromAFileOfVariablesAreTakenOff) {
+    for (const char* quoted : {R"("/My Cache")", " '/My Cache'\r", "\u201c/My Cache\u201d"}) {
+        EXPECT_EQ(parse({{"CACHE_DIR", quoted}}).cache_dir, "/My Cache");
+    }
+    const Settings parsed = parse({{"CACHE_DIR", R"("off")"},
+                                   {"STATS", "'~/s.json'"},
+                                   {"DEVICE", R"("gpu.0","cpu.0")"},
+                                   {"TARGET", R"("")"},
+                                   {"PROPERTIES", R"('a="1";b=2;')"},
+                                   {"CACHE_MAX_SIZE", R"("1 MiB")"},
+                                   {"PROFILING", "'yes'"}});
+    EXPECT_FALSE(parsed.cache_dir);
+    EXPECT_EQ(parsed.stats, "/home/Ada/s.json");
+    EXPECT_THAT(parsed.devices, ElementsAre("GPU.0", "CPU"));
+    EXPECT_FALSE(parsed.target);
+    EXPECT_THAT(parsed.properties, ElementsAre(Pair("A", "1"), Pair("B", "2")));
+    EXPECT_EQ(parsed.cache_max_size, 1 << 20);
+    EXPECT_TRUE(parsed.profiling);
+}
+
+TEST_F(SettingsTest, WhatWasMeantForAShellIsUnderstoodOrNamed) {
+    for (const char* home : {"$HOME/c", "${HOME}/c", R"("$HOME/c")"}) {
+        EXPECT_EQ(parse({{"CACHE_DIR", home}}).cache_dir, "/home/Ada/c");
+    }
+    for (const char* path :
+         {"$HOMEDIR/c", "$XDG_CACHE_HOME/c", "/home/$USER/c", "/a${b}", "/a/$(id)", "%TEMP%/c"}) {
+        EXPECT_THAT([&] { parse({{"CACHE_DIR", path}}); }, ThrowsMessage<Error>(HasSubstr("has a variable")))
+            << path;
+    }
+    for (const char* path : {R"("/c)", R"(/c")", R"("/c" # ours)", R"("$HOME"/c)"}) {
+        EXPECT_THAT([&] { parse({{"CACHE_DIR", path}}); }, ThrowsMessage<Error>(HasSubstr("has a quote")))
+            << path;
+    }
+    for (const char* name :
+         {"/Ada's", "/mnt/share$/c", "/we$ird", "/a/$Recycle", "/100%/c", "/a;b", "/Run #2"}) {
+        EXPECT_EQ(parse({{"CACHE_DIR", name}}).cache_dir, name);
+    }
+}
+
 TEST_F(SettingsTest, TheFullNameBeatsItsAlias) {
     EXPECT_EQ(parse({{"COMPILED_MODEL_CACHE_DIR", "/full"}, {"CACHE_DIR", "/alias"}}).cache_dir, "/full");
     EXPECT_EQ(parse({{"COMPILED_MODEL_CACHE_DIR", ""}, {"CACHE_DIR", "/alias"}}).cache_dir, "/alias");

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <chrono>
+#include <future>
 #include <vector>
 
 #include "base/error.h"
@@ -97,6 +99,36 @@ TEST_F(Entries, ABlobWithAnotherArgumentBlockIsReplaced) {
 
 TEST_F(Entries, AManifestOfAnotherGraphIsReplaced) {
     expect_replaced(entry_of(negation), "not for a graph of 3 tensors");
+}
+
+TEST_F(Entries, OneThatFailsToImportStaysUntilItsReplacementIsWritten) {
+    store::Entry entry = entry_of(negation);
+    ASSERT_TRUE(store.write(key_of(sum), entry));
+    Process process(folder);
+    process.options.cache_max_size = 1;
+    ProgramCache that_cannot_write(*process.target, process.options);
+    const Rise compiles(counters().compiles);
+    EXPECT_TRUE(that_cannot_write.find(graph::capture(rig::ggml(), rig::BuiltGraph(sum).whole()), 1));
+    EXPECT_EQ(*compiles, 1);
+    EXPECT_EQ(store.find(key_of(sum)).entries.at(0).blob_digest, entry.blob_digest);
+}
+
+TEST_F(Entries, AWaitForAnotherProcessHoldsUpNoHit) {
+    entry_of(negation);
+    Process process(folder);
+    store::Lock theirs = store.lock(key_of(sum));
+    const rig::BuiltGraph cold(sum);
+    auto waiting =
+        std::async([&] { return process.programs.find(graph::capture(rig::ggml(), cold.whole()), 1); });
+    while (!logged("waiting for another process")) {
+        ASSERT_EQ(waiting.wait_for(std::chrono::milliseconds(10)), std::future_status::timeout);
+    }
+    const Rise hits(counters().disk_hits);
+    EXPECT_LE(process.error(negation), rig::rounding);
+    EXPECT_EQ(*hits, 1);
+    EXPECT_FALSE(logged("gave up waiting"));
+    theirs = {};
+    EXPECT_TRUE(waiting.get());
 }
 
 TEST_F(Entries, EveryShortenedManifestIsAnError) {

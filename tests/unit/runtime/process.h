@@ -47,7 +47,8 @@ struct Process {
     std::unique_ptr<Target> target = backend::open_target(options);
     ProgramCache programs{*target, options};
     Prover prover{rig::ggml(), options, backend::open_proving_target};
-    Stream stream{rig::ggml(), prover, programs, options};
+    Refusals refusals{rig::ggml(), prover, *target, false};
+    Stream stream{rig::ggml(), refusals, programs, options};
 };
 
 /// A cache folder of the test's own, and the log.
@@ -56,17 +57,34 @@ protected:
     WithCache() {
         log_text.clear();
         log::set_sink([](log::Level, const std::string& line) {
-            static std::mutex mutex;
-            const std::scoped_lock lock(mutex);
+            const std::scoped_lock lock(log_mutex);
             log_text += line;
         });
     }
     void TearDown() override { std::filesystem::remove_all(folder); }
 
+    /// Safe while other threads log.
+    static bool logged(const std::string& text) {
+        const std::scoped_lock lock(log_mutex);
+        return log_text.find(text) != std::string::npos;
+    }
+
+    static inline std::mutex log_mutex;
     static inline std::string log_text;
     std::filesystem::path folder =
         mkdtemp((std::filesystem::temp_directory_path() / "ggml-openvino-XXXXXX").string().data());
 };
+
+/// A norm, a matmul, and attention of a kind over a cache.
+inline rig::GraphSpec layer(std::int64_t tokens, float epsilon = 0.1F) {
+    return [=](rig::GraphBuilder& b) {
+        ggml_tensor* x = ggml_rms_norm(b, ggml_set_name(b.input({16, tokens}), "embd"), epsilon);
+        x = ggml_mul_mat(b, b.weight({16, 8}), x);
+        ggml_tensor* cache = b.state({8, 40});
+        b.run(ggml_set_rows(b, cache, x, b.ids({tokens}, 40)));
+        b.output(ggml_mul_mat(b, cache, ggml_silu(b, x)));
+    };
+}
 
 /// How much a counter has risen since.
 class Rise {

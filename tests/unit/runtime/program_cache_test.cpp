@@ -2,9 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <thread>
-#include <vector>
-
 #include "unit/runtime/process.h"
 
 namespace ggml_openvino::runtime {
@@ -12,16 +9,6 @@ namespace {
 
 using rig::GraphBuilder;
 using testing::HasSubstr;
-
-rig::GraphSpec layer(std::int64_t tokens, float epsilon = 0.1F) {
-    return [=](GraphBuilder& b) {
-        ggml_tensor* x = ggml_rms_norm(b, ggml_set_name(b.input({16, tokens}), "embd"), epsilon);
-        x = ggml_mul_mat(b, b.weight({16, 8}), x);
-        ggml_tensor* cache = b.state({8, 40});
-        b.run(ggml_set_rows(b, cache, x, b.ids({tokens}, 40)));
-        b.output(ggml_mul_mat(b, cache, ggml_silu(b, x)));
-    };
-}
 
 class Programs : public WithCache {
 protected:
@@ -59,7 +46,7 @@ TEST_F(Programs, ANewProcessStartsWithWhatTheLastOneLearned) {
 TEST_F(Programs, AnotherThreadCountCompilesNothing) {
     Process process;
     for (const int threads : {2, 1, 64, 1}) {
-        process.stream.set_threads(threads);
+        process.stream.options().threads = threads;
         EXPECT_LE(process.error(layer(3)), rig::rounding);
         EXPECT_LE(counters().threads, threads);
     }
@@ -81,8 +68,8 @@ TEST_F(Programs, TheLiveOnesAreBoundedAndTheLeastRecentlyUsedGo) {
 
 TEST_F(Programs, TheLiveOnesCoverEverySplitThatHasWeightsOfItsOwn) {
     Process process;
-    if (process.target_kind() != TargetKind::portable) {
-        GTEST_SKIP() << "elsewhere the splits share a program, or the count is strict";
+    if (process.target_kind() == TargetKind::cpu) {
+        GTEST_SKIP() << "there the splits share a program";
     }
     constexpr std::int64_t splits = ProgramCache::max_programs + 5;
     for (std::int64_t run = 0; run < 2 * splits; ++run) {
@@ -91,6 +78,29 @@ TEST_F(Programs, TheLiveOnesCoverEverySplitThatHasWeightsOfItsOwn) {
             b.output(ggml_add(b, x, b.weight({x->ne[0]})));
         };
         EXPECT_LE(process.error(split), rig::rounding);
+    }
+    EXPECT_EQ(*compiles, splits);
+}
+
+TEST_F(Programs, TheLiveOnesCoverEverySplitOfAGraph) {
+    Process process;
+    constexpr int splits = ProgramCache::max_programs + 1;
+    const rig::GraphSpec spec = [](GraphBuilder& b) {
+        ggml_tensor* x = b.input({4});
+        for (int i = 0; i < splits; ++i) {
+            x = ggml_rms_norm(b, x, 0.01F * static_cast<float>(i));
+        }
+        b.output(x);
+    };
+    const rig::BuiltGraph built(spec);
+    for (int token = 0; token < 3; ++token) {
+        // llama.cpp may build its graph again for any token.
+        process.stream.preview(built.split(0, 1));
+        for (int i = 0; i < splits; ++i) {
+            host::GgmlGraph split = built.split(i, i + 1);
+            split.uid = 1 + token * splits + i;
+            process.stream.compute(split);
+        }
     }
     EXPECT_EQ(*compiles, splits);
 }
@@ -114,34 +124,9 @@ TEST_F(Programs, IdleOnesGiveUpTheirMemoryWhenItRunsShort) {
     find(rig::BuiltGraph(layer(2, 0.3F)));
     EXPECT_FALSE(first->is_loaded());
 
-    first->run(graph::capture(rig::ggml(), built.whole()), 1);
+    first->run(graph::capture(rig::ggml(), built.whole()), {.threads = 1});
     EXPECT_LE(rig::error(rig::expected(layer(2)), built.results()), rig::rounding);
     EXPECT_EQ(*compiles, 3);
-}
-
-TEST_F(Programs, ConcurrentContextsShareThem) {
-    Process process(folder);
-    process.stream.preview(rig::BuiltGraph(layer(32)).whole());
-    process.stream.preview(rig::BuiltGraph(layer(1)).whole());
-    const auto context = [&] {
-        Stream stream(rig::ggml(), process.prover, process.programs, process.options);
-        stream.set_threads(1);
-        for (int tokens = 1; tokens <= 30; ++tokens) {
-            const rig::BuiltGraph built(layer(tokens));
-            stream.preview(built.whole());
-            stream.compute(built.whole());
-            EXPECT_LE(rig::error(rig::expected(layer(tokens)), built.results()), rig::rounding);
-        }
-    };
-    rig::expected(layer(1));  // ggml sets itself up at first use, under a lock that sanitizers cannot see.
-    const Rise runs(counters().graphs_run);
-    std::vector<std::jthread> threads(4);
-    for (std::jthread& thread : threads) {
-        thread = std::jthread(context);
-    }
-    threads.clear();
-    EXPECT_EQ(*runs, 4 * 30);
-    EXPECT_EQ(*compiles, 1);
 }
 
 TEST_F(Programs, AGraphWithTheSameUidRunsOnNewData) {

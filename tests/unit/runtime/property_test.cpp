@@ -100,7 +100,7 @@ TEST_F(RandomGraphs, GoWrongIfGuardsAreIgnored) {
         if (!program) {
             program = process.programs.find(capture, 1);
         }
-        program->run(capture, 1);
+        program->run(capture, {.threads = 1});
     };
     const Tally tally = try_graphs(ignore_guards, false);
     std::cout << tally.right << " right, " << tally.wrong << " silently wrong, " << tally.failed

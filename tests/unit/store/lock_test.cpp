@@ -75,6 +75,13 @@ TEST_F(LockTest, AStoppedHolderBlocksOnlyItsKeyAndOnlyForAWhile) {
     EXPECT_TRUE(hits("g"));
 }
 
+TEST_F(LockTest, ALongWaitIsAnnouncedOnce) {
+    const Lock held = store.lock(key_of("g"));
+    EXPECT_FALSE(store.lock(key_of("g"), 700ms));
+    EXPECT_FALSE(store.lock(key_of("g"), 700ms));
+    EXPECT_THAT(warnings, Contains(HasSubstr("waiting for another process")).Times(1));
+}
+
 TEST_F(LockTest, AForkedChildDoesNotKeepItHeld) {
     Lock lock = store.lock(key_of("g"));
     Child child([] { std::raise(SIGSTOP); });

@@ -142,5 +142,29 @@ TEST_F(StoreTest, ALargeEntryIsMappedAndOutlivesItsRemoval) {
     EXPECT_THAT(read_file("/proc/self/maps"), Not(HasSubstr(path.filename())));
 }
 
+TEST_F(StoreFixture, ADraftBecomesTheEntryWithNoCopy) {
+    const Contents contents = contents_of("guards", "code");
+    std::unique_ptr<Draft> draft = store.begin(key_of("g"), contents_of("guards", ""));
+    draft->write(draft->blob_offset(), contents.blob);
+    fs::create_hard_link(*files().begin(), root / "draft");
+    EXPECT_FALSE(hits("g"));
+
+    const fs::path path = store.write(key_of("g"), contents, std::move(draft)).value();
+    EXPECT_TRUE(fs::equivalent(path, root / "draft"));
+    EXPECT_EQ(text_of(store.find(key_of("g")).entries.at(0).blob), "code");
+    EXPECT_THAT(files(), testing::ElementsAre(path));
+}
+
+TEST_F(StoreFixture, ADraftThatIsDroppedOrRemovedCostsNothing) {
+    const Contents contents = contents_of("guards", "code");
+    EXPECT_TRUE(store.begin(key_of("g"), contents));
+    EXPECT_THAT(files(), testing::IsEmpty());
+
+    std::unique_ptr<Draft> draft = store.begin(key_of("g"), contents);
+    fs::remove_all(folder);
+    EXPECT_TRUE(store.write(key_of("g"), contents, std::move(draft)));
+    EXPECT_TRUE(hits("g"));
+}
+
 }  // namespace
 }  // namespace ggml_openvino::store

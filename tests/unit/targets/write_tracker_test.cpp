@@ -47,18 +47,14 @@ TEST_F(Remembering, ADigestLastsUntilAWriteOverlapsIt) {
 }
 
 TEST_F(Remembering, NothingLastsOfMemoryThatOthersWrite) {
-    for (const auto lose_track : {&WriteTracker::close, &WriteTracker::expose}) {
-        const Digest first = tracker.digest(root);
-        (tracker.*lose_track)(all);
-        for (int write = 0; write < 2; ++write) {
-            const Digest before = write == 0 ? first : tracker.digest(root);
-            ++memory[500];
-            EXPECT_NE(tracker.digest(root), before);
-        }
-        tracker.with_mirrors(root, [](WriteTracker::Mirrors&) { ADD_FAILURE(); });
-        tracker.close(all);
-        tracker.open(all);
+    const Digest first = tracker.digest(root);
+    tracker.close(all);
+    for (int write = 0; write < 2; ++write) {
+        const Digest before = write == 0 ? first : tracker.digest(root);
+        ++memory[500];
+        EXPECT_NE(tracker.digest(root), before);
     }
+    tracker.with_mirrors(root, [](WriteTracker::Mirrors&) { ADD_FAILURE(); });
 }
 
 TEST_F(Remembering, AMirrorFollowsAnyWrites) {

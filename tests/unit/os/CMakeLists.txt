@@ -1,0 +1,1 @@
+add_suite(os SOURCES memory_test.cpp LIBRARIES os)

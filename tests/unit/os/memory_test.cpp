@@ -1,0 +1,65 @@
+// How much memory a process is told that it has, under files laid out as Linux does in and outside
+// containers.
+
+#include "os/memory.h"
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <string>
+
+#include "os/directory.h"
+
+namespace ggml_openvino::os {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::FieldsAre;
+
+class Machine : public testing::Test {
+protected:
+    Machine() { write("proc/meminfo", "MemTotal:   64 kB\nMemFree:   1 kB\nMemAvailable:   32 kB\n"); }
+    void TearDown() override { fs::remove_all(root); }
+
+    void write(const fs::path& file, const std::string& text) const {
+        fs::create_directories((root / file).parent_path());
+        std::ofstream(root / file) << text;
+    }
+
+    fs::path root = create_temporary_directory(fs::temp_directory_path() / "ggml-openvino-");
+};
+
+TEST_F(Machine, WithNoLimitAllOfItCounts) {
+    EXPECT_THAT(system_memory(root), FieldsAre(32768, 65536));
+    write("proc/self/cgroup", "0::/user.slice\n");
+    write("sys/fs/cgroup/user.slice/memory.max", "max\n");
+    write("sys/fs/cgroup/user.slice/memory.current", "60000\n");
+    EXPECT_THAT(system_memory(root), FieldsAre(32768, 65536));
+}
+
+TEST_F(Machine, AContainersLimitHoldsAndItsPageCacheIsFree) {
+    write("proc/self/cgroup", "0::/\n");
+    write("sys/fs/cgroup/memory.max", "10000\n");
+    write("sys/fs/cgroup/memory.current", "9000\n");
+    write("sys/fs/cgroup/memory.stat", "anon 3000\nfile 6000\ninactive_file 4000\nactive_file 2000\n");
+    EXPECT_THAT(system_memory(root), FieldsAre(7000, 10000));
+}
+
+TEST_F(Machine, AnAncestorsLimitHoldsToo) {
+    write("proc/self/cgroup", "0::/pod/container\n");
+    write("sys/fs/cgroup/pod/memory.max", "20000\n");
+    write("sys/fs/cgroup/pod/memory.current", "21000\n");
+    write("sys/fs/cgroup/pod/container/memory.max", "15000\n");
+    EXPECT_THAT(system_memory(root), FieldsAre(0, 15000));
+}
+
+TEST_F(Machine, TheFirstVersionOfControlGroupsIsReadToo) {
+    write("proc/self/cgroup", "5:cpu,cpuacct:/docker/1f\n4:memory:/docker/1f\n");
+    write("sys/fs/cgroup/memory/memory.limit_in_bytes", "10000\n");
+    write("sys/fs/cgroup/memory/memory.usage_in_bytes", "5000\n");
+    write("sys/fs/cgroup/memory/memory.stat", "inactive_file 1\ntotal_inactive_file 1000\n");
+    EXPECT_THAT(system_memory(root), FieldsAre(6000, 10000));
+}
+
+}  // namespace
+}  // namespace ggml_openvino::os
