@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
 
@@ -13,17 +14,22 @@ namespace ggml_openvino::cli {
 
 namespace fs = std::filesystem;
 
+fs::path host_program(const Job& job, const std::string& name) {
+    const auto path = os::find_program(fs::path(job.llama_cpp) / name);
+    if (!path) {
+        throw Error("cannot find {} in {}; name the folder of llama.cpp's programs with --llama-cpp", name,
+                    job.llama_cpp.empty() ? "PATH" : job.llama_cpp);
+    }
+    return *path;
+}
+
 HostRun::HostRun(const Job& job, const std::string& program) {
     if (std::string magic(4, '\0'); !std::ifstream(job.model).read(magic.data(), 4) || magic != "GGUF") {
         throw Error("'{}' is no GGUF file that can be read; give the path of a model", job.model);
     }
-    const auto path = os::find_program(fs::path(job.llama_cpp) / program);
-    if (!path) {
-        throw Error("cannot find {} in {}; name the folder of llama.cpp's programs with --llama-cpp", program,
-                    job.llama_cpp.empty() ? "PATH" : job.llama_cpp);
-    }
-    refuse_static_host(*path);
-    command_ = {*path, "-m", job.model};
+    const fs::path path = host_program(job, program);
+    refuse_static_host(path);
+    command_ = {path, "-m", job.model};
     command_.insert(command_.end(), job.flags.begin(), job.flags.end());
 }
 
@@ -51,15 +57,20 @@ Json HostRun::counters(const Child& ended) const {
     return found;
 }
 
-int logged_number(const std::string& log, std::string_view label) {
+std::string logged_value(const std::string& log, std::string_view label) {
     for (auto at = log.rfind(label); at != std::string::npos && at > 0; at = log.rfind(label, at - 1)) {
         // The label may also start a longer word, or stand in a sentence.
         if (const auto sign = log.find_first_not_of(' ', at + label.size());
             sign != std::string::npos && log[sign] == '=') {
-            return static_cast<int>(std::strtol(log.c_str() + sign + 1, nullptr, 10));
+            return std::string(
+                trimmed(std::string_view(log).substr(sign + 1, log.find('\n', sign) - sign - 1)));
         }
     }
-    return 0;
+    return {};
+}
+
+int logged_number(const std::string& log, std::string_view label) {
+    return static_cast<int>(std::strtol(logged_value(log, label).c_str(), nullptr, 10));
 }
 
 }  // namespace ggml_openvino::cli

@@ -18,6 +18,9 @@ struct Job {
     std::string llama_cpp;  ///< The folder of its programs. Empty: PATH.
 };
 
+/// One of the job's llama.cpp. Throws if it is missing.
+std::filesystem::path host_program(const Job& job, const std::string& name);
+
 /// Where a job's program runs with the plug-in, and leaves its log and counters.
 class HostRun {
 public:
@@ -39,7 +42,10 @@ private:
     TemporaryFolder folder_;
 };
 
-/// The N of the last "label = N" in llama.cpp's log; 0 if there is none.
+/// The value of the last "label = value" in llama.cpp's log, to the end of its line. Empty if there is none.
+std::string logged_value(const std::string& log, std::string_view label);
+
+/// The integer that it starts with, or 0.
 int logged_number(const std::string& log, std::string_view label);
 
 }  // namespace ggml_openvino::cli

@@ -1,4 +1,4 @@
-// Reads the file format in which llama-perplexity saves its logits.
+// Reads the file format in which llama-perplexity saves its logits, and measures distances row by row.
 
 #include "cli/logits.h"
 
@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 
 #include "base/error.h"
 
@@ -41,6 +42,23 @@ std::ptrdiff_t top(const std::vector<double>& row) {
     return std::ranges::max_element(row) - row.begin();
 }
 
+template <typename Term>
+Distance measure(const Logits& reference, const Logits& actual, const Term& kl_of_row) {
+    const auto size = [](const std::vector<double>& row) { return row.size(); };
+    if (!std::ranges::equal(reference, actual, {}, size, size)) {
+        throw Error("the two runs scored different numbers of tokens: {} and {}", reference.size(),
+                    actual.size());
+    }
+    Distance distance;
+    for (std::size_t row = 0; row < reference.size(); ++row) {
+        const double kl = kl_of_row(reference[row], actual[row]);
+        distance.mean_kl += kl / static_cast<double>(reference.size());
+        distance.max_kl = std::max(distance.max_kl, kl);
+        distance.same_top += top(reference[row]) == top(actual[row]) ? 1 : 0;
+    }
+    return distance;
+}
+
 }  // namespace
 
 Logits parse_logits(std::string_view file) {
@@ -63,21 +81,29 @@ Logits parse_logits(std::string_view file) {
 }
 
 Distance compare(const Logits& reference, const Logits& actual) {
-    if (reference.size() != actual.size() || reference.front().size() != actual.front().size()) {
-        throw Error("the two runs scored different numbers of tokens: {} and {}", reference.size(),
-                    actual.size());
-    }
-    Distance distance;
-    for (std::size_t row = 0; row < reference.size(); ++row) {
+    return measure(reference, actual, [](const std::vector<double>& p, const std::vector<double>& q) {
         double kl = 0;
-        for (std::size_t token = 0; token < reference[row].size(); ++token) {
-            kl += std::exp(reference[row][token]) * (reference[row][token] - actual[row][token]);
+        for (std::size_t token = 0; token < p.size(); ++token) {
+            kl += std::exp(p[token]) * (p[token] - q[token]);
         }
-        distance.mean_kl += kl / static_cast<double>(reference.size());
-        distance.max_kl = std::max(distance.max_kl, kl);
-        distance.same_top += top(reference[row]) == top(actual[row]) ? 1 : 0;
-    }
-    return distance;
+        return kl;
+    });
+}
+
+Distance compare_vectors(const Logits& reference, const Logits& actual) {
+    return measure(reference, actual, [](const std::vector<double>& a, const std::vector<double>& b) {
+        double squared_error = 0;
+        double squared_length = 0;
+        for (std::size_t i = 0; i < a.size(); ++i) {
+            squared_error += (a[i] - b[i]) * (a[i] - b[i]);
+            squared_length += a[i] * a[i];
+        }
+        return squared_error / squared_length / 2;
+    });
+}
+
+bool is_constant(const Logits& rows) {
+    return std::ranges::adjacent_find(rows, std::not_equal_to()) == rows.end();
 }
 
 }  // namespace ggml_openvino::cli

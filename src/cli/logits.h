@@ -1,6 +1,6 @@
 #pragma once
 
-// Compares the logits of two runs, for `check`.
+// Compares the logits of two runs, or their vectors, for `check`.
 
 #include <cstddef>
 #include <string_view>
@@ -24,5 +24,13 @@ struct Distance {
 };
 
 Distance compare(const Logits& reference, const Logits& actual);
+
+/// For rows that are embeddings or scores. Each is taken for the mean of a normal distribution that is as
+/// wide as the reference's elements are large. For each element, the KL divergence then comes to half the
+/// squared error over the squared length: about 1 minus the cosine, but a wrong length counts too.
+Distance compare_vectors(const Logits& reference, const Logits& actual);
+
+/// Whether all rows are the same, as are the logits of a model that predicts no text.
+bool is_constant(const Logits& rows);
 
 }  // namespace ggml_openvino::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-// A llama-server that `warm` starts and sends requests to.
+// A llama-server that `warm` or `check` starts, and sends requests to.
 
 #include <filesystem>
 #include <optional>
@@ -12,19 +12,29 @@
 
 namespace ggml_openvino::cli {
 
+/// The job without what would lock us out of our own server. None of that shapes a graph.
+Job unlocked(const Job& job);
+
+/// Whether the flags or the environment ask llama.cpp for embeddings or for reranking.
+bool asks_for_embeddings(const Job& job);
+bool asks_for_reranking(const Job& job);
+
 /// A host run's llama-server. It listens on a socket in the host run's private folder, and on no port.
 class Server {
 public:
     /// Returns once the model is loaded.
-    Server(const HostRun& run, const Environment& environment);
+    Server(const HostRun& run, const Environment& environment, Words last_flags = {});
 
     /// A GET if the body is null. Throws unless the answer is a success.
     Json ask(const std::string& path, const Json& body = {});
 
+    /// Whether a POST succeeds. Any thread may call.
+    [[nodiscard]] bool serves(const std::string& path, const Json& body) const;
+
     [[nodiscard]] std::string log() const { return child_.log(); }
 
-    /// Returns the plug-in's counters.
-    Json stop();
+    /// Returns the process that has ended.
+    const Child& stop();
 
 private:
     struct Answer {
@@ -34,7 +44,6 @@ private:
 
     [[nodiscard]] std::optional<Answer> exchange(const std::string& path, const Json& body) const;
 
-    const HostRun& run_;
     std::string socket_;
     Child child_;
 };

@@ -1,13 +1,16 @@
 """`ggml-openvino check`."""
 
 import shlex
+from dataclasses import replace
 
 import pytest
 
 from tests.e2e.harness import kl_limit
 from tests.e2e.harness.command import command, report
+from tests.e2e.harness.editing import edited
 from tests.e2e.harness.renaming import renaming_preload
 from tools import llama, models
+from tools.models import seeded
 
 
 @pytest.mark.parametrize(
@@ -38,16 +41,68 @@ def test_an_op_that_falls_back_is_named_with_its_reason(openvino, tmp_path):
     assert "rule" in fallback["reason"]
 
 
+def skewed_host(folder, flags):
+    """A llama.cpp that gives its CPU backend another model."""
+    for name in ("llama-perplexity", "llama-server", "llama-quantize"):
+        real = shlex.quote(str(llama.program(name)))
+        (folder / name).write_text(
+            f'#!/bin/sh\ncase "$*" in *"-dev none"*) set -- "$@" {flags}; esac\nexec {real} "$@"\n'
+        )
+        (folder / name).chmod(0o700)
+    return "--llama-cpp", folder
+
+
 def test_logits_that_differ_fail_it(openvino, tmp_path):
-    # This host gives its CPU backend another model.
-    real = shlex.quote(str(llama.program("llama-perplexity")))
-    script = tmp_path / "llama-perplexity"
-    script.write_text(
-        f'#!/bin/sh\ncase "$*" in *"-dev none"*) set -- "$@" --rope-freq-base 5; esac\nexec {real} "$@"\n'
-    )
-    script.chmod(0o700)
-    text = command(openvino, "check", "--llama-cpp", tmp_path, models.get("llama-f32"), status=1).stdout
+    host = skewed_host(tmp_path, "--rope-freq-base 5")
+    text = command(openvino, "check", *host, models.get("llama-f32"), status=1).stdout
     assert "OVER the limit of 0.0005" in text
+    assert "the plug-in is OFF" in text
+
+
+def reranker(folder):
+    def classifier(design):
+        return {"cls.weight": (design.width, design.width), "cls.output.weight": (1, design.width)}
+
+    bert = models.ARCHITECTURES["bert"]
+    design = replace(bert, ends=(*bert.ends, classifier), extra={**bert.extra, "pooling_type": 4})
+    seeded.write_f32(design, folder / "reranker.gguf")
+    return folder / "reranker.gguf"
+
+
+@pytest.mark.parametrize(
+    ("model", "flags", "compared"),
+    [
+        ("bert-f32", [], "embeddings"),
+        (reranker, [], "scores"),
+        pytest.param("minilm-q8_0", [], "embeddings", marks=pytest.mark.full),
+        pytest.param("bert-f32", ["--pooling", "none"], "embeddings", marks=pytest.mark.full),
+        pytest.param(
+            "llama-f32", ["--embeddings", "--pooling", "last"], "embeddings", marks=pytest.mark.full
+        ),
+    ],
+)
+def test_vectors_and_scores_are_compared(openvino, tmp_path, model, flags, compared):
+    path = model(tmp_path) if callable(model) else models.get(model)
+    found = report(openvino, "check", path, *flags)
+    assert (found["compared"], found["whole"], found["from_f32"]) == (compared, True, None)
+    assert 0 < found["mean_kl"] <= found["kl_limit"]
+
+
+@pytest.mark.full
+def test_vectors_and_scores_that_differ_fail_it(openvino, tmp_path):
+    host = skewed_host(tmp_path, "--override-kv bert.attention.layer_norm_epsilon=float:2")
+    for path in (models.get("bert-f32"), reranker(tmp_path)):
+        assert not report(openvino, "check", *host, path, status=1)["accurate"]
+
+
+def test_activations_that_overflow_in_ggml_are_not_held_against_the_plugin(openvino, tmp_path):
+    # ggml gives an F16 matmul its activations in f16.
+    with edited("llama-f16", tmp_path / "loud.gguf") as tensors:
+        tensors["blk.1.ffn_gate.weight"][...] *= 400
+        tensors["blk.1.ffn_up.weight"][...] *= 400
+    found = report(openvino, "check", tmp_path / "loud.gguf", "-ub", 16)
+    assert (found["accurate"], found["mean_kl"], found["from_f32"]["ggml"]) == (True, None, None)
+    assert 0 < found["from_f32"]["plugin"] <= kl_limit("llama-f16")
 
 
 def test_a_missing_model_or_program_is_an_error(openvino, tmp_path):

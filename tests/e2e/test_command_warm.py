@@ -1,5 +1,6 @@
 """`ggml-openvino warm`."""
 
+import shlex
 import signal
 import tempfile
 import time
@@ -11,7 +12,7 @@ from tests.e2e.harness import serve
 from tests.e2e.harness.answers import GEMMA, HYBRID, LLAMA, ask, ask_together, prompt
 from tests.e2e.harness.command import command, report, start
 from tests.e2e.harness.host import TIMEOUT
-from tools import models
+from tools import llama, models
 
 ONLY = {"COMPILED_MODEL_CACHE_ONLY": 1}
 
@@ -49,6 +50,18 @@ def test_each_bucket_of_the_static_target_is_covered(openvino):
         for length in (900, 1, 30, 330, 517):
             ask(server, prompt(length))
     assert server.run.counters["compiles"] == 0
+
+
+def test_a_cache_that_would_fail_requests_is_an_error(openvino, tmp_path):
+    # This host's second server builds other graphs than its first.
+    script = tmp_path / "llama-server"
+    script.write_text(
+        '#!/bin/sh\n[ "$GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY" = on ] && set -- "$@" --rope-freq-base 5 --no-warmup\n'
+        f'exec {shlex.quote(str(llama.program("llama-server")))} "$@"\n'
+    )
+    script.chmod(0o700)
+    run = command(openvino, "warm", "--llama-cpp", tmp_path, models.get(LLAMA), "-np", 1, "-c", 256, status=2)
+    assert "24 of 24 new requests needed a program that the cache lacks" in run.log
 
 
 @pytest.mark.full

@@ -6,9 +6,11 @@ import re
 import numpy as np
 import pytest
 
-from tests.e2e.harness import MODES, kl_divergence, kl_limit, serve
+from tests.e2e.harness import MODES, kl_limit, serve
+from tests.e2e.harness.command import report
 from tests.e2e.harness.embeddings import cosines, embed, texts, worst_cosine
 from tests.e2e.harness.matrix import matrix
+from tools import models
 
 # From one word to most of MiniLM's context, in no order.
 PROMPTS = texts(12, 1, 170, 3, 40, 2, 330, 75, 5, 21)
@@ -43,19 +45,16 @@ def test_language_models(compare, reference, model, mode):
 
 
 @pytest.mark.full
-def test_outliers_cost_no_more_than_in_ggml(compare, reference):
+def test_outliers_cost_no_more_than_in_ggml(openvino):
     """A few huge activations enter GPT-2's output product, and a Q6_K product rounds 256 under one scale.
 
-    That is so coarse that ggml misses the limit against itself, with flash attention and without. Small
-    batches keep it from using BLAS, which does not round.
+    That is so coarse that both backends are far from the same weights in F32.
     """
-    model = "gpt2-124m-q4_k_m"
-    flash, plain = (("-ub", 16, "-fa", setting) for setting in ("on", "off"))
-    ggmls_own = kl_divergence(reference(model, *flash).values, reference(model, *plain).values)
-    print(f"ggml against itself: {ggmls_own:.6f}")
-    result = compare(model, *flash)
-    assert result.kl <= ggmls_own + kl_limit(model)
-    result.run.assert_whole()
+    found = report(openvino, "check", models.get("gpt2-124m-q4_k_m"))
+    print(found)
+    assert found["whole"]
+    assert found["mean_kl"] > found["kl_limit"]
+    assert found["from_f32"]["plugin"] <= found["from_f32"]["ggml"] + kl_limit("gpt2-124m-f32")
 
 
 @matrix("form, flash", FORMS, ["on", "off"], everyday=[])

@@ -2,7 +2,7 @@
 
 #include "cli/logits.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <array>
 #include <cmath>
@@ -45,6 +45,16 @@ TEST(Logits, AFileThatIsCutShortIsAnError) {
     for (std::size_t size = 0; size < whole.size(); ++size) {
         EXPECT_THROW(parse_logits(whole.substr(0, size)), Error) << size;
     }
+}
+
+TEST(Vectors, DifferByHalfTheirRelativeSquaredError) {
+    const Logits reference{{3, 4}, {1, 0}};
+    const Distance distance = compare_vectors(reference, {{3, 4}, {1, 2}});
+    EXPECT_THAT(distance, testing::FieldsAre(1, 2, 1));
+    // A cosine would not see this.
+    EXPECT_DOUBLE_EQ(compare_vectors({{3, 4}}, {{6, 8}}).mean_kl, 0.5);
+    EXPECT_TRUE(is_constant({{1, 2}, {1, 2}}));
+    EXPECT_FALSE(is_constant(reference));
 }
 
 }  // namespace

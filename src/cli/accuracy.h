@@ -1,0 +1,33 @@
+#pragma once
+
+// The manual's rule for accuracy, as `check` applies it.
+
+#include <optional>
+
+#include "cli/model_outputs.h"
+
+namespace ggml_openvino::cli {
+
+inline constexpr double f32_limit = 0.0005;
+
+/// The mean KL divergence of each backend from the same weights in F32.
+struct Arbitration {
+    double plugin;
+    double ggml;
+};
+
+struct Verdict {
+    Distance distance;  ///< From ggml's CPU backend.
+    double limit;
+    std::optional<Arbitration> from_f32;  ///< Sought only if the distance is over the limit.
+
+    [[nodiscard]] bool is_within_limit() const { return distance.mean_kl <= limit; }
+
+    /// Over the limit, it may be ggml that is off.
+    [[nodiscard]] bool is_accurate() const;
+};
+
+/// Runs the job on ggml's CPU backend, and if need be on a copy of the model in F32.
+Verdict judge(const Job& job, const ModelOutputs& actual);
+
+}  // namespace ggml_openvino::cli
