@@ -8,6 +8,7 @@
 #   make test-newest the tests of llama-cpp-python, on whatever release PyPI has today
 #   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
+#   make sanitize-quick  those of the parsers, the store and the runtime under ASan with UBSan
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
 #   make lint        formatting, includes, clang-tidy, ruff and mypy; FILES="..." narrows it
 #   make format      mends the formatting; FILES="..." narrows it
@@ -48,7 +49,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-newest test-wheel sanitize bench lint format docs clean
+.PHONY: all demo test test-full test-newest test-wheel sanitize sanitize-quick bench lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -79,6 +80,10 @@ sanitize:
 	@$(INSTALL) $(TEST_DEPS)
 	$(call build_and_test,asan)
 	$(call build_and_test,tsan)
+
+sanitize-quick:
+	@$(INSTALL) $(TEST_DEPS)
+	$(call build_and_test,asan-quick)
 
 bench: all
 	@$(INSTALL) gguf
