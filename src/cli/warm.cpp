@@ -59,10 +59,8 @@ void prove(const HostRun& run, const Job& job) {
     if (failed > 0 && ended.log().find("COMPILED_MODEL_CACHE_ONLY forbids") != std::string::npos) {
         throw Error(
             "{} of {} new requests needed a program that the cache lacks. What was compiled is kept, but "
-            "with these "
-            "flags a server must be free to compile: leave GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY off, or "
-            "use "
-            "fewer slots (-np)",
+            "with these flags a server must be free to compile: leave "
+            "GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY off, or use fewer slots (-np)",
             failed, sent);
     }
     if (failed > 0) {
