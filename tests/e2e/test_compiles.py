@@ -1,13 +1,11 @@
 """A server compiles a few times at most, however long and varied its work."""
 
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.e2e.harness import kl_divergence, kl_limit, serve
+from tests.e2e.harness import kl_divergence, kl_limit
 from tests.e2e.harness.answers import KINDS, ask_together, converse, prompt, prompts_of
 from tests.e2e.harness.library import decode, job
 from tests.e2e.harness.matrix import every_target_in_full, matrix
@@ -68,29 +66,6 @@ def test_a_few_compiles_serve_four_slots_and_a_restart_needs_none(openvino, ggml
         assert (run.counters["disk_hits"] > 0) == restarted
         # Crowds form by chance, so a second run may meet buckets that the first did not.
         most_compiles = most_compiles - run.counters["compiles"] if openvino.target == "static" else 0
-
-
-def resident_mib(server):
-    status = Path(f"/proc/{server.process.popen.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("model", ["llama-q4_0", "qwen35moe-q4_k_m"])
-def test_memory_is_flat_over_ten_thousand_tokens(openvino, model):
-    # Without these flags, the server itself hoards copies of its state.
-    with serve(openvino, model, "--cache-ram", 0, "--ctx-checkpoints", 0) as server:
-        # This meets every bucket that the rest will.
-        prompts_of(1024, 2, 17, 65, 257, 514, 529, 577)(server)
-        sizes = []
-        for length in random.Random(0).sample(range(1, 512), 50):
-            server.complete(prompt(length), 200)
-            sizes.append(resident_mib(server))
-    print(f"resident MiB: {sizes[0]:.1f} at first, {max(sizes):.1f} at most, {sizes[-1]:.1f} at last")
-    server.run.assert_whole()
-    assert server.run.counters["graphs_run"] >= 10_000
-    assert server.run.counters["live_programs"] <= openvino.programs_for(1)
-    assert max(sizes) <= 1.05 * sizes[0]
 
 
 @pytest.mark.full

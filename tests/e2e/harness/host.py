@@ -58,6 +58,16 @@ class Process:
     def log(self):
         return (self.folder / "log").read_text(errors="replace")
 
+    def resident_mib(self):
+        return self._memory_mib("VmRSS")
+
+    def peak_mib(self):
+        return self._memory_mib("VmHWM")
+
+    def _memory_mib(self, field):
+        status = Path(f"/proc/{self.popen.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) / 1024
+
     def finish(self, check=True):
         """With `check`, it must exit with 0 and the plug-in, if loaded, must have computed."""
         try:
