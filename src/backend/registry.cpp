@@ -83,24 +83,30 @@ Service::Service(const host::GgmlLibrary& ggml) : host(ggml), registry{host.api_
     std::call_once(loaded, warn_at_exit_if_idle);
 }
 
+struct KnownHosts {
+    std::mutex mutex;
+    std::map<const void*, Service> services;
+    std::set<std::string> refusals;
+};
+
+/// Never destroyed, since hosts free backends in their own static destructors.
+KnownHosts& known_hosts() {
+    static auto* const all = new KnownHosts;
+    return *all;
+}
+
 /// Null if we cannot work with the ggml that the code at this address uses. Hosts ask several times, and the
 /// user is given each reason once.
 Service* service_for(const void* caller) noexcept {
-    struct Known {
-        std::mutex mutex;
-        std::map<const void*, Service> services;
-        std::set<std::string> refusals;
-    };
     Service* service = nullptr;
     attempt(nullptr, "load", [&] {
-        // Never destroyed, since hosts free backends in their own static destructors.
-        static auto* const known = new Known;
-        const std::scoped_lock lock(known->mutex);
+        KnownHosts& known = known_hosts();
+        const std::scoped_lock lock(known.mutex);
         try {
             const host::GgmlLibrary ggml(caller);
-            service = &known->services.try_emplace(ggml.id(), ggml).first->second;
+            service = &known.services.try_emplace(ggml.id(), ggml).first->second;
         } catch (const std::exception& error) {
-            if (const auto [reason, is_new] = known->refusals.insert(one_line(error)); is_new) {
+            if (const auto [reason, is_new] = known.refusals.insert(one_line(error)); is_new) {
                 give_notice(fmt::format("cannot load: {}", *reason));
             }
         }

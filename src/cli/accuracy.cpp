@@ -69,7 +69,7 @@ Distance distance(const ModelOutputs& from, const ModelOutputs& to) {
 
 }  // namespace
 
-bool Verdict::is_accurate() const {
+bool Accuracy::is_acceptable() const {
     if (is_within_limit() || !from_f32) {
         return is_within_limit();
     }
@@ -77,26 +77,26 @@ bool Verdict::is_accurate() const {
     return from_f32->plugin <= (std::isfinite(from_f32->ggml) ? from_f32->ggml + f32_limit : limit);
 }
 
-Verdict judge(const Job& job, const ModelOutputs& actual) {
+Accuracy judge(const Job& job, const ModelOutputs& actual) {
     log::info("scoring it with ggml's CPU backend");
     const ModelOutputs reference = outputs_of_cpu_backend(job, actual.kind);
-    Verdict verdict{distance(reference, actual), kl_limit(actual.log), std::nullopt};
-    if (verdict.is_within_limit()) {
-        return verdict;
+    Accuracy accuracy{distance(reference, actual), kl_limit(actual.log), std::nullopt};
+    if (accuracy.is_within_limit()) {
+        return accuracy;
     }
     log::info("the two differ, so scoring it with a copy of the model in F32");
     try {
         const ModelOutputs exact = outputs_in_f32(job, actual);
-        verdict.from_f32 = {distance(exact, actual).mean_kl, distance(exact, reference).mean_kl};
-        if (!verdict.is_accurate() && actual.kind == OutputKind::logits) {
+        accuracy.from_f32 = {distance(exact, actual).mean_kl, distance(exact, reference).mean_kl};
+        if (!accuracy.is_acceptable() && actual.kind == OutputKind::logits) {
             // In some builds BLAS, which rounds nothing, takes the batches of 32 or more from ggml's kernels.
             const ModelOutputs own = outputs_of_cpu_backend(job, actual.kind, {"-ub", "16"});
-            verdict.from_f32->ggml = std::max(verdict.from_f32->ggml, distance(exact, own).mean_kl);
+            accuracy.from_f32->ggml = std::max(accuracy.from_f32->ggml, distance(exact, own).mean_kl);
         }
     } catch (const Error& error) {
         log::warning("cannot tell which backend is off: {}", error.what());
     }
-    return verdict;
+    return accuracy;
 }
 
 }  // namespace ggml_openvino::cli

@@ -16,7 +16,7 @@ struct Arbitration {
     double ggml;
 };
 
-struct Verdict {
+struct Accuracy {
     Distance distance;  ///< From ggml's CPU backend.
     double limit;
     std::optional<Arbitration> from_f32;  ///< Sought only if the distance is over the limit.
@@ -24,10 +24,10 @@ struct Verdict {
     [[nodiscard]] bool is_within_limit() const { return distance.mean_kl <= limit; }
 
     /// Over the limit, it may be ggml that is off.
-    [[nodiscard]] bool is_accurate() const;
+    [[nodiscard]] bool is_acceptable() const;
 };
 
 /// Runs the job on ggml's CPU backend, and if need be on a copy of the model in F32.
-Verdict judge(const Job& job, const ModelOutputs& actual);
+Accuracy judge(const Job& job, const ModelOutputs& actual);
 
 }  // namespace ggml_openvino::cli

@@ -41,14 +41,14 @@ Json fallbacks(const std::string& log) {
     return listed;
 }
 
-std::string accuracy_lines(const Verdict& verdict) {
+std::string accuracy_lines(const Accuracy& accuracy) {
     std::string lines = fmt::format("KL divergence:  {:.6f} on average, {} the limit of {}; at most {:.6f}\n",
-                                    verdict.distance.mean_kl, verdict.is_within_limit() ? "within" : "OVER",
-                                    verdict.limit, verdict.distance.max_kl);
-    if (verdict.from_f32) {
+                                    accuracy.distance.mean_kl, accuracy.is_within_limit() ? "within" : "OVER",
+                                    accuracy.limit, accuracy.distance.max_kl);
+    if (accuracy.from_f32) {
         lines += fmt::format("Against F32:    the plug-in {:.6f}, ggml {:.6f}: {}\n",
-                             verdict.from_f32->plugin, verdict.from_f32->ggml,
-                             verdict.is_accurate() ? "the plug-in is no worse" : "the plug-in is OFF");
+                             accuracy.from_f32->plugin, accuracy.from_f32->ggml,
+                             accuracy.is_acceptable() ? "the plug-in is no worse" : "the plug-in is OFF");
     }
     return lines;
 }
@@ -58,7 +58,7 @@ std::string accuracy_lines(const Verdict& verdict) {
 Report check(const Job& job) {
     log::info("scoring a text with the plug-in");
     const ModelOutputs actual = outputs_with_plugin(job);
-    const Verdict verdict = judge(job, actual);
+    const Accuracy accuracy = judge(job, actual);
     const Json refused = fallbacks(actual.log);
     const bool whole = actual.counters.at("refused_ops").empty();
     const int splits = logged_number(actual.log, "graph splits");
@@ -73,23 +73,23 @@ Report check(const Job& job) {
     if (actual.kind != OutputKind::logits) {
         lines += fmt::format("Compared:       {}\n", words.outputs);
     }
-    lines += fmt::format("{}{:<15} {} of {}\n", accuracy_lines(verdict), words.same_top,
-                         verdict.distance.same_top, actual.rows.size());
-    const std::optional<Arbitration>& from_f32 = verdict.from_f32;
+    lines += fmt::format("{}{:<15} {} of {}\n", accuracy_lines(accuracy), words.same_top,
+                         accuracy.distance.same_top, actual.rows.size());
+    const std::optional<Arbitration>& from_f32 = accuracy.from_f32;
     return {{{"model", job.model},
              {"whole", whole},
              {"graph_splits", splits},
              {"fallbacks", refused},
              {"compared", words.outputs},
-             {"accurate", verdict.is_accurate()},
-             {"mean_kl", verdict.distance.mean_kl},
-             {"max_kl", verdict.distance.max_kl},
-             {"kl_limit", verdict.limit},
+             {"accurate", accuracy.is_acceptable()},
+             {"mean_kl", accuracy.distance.mean_kl},
+             {"max_kl", accuracy.distance.max_kl},
+             {"kl_limit", accuracy.limit},
              {"from_f32", from_f32 ? Json{{"plugin", from_f32->plugin}, {"ggml", from_f32->ggml}} : Json()},
              {"positions", actual.rows.size()},
-             {"same_top", verdict.distance.same_top}},
+             {"same_top", accuracy.distance.same_top}},
             lines,
-            whole && verdict.is_accurate()};
+            whole && accuracy.is_acceptable()};
 }
 
 }  // namespace ggml_openvino::cli

@@ -56,7 +56,8 @@ def test_a_cache_that_would_fail_requests_is_an_error(openvino, tmp_path):
     # This host's second server builds other graphs than its first.
     script = tmp_path / "llama-server"
     script.write_text(
-        '#!/bin/sh\n[ "$GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY" = on ] && set -- "$@" --rope-freq-base 5 --no-warmup\n'
+        '#!/bin/sh\n[ "$GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY" = on ] &&\n'
+        '  set -- "$@" --rope-freq-base 5 --no-warmup\n'
         f'exec {shlex.quote(str(llama.program("llama-server")))} "$@"\n'
     )
     script.chmod(0o700)

@@ -40,7 +40,7 @@ def peak_mib(folder, target, model, depth):
     return peak
 
 
-@pytest.mark.parametrize("model, depth", [("llama-f32", 16_384), ("gpt-oss-f32", 4096)])
+@pytest.mark.parametrize(("model", "depth"), [("llama-f32", 16_384), ("gpt-oss-f32", 4096)])
 def test_a_long_prompt_takes_little_more_on_portable_than_on_cpu(tmp_path, model, depth):
     """Each batch attends more cells than the last, so the heap cannot reuse what that one freed."""
     cpu, portable = (peak_mib(tmp_path, target, model, depth) for target in ("cpu", "portable"))

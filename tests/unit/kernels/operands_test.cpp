@@ -65,8 +65,9 @@ TEST(Operands, OfTheDeltaNetAreChecked) {
 TEST(Operands, OfTheSelectiveScanAreChecked) {
     const Tensor ids = Tensor::of(Format::i32, {2, 1, 1, 1}, {0, 0});
     const Shape grouped{8, 2, 6, 2};
-    expect_checked({{8, 4, 4, 2}, {4, 4, 6, 2}, {4, 6, 2, 1}, {8, 4, 1, 1}, grouped, grouped, {448, 1, 1, 1}},
-                   [&](const Operands& o) { ssm_scan({}, {o[0], o[1], o[2], o[3], o[4], o[5], ids, o[6]}); });
+    expect_checked(
+        {{8, 4, 4, 2}, {4, 4, 6, 2}, {4, 6, 2, 1}, {8, 4, 1, 1}, grouped, grouped, {448, 1, 1, 1}},
+        [&](const Operands& o) { ssm_scan({}, {o[0], o[1], o[2], o[3], o[4], o[5], ids.view(), o[6]}); });
 }
 
 TEST(Operands, OfTheRwkvScansAreChecked) {
