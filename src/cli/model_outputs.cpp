@@ -7,6 +7,7 @@
 #include <cmath>
 #include <fstream>
 #include <iterator>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -129,11 +130,24 @@ ModelOutputs serve(const Job& job, OutputKind kind, const Words& flags, bool wit
     return {kind, std::move(rows), ended.log(), with_plugin ? run.counters(ended) : Json()};
 }
 
+/// What the flags say that the model gives. llama-perplexity would reject all of these.
+std::optional<OutputKind> kind_asked_for(const Job& job) {
+    const auto pooling = std::ranges::find_end(job.flags, Words{"--pooling"});
+    const bool ranks = pooling.end() != job.flags.end() && *pooling.end() == "rank";
+    if (ranks || asks_for_reranking(job)) {
+        return OutputKind::scores;
+    }
+    if (!pooling.empty() || asks_for_embeddings(job)) {
+        return OutputKind::embeddings;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 ModelOutputs outputs_with_plugin(const Job& job) {
-    if (asks_for_reranking(job) || asks_for_embeddings(job)) {
-        return serve(job, asks_for_reranking(job) ? OutputKind::scores : OutputKind::embeddings, {}, true);
+    if (const std::optional<OutputKind> kind = kind_asked_for(job)) {
+        return serve(job, *kind, {}, true);
     }
     const ModelOutputs outputs = predict(job, {}, true);
     return outputs.kind == OutputKind::logits ? outputs : serve(job, outputs.kind, {}, true);

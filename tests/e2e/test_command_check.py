@@ -74,6 +74,7 @@ def reranker(folder):
     [
         ("bert-f32", [], "embeddings"),
         (reranker, [], "scores"),
+        pytest.param(reranker, ["--pooling", "rank"], "scores", marks=pytest.mark.full),
         pytest.param("minilm-q8_0", [], "embeddings", marks=pytest.mark.full),
         pytest.param("bert-f32", ["--pooling", "none"], "embeddings", marks=pytest.mark.full),
         pytest.param(
