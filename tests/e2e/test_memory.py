@@ -17,11 +17,12 @@ NO_COPIES = ["--cache-ram", 0, "--ctx-checkpoints", 0]
 @every_target
 @pytest.mark.parametrize("model", ["llama-q4_0", "qwen35moe-q4_k_m"])
 def test_memory_is_flat_over_ten_thousand_tokens(openvino, model):
+    lengths = random.Random(0).sample(range(1, 512), 50)
     with serve(openvino, model, *NO_COPIES) as server:
-        # This meets every bucket that the rest will.
-        prompts_of(1024, 2, 17, 65, 257, 514, 529, 577)(server)
+        # This meets every bucket that the rest will, and every shape: OpenVINO keeps kernels for each.
+        prompts_of(1024, 2, 17, 65, 257, 514, 529, 577, *lengths)(server)
         sizes = []
-        for length in random.Random(0).sample(range(1, 512), 50):
+        for length in lengths:
             server.complete(prompt(length), 200)
             sizes.append(server.process.resident_mib())
     print(f"resident MiB: {sizes[0]:.1f} at first, {max(sizes):.1f} at most, {sizes[-1]:.1f} at last")
@@ -40,7 +41,7 @@ def peak_mib(folder, target, model, depth):
     return peak
 
 
-@pytest.mark.parametrize(("model", "depth"), [("llama-f32", 16_384), ("gpt-oss-f32", 4096)])
+@pytest.mark.parametrize(("model", "depth"), [("llama-f32", 16_384), ("gptoss-f32", 4096)])
 def test_a_long_prompt_takes_little_more_on_portable_than_on_cpu(tmp_path, model, depth):
     """Each batch attends more cells than the last, so the heap cannot reuse what that one freed."""
     cpu, portable = (peak_mib(tmp_path, target, model, depth) for target in ("cpu", "portable"))

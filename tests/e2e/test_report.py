@@ -63,7 +63,8 @@ def cache_events(run):
 )
 def test_later_starts_hit_and_give_the_same_bits(openvino, model):
     expected, cold = add_one_and_one(openvino, model)
-    programs = 2 if openvino.target == "static" else 1  # The prompt and a single token.
+    # With static shapes: the prompt, a single token, and llama.cpp's warm-up if that chooses every expert.
+    programs = 2 + ("moe" in model) if openvino.target == "static" else 1
     assert cache_events(cold) == ["MISS", "WROTE"] * programs
     assert len(list((openvino.folder / "chosen").glob("*.ovcache"))) == programs
     assert not openvino.cache.exists()
