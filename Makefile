@@ -25,7 +25,7 @@ PYTHON ?= python3
 BIN := .deps/venv/bin
 INSTALL := $(PYTHON) -m tools.deps
 BUILD_DEPS := cmake $(if $(OpenVINO_DIR),,openvino) $(if $(LIBRARIES_ROOT),,libraries)
-TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) simde llama.cpp
+TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) simde opencl llama.cpp
 
 # Found packages are forgotten each time, so that a changed LIBRARIES_ROOT takes effect.
 CONFIGURE = $(BIN)/cmake --log-level=WARNING \

@@ -24,5 +24,6 @@ foreach(folder os base host graph kernels store lower runtime targets backend cl
     add_subdirectory(unit/${folder})
 endforeach()
 add_subdirectory(fuzz)
+add_subdirectory(gpu/drivers)
 add_subdirectory(inventory)
 add_subdirectory(stand_in)

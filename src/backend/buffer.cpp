@@ -2,15 +2,19 @@
 
 #include "backend/buffer.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "backend/boundary.h"
+#include "runtime/fork.h"
 
 namespace ggml_openvino::backend {
 namespace {
@@ -20,7 +24,7 @@ using host::GgmlBufferType;
 using host::GgmlTensor;
 
 struct Allocation {
-    const host::Host* host;
+    const Allocator* allocator;
     std::unique_ptr<runtime::Buffer> buffer;
 };
 
@@ -57,7 +61,7 @@ Allocations& allocations() {
 template <typename Work>
 void access(const GgmlBuffer* buffer, const Work& work) {
     const Allocation& allocation = allocations().find(buffer);
-    attempt(allocation.host, "access a buffer", [&] { work(*allocation.buffer); });
+    attempt(allocation.allocator->host, "access a buffer", [&] { work(*allocation.buffer); });
 }
 
 std::span<std::byte> part_of(const GgmlTensor* tensor, std::size_t at, std::size_t size) {
@@ -81,8 +85,33 @@ void clear(GgmlBuffer* buffer, std::uint8_t value) {
     access(buffer, [&](runtime::Buffer& ours) { ours.fill(ours.addresses(), value); });
 }
 
+void free_buffer(GgmlBuffer* buffer) {
+    Allocation allocation = allocations().remove(buffer);
+    if (runtime::has_lost_threads()) {
+        std::ignore = allocation.buffer.release();  // Freeing it may free programs, which would wait for ever.
+    }
+}
+
+std::size_t stored_size(const Allocator& allocator, const GgmlTensor& tensor) {
+    const std::size_t own = allocator.host->size_of(tensor);
+    if (allocator.target == nullptr || allocator.host->block_elements(tensor.type) == 1) {
+        return own;
+    }
+    const std::optional<formats::Format> format = formats::find_format(allocator.host->type_name(tensor.type));
+    return format ? std::max(own, allocator.target->stored_size(*format, tensor.ne)) : own;
+}
+
+host::Status book_tensor(GgmlBuffer* buffer, GgmlTensor* tensor) {
+    const Allocation& allocation = allocations().find(buffer);
+    return attempt(allocation.allocator->host, "place a tensor", [&] {
+        if (tensor->view_src == nullptr) {
+            allocation.buffer->book(stored_size(*allocation.allocator, *tensor));
+        }
+    });
+}
+
 constexpr GgmlBuffer::Vtable buffer_vtable{
-    .free_buffer = [](GgmlBuffer* buffer) { allocations().remove(buffer); },
+    .free_buffer = free_buffer,
     .get_base = [](GgmlBuffer* buffer) -> void* {
         return allocations().find(buffer).buffer->addresses().data();
     },
@@ -96,10 +125,10 @@ Allocator& allocator_of(GgmlBufferType* type) {
     return *reinterpret_cast<Allocator*>(type);
 }
 
-GgmlBuffer* give_to_host(Allocator& allocator, std::unique_ptr<runtime::Buffer> ours) {
-    GgmlBuffer* buffer =
-        allocator.host->make_buffer(&allocator.type, buffer_vtable, ours->addresses().size());
-    allocations().add(buffer, {allocator.host, std::move(ours)});
+GgmlBuffer* give_to_host(Allocator& allocator, std::unique_ptr<runtime::Buffer> ours,
+                         const GgmlBuffer::Vtable& vtable = buffer_vtable) {
+    GgmlBuffer* buffer = allocator.host->make_buffer(&allocator.type, vtable, ours->addresses().size());
+    allocations().add(buffer, {&allocator, std::move(ours)});
     return buffer;
 }
 
@@ -136,16 +165,27 @@ constexpr GgmlBufferType::Vtable type_vtable{
 
 Allocator make_allocator(const host::Host& host, host::GgmlDevice* owner, const char* name,
                          runtime::Target* target) {
+    GgmlBufferType::Vtable vtable = type_vtable;
+    vtable.get_alloc_size = [](GgmlBufferType* type, const GgmlTensor* tensor) {
+        return stored_size(allocator_of(type), *tensor);
+    };
+    return {host.lay_out(vtable, owner), &host, name, target};
+}
+
+Allocator make_borrower(const host::Host& host, host::GgmlDevice* owner, const char* name,
+                        runtime::Target* target) {
     return {host.lay_out(type_vtable, owner), &host, name, target};
 }
 
 GgmlBuffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, std::size_t largest_tensor) {
     const std::span memory(static_cast<std::byte*>(data), size);
+    GgmlBuffer::Vtable vtable = buffer_vtable;
+    vtable.init_tensor = book_tensor;
     GgmlBuffer* buffer = nullptr;
     attempt(allocator.host, "map a buffer", [&] {
         buffer = give_to_host(allocator, allocator.target != nullptr
                                              ? allocator.target->borrow(memory, largest_tensor)
-                                             : std::make_unique<runtime::HostBuffer>(memory));
+                                             : std::make_unique<runtime::HostBuffer>(memory), vtable);
     });
     return buffer;
 }

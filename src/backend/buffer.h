@@ -1,7 +1,6 @@
 #pragma once
 
-// Plain host memory, under a type of our own. The scheduler sends us the ops on weights of this type, and
-// none on the CPU's; and ggml's CPU backend can reach it, so refusing an op on state is safe.
+// Buffers under a type of our own. The scheduler sends us the ops on weights of this type, and none on the CPU's.
 
 #include <cstddef>
 
@@ -18,8 +17,13 @@ struct Allocator {
     runtime::Target* target;  ///< Null if the device is unusable.
 };
 
+/// Its tensors count for what they will take on the device, which is how `--fit` learns of that.
 Allocator make_allocator(const host::Host& host, host::GgmlDevice* owner, const char* name,
                          runtime::Target* target);
+
+/// The type for `borrow_buffer`. Its tensors lie where the host has them, and so count for their own size.
+Allocator make_borrower(const host::Host& host, host::GgmlDevice* owner, const char* name,
+                        runtime::Target* target);
 
 /// A buffer over memory that the caller keeps, such as a mapped GGUF.
 host::GgmlBuffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size,

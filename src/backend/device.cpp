@@ -21,8 +21,9 @@ struct DeviceState {
     Engine* engine;
     std::string failure;  ///< Why there is no engine.
     host::GgmlDevice device{};
-    Allocator allocator =
-        make_allocator(host, &device, name.c_str(), engine != nullptr ? engine->target.get() : nullptr);
+    runtime::Target* target = engine != nullptr ? engine->target.get() : nullptr;
+    Allocator allocator = make_allocator(host, &device, name.c_str(), target);
+    Allocator borrower = make_borrower(host, &device, name.c_str(), target);
     std::optional<runtime::Refusals> refusals{};
 };
 
@@ -51,9 +52,17 @@ void get_memory(host::GgmlDevice* device, std::size_t* free, std::size_t* total)
     }
 }
 
-/// Whatever it runs on, since llama.cpp offloads layers to no other type.
-host::DeviceType get_type(host::GgmlDevice* /*device*/) {
-    return host::DeviceType::gpu;
+/// A GPU whatever it runs on, since llama.cpp offloads layers to nothing else.
+host::DeviceType get_type(host::GgmlDevice* device) {
+    const runtime::Target* target = context_of(device).target;
+    return target != nullptr && target->device().gpu().integrated ? host::DeviceType::integrated_gpu
+                                                                  : host::DeviceType::gpu;
+}
+
+/// By this, llama.cpp knows a GPU that another backend offers too.
+const char* pci_id(host::GgmlDevice* device) {
+    const runtime::Target* target = context_of(device).target;
+    return target != nullptr && !target->device().gpu().pci_id.empty() ? target->device().gpu().pci_id.c_str() : nullptr;
 }
 
 void get_properties(host::GgmlDevice* device, host::DeviceProperties* properties) {
@@ -61,7 +70,7 @@ void get_properties(host::GgmlDevice* device, host::DeviceProperties* properties
     properties->description = describe(device);
     get_memory(device, &properties->memory_free, &properties->memory_total);
     properties->type = get_type(device);
-    properties->device_id = nullptr;
+    properties->device_id = pci_id(device);
     properties->caps = {.buffer_from_host_ptr = true, .mmap_support = true};
 }
 
@@ -96,12 +105,12 @@ constexpr host::GgmlDevice::Vtable vtable{
     .get_buffer_type = [](host::GgmlDevice* device) { return &context_of(device).allocator.type; },
     .buffer_from_host_ptr =
         [](host::GgmlDevice* device, void* data, std::size_t size, std::size_t largest) {
-            return borrow_buffer(context_of(device).allocator, data, size, largest);
+            return borrow_buffer(context_of(device).borrower, data, size, largest);
         },
     .supports_op = supports_op,
     // Claiming the CPU's buffers too would take over the layers that the user kept off this device.
     .supports_buft = [](host::GgmlDevice* device,
-                        host::GgmlBufferType* type) { return type == &context_of(device).allocator.type; },
+                        host::GgmlBufferType* type) { return type == &context_of(device).allocator.type || type == &context_of(device).borrower.type; },
 };
 
 }  // namespace

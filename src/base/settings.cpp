@@ -88,6 +88,15 @@ void read_target(Settings& into, std::string_view text, const Environment& /*env
     into.target = static_cast<TargetKind>(found - target_names.begin());
 }
 
+void read_requantize(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    const std::string form = lower_case(text);
+    if (form == "int4" || form == "int8") {
+        into.requantize = form == "int4" ? Requantize::int4 : Requantize::int8;
+    } else if (as_switch(text) != false) {
+        throw Error("'{}' is not a form of weights; use int4, int8 or off", text);
+    }
+}
+
 void read_cache_dir(Settings& into, std::string_view text, const Environment& environment) {
     const std::optional<bool> on = as_switch(text);
     if (!on) {
@@ -140,6 +149,9 @@ constexpr auto table = std::to_array<Setting>({
     {"TARGET", "", read_target,
      "How graphs are lowered: `cpu`, `portable` or `static`. If unset, the device decides."},
     {"PROPERTIES", "", read_properties, "OpenVINO properties for every program, as `KEY=VALUE,KEY=VALUE`."},
+    {"REQUANTIZE", "off", read_requantize,
+     "`int4` or `int8` trades accuracy for the form of weights that Intel recommends for a GPU or an NPU. The "
+     "`cpu` target has no use for it."},
     {"NPU_COMPILE_CONFIG", "", read_npu_options,
      "Options for the NPU's compiler: the property `NPU_COMPILATION_MODE_PARAMS`."},
     {"COMPILED_MODEL_CACHE_DIR", "on", read_cache_dir,

@@ -19,12 +19,16 @@ enum class TargetKind : std::uint8_t { cpu, portable, static_shapes };
 /// As users spell it: "cpu", "portable" or "static".
 std::string_view name(TargetKind target);
 
+/// The form of weights for which the user gives up their own codes.
+enum class Requantize : std::uint8_t { off, int4, int8 };
+
 /// The GGML_OPENVINO_* variables. Paths are absolute.
 struct Settings {
     std::vector<std::string> devices;                ///< Upper case. They may not exist.
     std::map<std::string, std::string> properties;   ///< For OpenVINO, by upper-case name.
     std::optional<TargetKind> target;                ///< Unset: chosen by the device.
     std::optional<std::filesystem::path> cache_dir;  ///< Unset: no disk cache.
+    Requantize requantize = Requantize::off;
     std::uint64_t cache_max_size = 0;
     bool cache_only = false;
     std::optional<std::filesystem::path> stats;

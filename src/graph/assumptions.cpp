@@ -73,8 +73,8 @@ std::optional<Order> Assumptions::find_order(Guard (*guard)(TensorId, const Orde
     return std::nullopt;
 }
 
-IndexMap Assumptions::index_map(const DenseView& from, const DenseView& to) {
-    std::int64_t grain = 0;
+IndexMap Assumptions::index_map(const DenseView& from, const DenseView& to, std::int64_t limit) {
+    std::int64_t grain = limit;
     for (const DenseView& view : {from, to}) {
         const auto narrow = [&](const Geometry& geometry) {
             grain = std::gcd(std::gcd(grain, view.strided(graph_, geometry).grain()),

@@ -48,8 +48,9 @@ public:
     /// The first order of the tensor's axes for which such a guard may be assumed.
     [[nodiscard]] std::optional<Order> find_order(Guard (*guard)(TensorId, const Order&), TensorId tensor);
 
-    /// The index map with the longest rows that have always been possible.
-    [[nodiscard]] IndexMap index_map(const DenseView& from, const DenseView& to);
+    /// The index map with the longest rows that have always been possible. They divide `limit`, unless that
+    /// is 0.
+    [[nodiscard]] IndexMap index_map(const DenseView& from, const DenseView& to, std::int64_t limit = 0);
 
     [[nodiscard]] std::vector<Guard> guards() const { return {guards_.begin(), guards_.end()}; }
 

@@ -7,15 +7,16 @@
 namespace ggml_openvino::graph {
 namespace {
 
-bool is_whole(const StridedLayout& strided, const Layout& layout, const Layout& root) {
-    return layout.elements() == root.elements() &&
-           (strided.empty() || (strided.packed() && layout.offset == 0));
+/// Whether the tensor has just the elements of its root from `begin` up to `end`, in order.
+bool runs_through(const StridedLayout& strided, const Layout& layout, std::int64_t begin, std::int64_t end) {
+    return layout.elements() == end - begin && (strided.empty() || (strided.packed() && strided.start == begin));
 }
 
 }  // namespace
 
 bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
     const auto strided = [&] { return StridedLayout(graph[a.tensor].type, geometry[a.tensor], order); };
+    const auto all = [&] { return geometry[graph[a.tensor].root].elements(); };
     switch (kind) {
         case Kind::equals:
             return geometry[a] == value;
@@ -31,8 +32,16 @@ bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
             return geometry[a] == geometry[b];
         case Kind::broadcasts:
             return geometry[a] == 1 || geometry[a] == geometry[b];
+        case Kind::within:
+            return geometry[a] <= geometry[b];
+        case Kind::multiple:
+            return geometry[b] > 0 && geometry[a] % geometry[b] == 0;
         case Kind::whole:
-            return is_whole(strided(), geometry[a.tensor], geometry[graph[a.tensor].root]);
+            return runs_through(strided(), geometry[a.tensor], 0, all());
+        case Kind::leads:
+            return runs_through(strided(), geometry[a.tensor], 0, geometry[b.tensor].elements());
+        case Kind::trails:
+            return runs_through(strided(), geometry[a.tensor], geometry[b.tensor].elements(), all());
         case Kind::nested:
             return strided().nested();
         case Kind::grained:

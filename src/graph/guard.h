@@ -21,11 +21,15 @@ struct Guard {
         divides,     ///< `value` divides `a`.
         same,        ///< `a` is `b`.
         broadcasts,  ///< `a` is 1 or `b`.
+        within,      ///< `a` is `b` or less.
+        multiple,    ///< `a` is a multiple of `b`.
         // These are about the tensor of `a`, with its axes in `order`.
         whole,    ///< It runs through all of its root's elements with no gaps.
         nested,   ///< See `StridedLayout::nested`.
         grained,  ///< `value` divides its `StridedLayout::grain`.
         alike,    ///< It has the layout of the tensor of `b`.
+        leads,    ///< It runs through its root's first elements, as many as the tensor of `b` has.
+        trails,   ///< It runs through all the others.
     };
 
     Kind kind = Kind::equals;
@@ -47,6 +51,8 @@ struct Guard {
     }
     static Guard same(Number a, Number b) { return {.kind = Kind::same, .a = a, .b = b}; }
     static Guard broadcasts(Number a, Number b) { return {.kind = Kind::broadcasts, .a = a, .b = b}; }
+    static Guard within(Number a, Number b) { return {.kind = Kind::within, .a = a, .b = b}; }
+    static Guard multiple(Number a, Number b) { return {.kind = Kind::multiple, .a = a, .b = b}; }
     static Guard whole(TensorId tensor, const Order& order = natural) {
         return {.kind = Kind::whole, .a = {tensor}, .order = order};
     }
@@ -57,6 +63,8 @@ struct Guard {
         return {.kind = Kind::grained, .a = {tensor}, .order = order, .value = grain};
     }
     static Guard alike(TensorId a, TensorId b) { return {.kind = Kind::alike, .a = {a}, .b = {b}}; }
+    static Guard leads(TensorId a, TensorId b) { return {.kind = Kind::leads, .a = {a}, .b = {b}}; }
+    static Guard trails(TensorId a, TensorId b) { return {.kind = Kind::trails, .a = {a}, .b = {b}}; }
 
     [[nodiscard]] bool holds(const Graph& graph, const Geometry& geometry) const;
 

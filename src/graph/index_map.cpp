@@ -48,6 +48,10 @@ private:
     std::int64_t grain_;
 };
 
+Index in_table(const Index& at, const RowOf& row_of) {
+    return {at[0], row_of ? row_of(at) : at[1], at[2], at[3]};
+}
+
 }  // namespace
 
 Index DenseView::sizes(const Geometry& geometry) const {
@@ -61,14 +65,14 @@ StridedLayout DenseView::strided(const Graph& graph, const Geometry& geometry) c
     return {graph[placed_as].type, geometry[placed_as], order};
 }
 
-RowIndices gather_indices(const IndexMap& index_map, const Graph& graph, const Geometry& geometry) {
+RowIndices gather_indices(const IndexMap& index_map, const Graph& graph, const Geometry& geometry, const RowOf& row_of) {
     const Array from(index_map.from, geometry, index_map.grain);
     const Array to(index_map.to, geometry, index_map.grain);
     const StridedLayout source = index_map.from.strided(graph, geometry);
     const StridedLayout wanted = index_map.to.strided(graph, geometry);
     RowIndices rows(static_cast<std::size_t>(to.rows()));
     to.for_rows([&](const Index& at) {
-        const std::optional<Index> found = source.locate(wanted.address(at));
+        const std::optional<Index> found = source.locate(wanted.address(in_table(at, row_of)));
         if (!found) {
             throw Error("t{} reaches outside t{}", index_map.to.tensor, index_map.from.tensor);
         }
@@ -84,13 +88,18 @@ ScatterIndices scatter_indices(const IndexMap& index_map, const Graph& graph, co
     const StridedLayout written = index_map.from.strided(graph, geometry);
     const StridedLayout view = index_map.to.strided(graph, geometry);
     ScatterIndices indices;
-    from.for_rows([&](const Index& at) {
-        const std::int64_t address = written.address({at[0], row_of ? row_of(at) : at[1], at[2], at[3]});
-        if (const std::optional<Index> found = view.locate(address)) {
-            indices.sources.push_back(from.row(at));
-            indices.destinations.push_back(to.row(*found));
+    const auto move = [&](const std::optional<Index>& source, const std::optional<Index>& destination) {
+        if (source && destination) {
+            indices.sources.push_back(from.row(*source));
+            indices.destinations.push_back(to.row(*destination));
         }
-    });
+    };
+    // Ids may repeat and have no order, so no address can be looked up in a view that has them.
+    if (index_map.to.ids != absent) {
+        to.for_rows([&](const Index& at) { move(written.locate(view.address(in_table(at, row_of))), at); });
+    } else {
+        from.for_rows([&](const Index& at) { move(at, view.locate(written.address(in_table(at, row_of)))); });
+    }
     if (index_map.from.capacity[0] != DenseView::unpadded) {
         const bool none = indices.sources.empty();
         const std::int32_t source = none ? static_cast<std::int32_t>(from.rows()) : indices.sources.back();

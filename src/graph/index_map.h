@@ -18,10 +18,10 @@ struct DenseView {
     static constexpr std::int64_t unpadded = -1;
 
     TensorId tensor = absent;
-    /// The tensor whose strides and offset give the elements' addresses: itself, or that which SET_ROWS
-    /// writes it to. If absent, an element's address is its place in ggml's order.
+    /// The tensor whose strides and offset give the elements' addresses: itself, or the table of a SET_ROWS or
+    /// a GET_ROWS. If absent, an element's address is its place in ggml's order.
     TensorId placed_as = absent;
-    TensorId ids = absent;  ///< For SET_ROWS: the rows of `placed_as` that are written.
+    TensorId ids = absent;  ///< With a table: the rows of it that are meant.
     Order order = natural;
     Index capacity{unpadded, unpadded, unpadded, unpadded};  ///< The array's sizes, by ggml's axis.
 
@@ -44,16 +44,17 @@ struct IndexMap {
 
 using RowIndices = std::vector<std::int32_t>;
 
+/// For the one view of an index map that has ids: given an index into it, the row of its table.
+using RowOf = std::function<std::int64_t(const Index&)>;
+
 /// For each row of `to`, the row of `from` that has the same address. Padding gets row 0.
-RowIndices gather_indices(const IndexMap& index_map, const Graph& graph, const Geometry& geometry);
+RowIndices gather_indices(const IndexMap& index_map, const Graph& graph, const Geometry& geometry,
+                          const RowOf& row_of = {});
 
 struct ScatterIndices {
     RowIndices sources;
     RowIndices destinations;
 };
-
-/// For SET_ROWS: given an index into `from`, the row that it is written to.
-using RowOf = std::function<std::int64_t(const Index&)>;
 
 /// The rows of `from` that land in `to`, and where.
 ///

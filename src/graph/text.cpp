@@ -100,6 +100,8 @@ std::string explain(const Guard& guard, const Geometry& geometry, const Bindings
             return fmt::format("{}, not a multiple of {}", fact(guard.a), guard.value);
         case Guard::Kind::same:
         case Guard::Kind::broadcasts:
+        case Guard::Kind::within:
+        case Guard::Kind::multiple:
             return fmt::format("{}, while {}", fact(guard.a), fact(guard.b));
         case Guard::Kind::whole:
             return lies("is not the whole of its memory, in order");
@@ -107,6 +109,10 @@ std::string explain(const Guard& guard, const Geometry& geometry, const Bindings
             return lies(fmt::format("does not have its axes in the order {}", guard.order));
         case Guard::Kind::grained:
             return lies(fmt::format("is not made of aligned runs of {} elements", guard.value));
+        case Guard::Kind::leads:
+            return lies(fmt::format("is not as much of the start of its memory as {} would fill", label(guard.b.tensor, bindings)));
+        case Guard::Kind::trails:
+            return lies(fmt::format("is not what {} would leave of its memory", label(guard.b.tensor, bindings)));
         case Guard::Kind::alike:
             break;
     }

@@ -16,7 +16,7 @@ inline constexpr std::size_t max_params = 16;
 enum class Status : int { alloc_failed = -2, failed = -1, success = 0, aborted = 1 };
 enum class LogLevel : int { debug = 1, info = 2, warning = 3, error = 4 };
 enum class Usage : int { any = 0, weights = 1, compute = 2 };
-enum class DeviceType : int { cpu = 0, gpu = 1 };
+enum class DeviceType : int { cpu = 0, gpu = 1, integrated_gpu = 2 };
 
 struct GgmlBackend;
 struct GgmlBuffer;
@@ -86,7 +86,7 @@ struct GgmlBufferType {
         GgmlBuffer* (*alloc_buffer)(GgmlBufferType*, std::size_t size) = nullptr;
         std::size_t (*get_alignment)(GgmlBufferType*) = nullptr;
         std::size_t (*get_max_size)(GgmlBufferType*) = nullptr;
-        Unused get_alloc_size = nullptr;
+        std::size_t (*get_alloc_size)(GgmlBufferType*, const GgmlTensor*) = nullptr;
         bool (*is_host)(GgmlBufferType*) = nullptr;
     };
 
@@ -96,7 +96,7 @@ struct GgmlBufferType {
         Unused alloc_buffer_n = nullptr;
         decltype(Vtable::get_alignment) get_alignment = nullptr;
         decltype(Vtable::get_max_size) get_max_size = nullptr;
-        Unused get_alloc_size = nullptr;
+        decltype(Vtable::get_alloc_size) get_alloc_size = nullptr;
         Unused get_alloc_size_n = nullptr;
         decltype(Vtable::is_host) is_host = nullptr;
     };
@@ -122,7 +122,7 @@ struct GgmlBuffer {
     struct Vtable {
         void (*free_buffer)(GgmlBuffer*) = nullptr;
         void* (*get_base)(GgmlBuffer*) = nullptr;
-        Unused init_tensor = nullptr;
+        Status (*init_tensor)(GgmlBuffer*, GgmlTensor*) = nullptr;
         void (*memset_tensor)(GgmlBuffer*, GgmlTensor*, std::uint8_t value, std::size_t at,
                               std::size_t size) = nullptr;
         void (*set_tensor)(GgmlBuffer*, GgmlTensor*, const void* data, std::size_t at,

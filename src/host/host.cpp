@@ -52,6 +52,7 @@ void Host::bind() {
     resolve("ggml_type_name", type_name_);
     resolve("ggml_blck_size", block_elements_);
     resolve("ggml_type_size", block_bytes_);
+    resolve("ggml_nbytes", size_of_);
     resolve("ggml_log_internal", log_);
     resolve("ggml_backend_buffer_init", buffer_init_);
     resolve("ggml_backend_buffer_is_host", buffer_is_host_);
@@ -139,6 +140,7 @@ GgmlBufferType Host::lay_out(const GgmlBufferType::Vtable& vtable, GgmlDevice* d
                                          .alloc_buffer = vtable.alloc_buffer,
                                          .get_alignment = vtable.get_alignment,
                                          .get_max_size = vtable.get_max_size,
+                                         .get_alloc_size = vtable.get_alloc_size,
                                          .is_host = vtable.is_host};
     return {.api3 = {spread, device, nullptr}};
 }

@@ -63,6 +63,7 @@ public:
     [[nodiscard]] std::string_view type_name(int type) const { return type_name_(type); }
     [[nodiscard]] std::int64_t block_elements(int type) const { return block_elements_(type); }
     [[nodiscard]] std::size_t block_bytes(int type) const { return block_bytes_(type); }
+    [[nodiscard]] std::size_t size_of(const GgmlTensor& tensor) const { return size_of_(&tensor); }
 
     /// How the host decodes the type of this name. Null if it has none with such blocks. Finds only types
     /// that every supported host has.
@@ -108,6 +109,7 @@ private:
     const char* (*type_name_)(int type) = nullptr;
     std::int64_t (*block_elements_)(int type) = nullptr;
     std::size_t (*block_bytes_)(int type) = nullptr;
+    std::size_t (*size_of_)(const GgmlTensor*) = nullptr;
     void (*log_)(LogLevel, const char* format, ...) = nullptr;
     GgmlBuffer* (*buffer_init_)(GgmlBufferType*, GgmlBuffer::PaddedVtable, void* context,
                                 std::size_t size) = nullptr;

@@ -9,6 +9,7 @@
 #include <openvino/op/range.hpp>
 #include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/reduce_sum.hpp>
+#include <openvino/op/reshape.hpp>
 #include <openvino/op/select.hpp>
 #include <openvino/op/squeeze.hpp>
 #include <openvino/op/unsqueeze.hpp>
@@ -21,6 +22,10 @@ using namespace ov::op;
 
 Value arranged(const Value& x, const std::vector<Value>& sizes) {
     return reshape(x, concat(sizes, 0));
+}
+
+Value reshape_keeping(const Value& x, const std::vector<std::int32_t>& pattern) {
+    return make<v1::Reshape>(x, integers(pattern), /*special_zero=*/true);
 }
 
 Value flat(const Value& x) {

@@ -16,6 +16,9 @@ class Lowering;
 /// `x` in the shape that the sizes make up, outermost first.
 Value arranged(const Value& x, const std::vector<Value>& sizes);
 
+/// As `reshape`, where a 0 stands for the size that `x` has along the same axis.
+Value reshape_keeping(const Value& x, const std::vector<std::int32_t>& pattern);
+
 Value flat(const Value& x);
 Value squeeze(const Value& x, const std::vector<std::int32_t>& axes);
 Value unsqueeze(const Value& x, const std::vector<std::int32_t>& axes);

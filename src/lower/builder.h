@@ -5,6 +5,8 @@
 // lowered.
 
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "formats/id_kind.h"
 #include "graph/geometry.h"
@@ -34,11 +36,11 @@ public:
 
     [[nodiscard]] virtual Policy policy() const = 0;
 
-    /// A vector of i32 that starts with the run's `graph::Geometry`.
-    [[nodiscard]] virtual Value geometry() const = 0;
+    /// A vector of i32 with these numbers of the run's `graph::Geometry`, of which there are four at most.
+    virtual Value look_up(const std::vector<graph::Number>& numbers) = 0;
 
-    /// A vector of the run's `graph::Capture::runtime_scalars`.
-    [[nodiscard]] virtual Value runtime_scalars() const = 0;
+    /// One of the run's `graph::Capture::runtime_scalars`.
+    virtual Value runtime_scalar(std::int32_t index) = 0;
 
     /// Offers the builder a node, before its plain decomposition gets it. Returns whether it has lowered the
     /// node. It may lower a pattern that starts there, by claiming the later nodes: see `Lowering::claim`.

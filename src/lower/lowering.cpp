@@ -14,7 +14,7 @@ Lowering::Lowering(const graph::Graph& graph, graph::Assumptions& assumptions, B
     : graph_(graph),
       assumptions_(assumptions),
       builder_(builder),
-      sizes_(assumptions, builder.geometry(), builder.policy().pads) {}
+      sizes_(assumptions, builder, builder.policy().pads) {}
 
 Value Lowering::read(graph::TensorId tensor) {
     return sizes_.fitted(builder_.read(tensor), tensor);
@@ -23,10 +23,6 @@ Value Lowering::read(graph::TensorId tensor) {
 Value Lowering::read_ids(const graph::Node& node, std::size_t source, graph::Number count,
                          formats::IdKind kind) {
     return sizes_.fitted(builder_.read_ids(node, source, count, kind), node.sources.at(source));
-}
-
-Value Lowering::runtime_scalar(std::int32_t index) const {
-    return gather(builder_.runtime_scalars(), integer(index), 0);
 }
 
 std::vector<Value> Lowering::shared(const CseKey& key, const std::function<std::vector<Value>()>& build) {

@@ -42,7 +42,7 @@ public:
     void write(graph::TensorId tensor, const Value& value) { builder_.write(tensor, value); }
 
     /// One of the capture's `runtime_scalars`.
-    [[nodiscard]] Value runtime_scalar(std::int32_t index) const;
+    Value runtime_scalar(std::int32_t index) { return builder_.runtime_scalar(index); }
 
     /// Builds values once for all the nodes that have the same key.
     std::vector<Value> shared(const CseKey& key, const std::function<std::vector<Value>()>& build);

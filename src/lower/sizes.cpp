@@ -69,15 +69,21 @@ std::vector<std::int64_t> Sizes::known(TensorId tensor, const Order& order) {
     return shape;
 }
 
-Value Sizes::look_up(const std::vector<Number>& numbers) {
+Value numbers_in(const Value& geometry, const std::vector<Number>& numbers) {
     std::vector<std::int32_t> words;
     words.reserve(numbers.size());
     for (const Number number : numbers) {
-        assumptions_.require(Guard::at_most(number, largest_size));
         // The low half of the 64-bit number.
         words.push_back(2 * (number.tensor * graph::Layout::numbers + number.field));
     }
-    return gather(geometry_, integers(words), 0);
+    return gather(geometry, integers(words), 0);
+}
+
+Value Sizes::look_up(const std::vector<Number>& numbers) {
+    for (const Number number : numbers) {
+        assumptions_.require(Guard::at_most(number, largest_size));
+    }
+    return builder_.look_up(numbers);
 }
 
 Value Sizes::read(TensorId tensor, const Axes& axes) {

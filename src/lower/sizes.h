@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "graph/assumptions.h"
+#include "lower/builder.h"
 #include "lower/rule.h"
 #include "lower/value.h"
 
@@ -15,7 +16,7 @@ namespace ggml_openvino::lower {
 
 /// Tensor sizes as OpenVINO sees them. Axes are ggml's.
 ///
-/// With dynamic shapes, a size is a constant where the number is fixed, else read from the geometry input.
+/// With dynamic shapes, a size is a constant where the number is fixed, else looked up in each run.
 /// With static ones each is a constant, and a value may be larger than its tensor: the elements come first
 /// along each axis, and what follows them is padding.
 class Sizes {
@@ -23,8 +24,8 @@ public:
     using Axes = std::vector<int>;
     static Axes all_axes() { return {3, 2, 1, 0}; }
 
-    Sizes(graph::Assumptions& assumptions, Value geometry, bool pads = false)
-        : assumptions_(assumptions), geometry_(std::move(geometry)), pads_(pads) {}
+    Sizes(graph::Assumptions& assumptions, Builder& builder, bool pads = false)
+        : assumptions_(assumptions), builder_(builder), pads_(pads) {}
 
     [[nodiscard]] bool pads() const { return pads_; }
     void allow_padding(Padded padded) { padded_ = padded; }
@@ -93,9 +94,12 @@ private:
     bool padding_trails(graph::TensorId tensor, const graph::Order& order);
 
     graph::Assumptions& assumptions_;
-    Value geometry_;
+    Builder& builder_;
     bool pads_;
     Padded padded_ = Padded::all;
 };
+
+/// `Builder::look_up` in a vector of i32 that starts with the bytes of the geometry.
+Value numbers_in(const Value& geometry, const std::vector<graph::Number>& numbers);
 
 }  // namespace ggml_openvino::lower

@@ -86,6 +86,10 @@ Value to_f32(const Value& x) {
     return make<v0::Convert>(x, ov::element::f32);
 }
 
+Value converted(const Value& x, const ov::element::Type& type) {
+    return x.get_element_type() == type ? x : make<v0::Convert>(x, type);
+}
+
 Value reshape(const Value& x, const Value& shape) {
     return make<v1::Reshape>(x, shape, /*special_zero=*/false);
 }

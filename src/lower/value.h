@@ -47,6 +47,9 @@ Value maximum(const Value& a, const Value& b);
 Value minimum(const Value& a, const Value& b);
 Value to_f32(const Value& x);
 
+/// Adds no op if `x` has the type already.
+Value converted(const Value& x, const ov::element::Type& type);
+
 // Axes below are OpenVINO's.
 
 Value reshape(const Value& x, const Value& shape);

@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -63,6 +66,12 @@ void apply_limit(const fs::path& group, const CgroupVersion& version, SystemMemo
     }
 }
 
+std::span<std::byte> whole_pages_in(std::span<std::byte> memory) {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const std::size_t before = std::min(-reinterpret_cast<std::uintptr_t>(memory.data()) % page, memory.size());
+    return memory.subspan(before, (memory.size() - before) / page * page);
+}
+
 }  // namespace
 
 SystemMemory system_memory(const fs::path& root) {
@@ -88,6 +97,34 @@ SystemMemory system_memory(const fs::path& root) {
 std::shared_ptr<void> allocate_aligned(std::size_t size, std::size_t alignment) {
     void* data = nullptr;
     return posix_memalign(&data, alignment, size) == 0 ? std::shared_ptr<void>(data, std::free) : nullptr;
+}
+
+std::shared_ptr<void> allocate_pages(std::size_t size) {
+    size = std::max<std::size_t>(size, 1);
+    void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return data != MAP_FAILED ? std::shared_ptr<void>(data, [size](void* start) { munmap(start, size); }) : nullptr;
+}
+
+void clear_pages(std::span<std::byte> memory) {
+    const std::span<std::byte> pages = whole_pages_in(memory);
+    // Pages that the host has locked cannot be given back.
+    if (pages.empty() || madvise(pages.data(), pages.size(), MADV_DONTNEED) != 0) {
+        std::ranges::fill(memory, std::byte{});
+        return;
+    }
+    std::fill(memory.data(), pages.data(), std::byte{});
+    std::fill(pages.data() + pages.size(), memory.data() + memory.size(), std::byte{});
+}
+
+void seal_pages(std::span<std::byte> memory) {
+    const std::span<std::byte> pages = whole_pages_in(memory);
+    madvise(pages.data(), pages.size(), MADV_DONTNEED);
+    mprotect(pages.data(), pages.size(), PROT_NONE);
+}
+
+void unseal_pages(std::span<std::byte> memory) {
+    const std::span<std::byte> pages = whole_pages_in(memory);
+    mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE);
 }
 
 void release_free_heap() {
@@ -117,5 +154,16 @@ void release_pages(const std::vector<std::span<const std::byte>>& regions) {
         }
     }
 }
+
+PageSweeper::PageSweeper(std::span<const std::byte> region)
+    : thread_([region](const std::stop_token& stop) {
+          constexpr std::chrono::milliseconds interval(10);
+          std::mutex mutex;
+          std::condition_variable_any alarm;
+          for (bool last = false; !last; release_pages({region})) {
+              std::unique_lock lock(mutex);
+              last = alarm.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });
+          }
+      }) {}
 
 }  // namespace ggml_openvino::os

@@ -26,6 +26,10 @@ public:
     virtual void read(std::span<const std::byte> part, void* into) const = 0;
     virtual void write(std::span<std::byte> part, const void* from) = 0;
     virtual void fill(std::span<std::byte> part, std::uint8_t value) = 0;
+
+    /// The host has put a tensor into borrowed memory, and the device will need so many bytes for it. Much of
+    /// such memory may belong to other devices.
+    virtual void book(std::size_t /*size*/) {}
 };
 
 /// Plain host memory.

@@ -6,9 +6,11 @@
 #include <openvino/core/version.hpp>
 #include <openvino/runtime/core.hpp>
 #include <openvino/runtime/intel_gpu/properties.hpp>
+#include <openvino/runtime/intel_gpu/remote_properties.hpp>
 #include <openvino/runtime/intel_npu/properties.hpp>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <limits>
 #include <utility>
@@ -19,6 +21,7 @@
 #include "os/cpu.h"
 #include "os/memory.h"
 #include "runtime/fork.h"
+#include "runtime/opencl.h"
 #include "runtime/properties.h"
 
 namespace ggml_openvino::runtime {
@@ -39,6 +42,25 @@ void check_exists(const ov::Core& core, const std::string& name) {
     }
 }
 
+bool lists(const ov::Core& core, const std::string& name, const std::string& capability) {
+    return std::ranges::count(core.get_property(name, ov::device::capabilities), capability) > 0;
+}
+
+Device::Gpu examine_gpu(const ov::Core& core, const std::string& name) {
+    Device::Gpu gpu{.integrated = core.get_property(name, ov::device::type) == ov::device::Type::INTEGRATED,
+                    .matrix_engines = lists(core, name, ov::intel_gpu::capability::HW_MATMUL),
+                    .unified_memory = lists(core, name, ov::intel_gpu::capability::USM_MEMORY),
+                    .pci_id = {}};
+    const std::string version = core.get_property(name, ov::intel_gpu::uarch_version);
+    std::from_chars(version.data(), version.data() + version.size(), gpu.generation);
+    // All zeros are the host bridge's address, and stand for none.
+    if (const auto [domain, bus, device, function] = core.get_property(name, ov::device::pci_info);
+        (domain | bus | device | function) != 0) {
+        gpu.pci_id = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+    }
+    return gpu;
+}
+
 }  // namespace
 
 Device::Device(const Settings& settings, std::size_t index)
@@ -46,11 +68,19 @@ Device::Device(const Settings& settings, std::size_t index)
     check_exists(*core_, name_);
     properties_ = properties_for(*core_, name_, settings.properties);
     description_ = trimmed(core_->get_property(name_, ov::device::full_name));
+    if (is_gpu()) {
+        gpu_ = examine_gpu(*core_, name_);
+    }
 }
 
 bool Device::has_f16() const {
     // The CPU lists FP16 only where it can also compute in it.
-    return is_cpu() || std::ranges::count(core_->get_property(name_, ov::device::capabilities), "FP16") > 0;
+    return is_cpu() || lists(*core_, name_, ov::device::capability::FP16);
+}
+
+bool Device::computes_in_f16() const {
+    const auto hint = properties_.find(ov::hint::inference_precision.name());
+    return has_f16() && (hint == properties_.end() || ov::Any(hint->second).as<ov::element::Type>() == ov::element::f16);
 }
 
 Device::Memory Device::memory() const {
@@ -72,6 +102,9 @@ Device::Memory Device::memory() const {
         used = core_->get_property(name_, ov::intel_npu::device_alloc_mem_size);
     }
     found.free = found.total - std::min(found.total, used);
+    if (gpu_.integrated) {
+        found.free = std::min(found.free, os::system_memory().available);
+    }
     return found;
 }
 
@@ -81,10 +114,26 @@ void Device::add_extension(const std::shared_ptr<ov::Extension>& extension) {
 
 ov::Tensor Device::allocate(const ov::element::Type& type, const ov::Shape& shape) const {
     if (is_gpu()) {
-        const ov::RemoteTensor remote = core_->get_default_context(name_).create_tensor(type, shape);
+        ov::AnyMap kind;
+        if (gpu_.unified_memory) {
+            kind.insert(ov::intel_gpu::shared_mem_type(ov::intel_gpu::SharedMemType::USM_DEVICE_BUFFER));
+        }
+        const ov::RemoteTensor remote = core_->get_default_context(name_).create_tensor(type, shape, kind);
         return static_cast<const ov::Tensor&>(remote);
     }
     return {type, shape};
+}
+
+ov::Tensor Device::part_of(const ov::Tensor& whole, std::size_t offset, const ov::element::Type& type,
+                           const ov::Shape& shape) const {
+    using namespace ov::intel_gpu;
+    if (!whole.is<ov::RemoteTensor>()) {
+        return {type, shape, static_cast<std::byte*>(const_cast<void*>(whole.data())) + offset};
+    }
+    auto* start = static_cast<std::byte*>(whole.as<ov::RemoteTensor>().get_params().at(mem_handle.name()).as<gpu_handle_param>());
+    const ov::RemoteTensor part = core_->get_default_context(name_).create_tensor(
+        type, shape, {shared_mem_type(SharedMemType::USM_USER_BUFFER), mem_handle(static_cast<gpu_handle_param>(start + offset))});
+    return static_cast<const ov::Tensor&>(part);
 }
 
 std::string Device::hardware() const {
@@ -115,13 +164,17 @@ std::vector<store::Part> Device::key_parts(std::string_view target) const {
     if (profiling_ && !is_cpu()) {
         properties.emplace_back("PERF_COUNT=YES");
     }
-    return {
+    std::vector<store::Part> parts{
         {"plug-in build", os::build_id()},
         {"OpenVINO version", ov::get_openvino_version().buildNumber},
         {"device", fmt::format("{} ({})", name_, hardware())},
         {"target", std::string(target)},
         {"compile properties", fmt::format("{}", fmt::join(properties, ","))},
     };
+    if (is_gpu()) {
+        parts.push_back({"driver version", opencl_driver_version(core_->get_default_context(name_))});
+    }
+    return parts;
 }
 
 Exporter Device::compile(std::shared_ptr<ov::Model> model) const {

@@ -45,12 +45,29 @@ public:
     [[nodiscard]] bool is_gpu() const { return name_.starts_with("GPU"); }
     [[nodiscard]] bool has_f16() const;
 
+    /// Whether programs are compiled to compute in f16, by the user's choice or by default.
+    [[nodiscard]] bool computes_in_f16() const;
+
+    /// What else there is to know of a GPU. Other devices have the defaults.
+    struct Gpu {
+        bool integrated = false;
+        bool matrix_engines = false;  ///< XMX.
+        bool unified_memory = false;  ///< USM, in which a part of an allocation can be a tensor of its own.
+        int generation = 0;           ///< 12 for Alchemist and Meteor Lake, 20 for Battlemage and Lunar Lake.
+        std::string pci_id;           ///< As in 0000:00:02.0. Empty if the driver does not tell.
+    };
+    [[nodiscard]] const Gpu& gpu() const { return gpu_; }
+
     [[nodiscard]] Memory memory() const;
 
     void add_extension(const std::shared_ptr<ov::Extension>& extension);
 
     /// In the device's own memory, if it has any.
     [[nodiscard]] ov::Tensor allocate(const ov::element::Type& type, const ov::Shape& shape) const;
+
+    /// A tensor over a part of one from `allocate`, which must outlive it. That needs unified memory.
+    [[nodiscard]] ov::Tensor part_of(const ov::Tensor& whole, std::size_t offset, const ov::element::Type& type,
+                                     const ov::Shape& shape) const;
 
     /// What every blob of the target of this name depends on.
     [[nodiscard]] std::vector<store::Part> key_parts(std::string_view target) const;
@@ -67,6 +84,7 @@ private:
     std::shared_ptr<ov::Core> core_;
     std::string name_;
     std::string description_;
+    Gpu gpu_;
     bool profiling_;
     std::map<std::string, std::string> properties_;
 };

@@ -14,6 +14,16 @@
 
 namespace ggml_openvino::runtime {
 
+ProgramCache::ProgramCache(Target& target, const Settings& settings, Gauge memory)
+    : target_(target), memory_(std::move(memory)), compiler_(target, settings) {
+    target_.on_weights_freed([this](const Digest& weights) { drop_programs_of(weights); });
+}
+
+void ProgramCache::drop_programs_of(const Digest& weights) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(live_, [&](const Live& live) { return live.key.weights == weights; });
+}
+
 void ProgramCache::attach() {
     const std::scoped_lock lock(mutex_);
     ++streams_;
@@ -35,7 +45,7 @@ void ProgramCache::observe(const graph::Capture& capture) {
 }
 
 std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int threads,
-                                            const Siblings& siblings) {
+                                            const Siblings& siblings) try {
     ProgramKey key;
     {
         const Stopwatch stopwatch(counters().dispatch_ns);
@@ -64,6 +74,8 @@ std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int t
         return program;
     }
     return add(key, compiler_.compile(search));
+} catch (const LowerAgain&) {
+    return find(capture, threads, siblings);
 }
 
 std::shared_ptr<Program> ProgramCache::find_stored(Compiler::Search& search) {

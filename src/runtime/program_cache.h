@@ -29,8 +29,10 @@ public:
 
     ProgramCache(Target& target, const Settings& settings)
         : ProgramCache(target, settings, [&target] { return target.memory(); }) {}
-    ProgramCache(Target& target, const Settings& settings, Gauge memory)
-        : target_(target), memory_(std::move(memory)), compiler_(target, settings) {}
+    ProgramCache(Target& target, const Settings& settings, Gauge memory);
+    ProgramCache(const ProgramCache&) = delete;
+    ProgramCache& operator=(const ProgramCache&) = delete;
+    ~ProgramCache() { target_.on_weights_freed({}); }
 
     [[nodiscard]] Target& target() const { return target_; }
 
@@ -59,6 +61,7 @@ private:
         std::uint64_t last_use = 0;
     };
 
+    void drop_programs_of(const Digest& weights);
     std::shared_ptr<Program> find_live(const ProgramKey& key, const graph::Capture& capture);
     std::shared_ptr<Program> find_stored(Compiler::Search& search);
     std::shared_ptr<Program> add(const ProgramKey& key, std::shared_ptr<Program> program);

@@ -72,9 +72,12 @@ Properties properties_for(ov::Core& core, const std::string& device, Properties 
             throw Error("GGML_OPENVINO_PROPERTIES: {} cannot be '{}': {}", property, value, error.what());
         }
     }
-    // The defaults are bf16 and f16, which are outside the accuracy limits. An NPU has no f32.
+    // A CPU's default may be bf16, which is outside the accuracy limits. A GPU's tuned kernels need f16, and an
+    // NPU has nothing else.
     if (!device.starts_with("NPU")) {
-        chosen.emplace(ov::hint::inference_precision.name(), "f32");
+        const bool f16 = device.starts_with("GPU") &&
+                         std::ranges::count(core.get_property(device, ov::device::capabilities), "FP16") > 0;
+        chosen.emplace(ov::hint::inference_precision.name(), f16 ? "f16" : "f32");
         chosen.emplace(ov::num_streams.name(), "1");
     }
     return chosen;

@@ -107,8 +107,18 @@ void Stream::compute(const host::GgmlGraph& split) {
     }
 }
 
+void Stream::bring_to_host(const host::GgmlTensor& tensor) {
+    programs_.target().bring_to_host(host::bytes_of(tensor.view_src != nullptr ? *tensor.view_src : tensor));
+}
+
 void Stream::pass_on(host::GgmlTensor& node) {
     const host::CpuBackend& backend = cpu_backend_ ? *cpu_backend_ : cpu_backend_.emplace(host_);
+    bring_to_host(node);
+    for (const host::GgmlTensor* source : node.src) {
+        if (source != nullptr) {
+            bring_to_host(*source);
+        }
+    }
     backend.compute(node, std::max(options_.threads, 1));
     programs_.target().note_write(host::bytes_of(node.view_src != nullptr ? *node.view_src : node));
 }
@@ -139,6 +149,9 @@ void Stream::run(Piece& piece) {
     }
 
     if (settings_.debug_input) {
+        for (const graph::TensorId root : capture.graph.given()) {
+            bring_to_host(*capture.bindings[static_cast<std::size_t>(root)]);
+        }
         log_inputs(capture);
     }
     program->run(capture, options_);

@@ -52,6 +52,7 @@ private:
 
     [[nodiscard]] ProgramCache::Siblings siblings_of(const Piece& piece) const;
     void run(Piece& piece);
+    void bring_to_host(const host::GgmlTensor& tensor);
     void pass_on(host::GgmlTensor& node);
 
     const host::Host& host_;

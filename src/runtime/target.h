@@ -7,14 +7,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/digest.h"
+#include "formats/format.h"
 #include "graph/assumptions.h"
 #include "graph/capture.h"
 #include "lower/lower.h"
@@ -31,6 +34,10 @@ struct ProgramKey {
 
     bool operator==(const ProgramKey&) const = default;
 };
+
+/// From `Target::load`: the model came out wrong, and the target will lower this graph in another way from now
+/// on. It is no `std::exception`, since it is no failure.
+struct LowerAgain {};
 
 /// A blob that a target has loaded. It holds no state, and any number of threads may run it.
 class Executable {
@@ -77,13 +84,21 @@ public:
         return std::make_unique<HostBuffer>(memory);
     }
 
+    /// What the device needs for a tensor of weights, or 0 if that is just the tensor's own size.
+    [[nodiscard]] virtual std::size_t stored_size(formats::Format /*format*/, const graph::Index& /*sizes*/) const {
+        return 0;
+    }
+
+    /// This part of a buffer is about to be used through its addresses.
+    virtual void bring_to_host(std::span<const std::byte> /*bytes*/) {}
+
     /// ggml's CPU backend has computed a refused op into this part of a buffer.
     virtual void note_write(std::span<const std::byte> /*bytes*/) {}
 
     // Keys
 
-    /// All that a blob depends on, other than its `ProgramKey` and its guards.
-    [[nodiscard]] virtual std::vector<store::Part> key_parts() const = 0;
+    /// All that a blob for the graph depends on, other than its `ProgramKey` and its guards.
+    [[nodiscard]] virtual std::vector<store::Part> key_parts(const graph::Graph& graph) const = 0;
 
     [[nodiscard]] virtual ProgramKey program_key(const graph::Capture& capture) {
         return {capture.graph.digest(), std::nullopt};
@@ -105,6 +120,10 @@ public:
     /// A program is about to be imported or compiled, so the host's copy of its weights may be paged out.
     virtual void release_weights(const graph::Capture& /*capture*/) const {}
 
+    /// `listener` is given a `ProgramKey::weights` when the host has freed the last copy of those.
+    using WeightsListener = std::function<void(const Digest&)>;
+    void on_weights_freed(WeightsListener listener) { weights_freed_ = std::move(listener); }
+
     // Programs
 
     /// The most programs that the device's driver can have loaded.
@@ -124,6 +143,7 @@ public:
 
 protected:
     Device device_;
+    WeightsListener weights_freed_;
 };
 
 /// Why the op has no rule or the target does not run it, or nothing if it runs.

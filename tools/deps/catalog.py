@@ -4,7 +4,7 @@ import os
 from datetime import date
 from pathlib import Path
 
-from tools.deps.installers import CondaPrefix, Installer, PipFolder, Venv, VenvPackages
+from tools.deps.installers import CondaPrefix, Installer, PipFolder, PipPrefix, Venv, VenvPackages
 from tools.paths import DEPS, ROOT
 from tools.stamps import once
 
@@ -47,6 +47,7 @@ CATALOG: dict[str, Installer] = {
     "whisper.cpp": CondaPrefix(("whisper.cpp ==1.8.3",)),
     "ollama-0.24": CondaPrefix(("ollama ==0.24.0 cpu*",)),
     "opencl": CondaPrefix(("clhpp ==2.0.16", "opencl-headers ==2025.06.13", "ocl-icd ==2.3.4")),
+    "intel-opencl-cpu": PipPrefix(("intel-opencl-rt==2026.2.1", "intel-cmplr-lib-rt==2026.2.1")),
     "llama-cpp-python": PipFolder(_LLAMA_CPP_PYTHON, cmake_args=_LIBRARIES_ONLY),
     # The day is part of its recipe.
     "llama-cpp-python-newest": PipFolder(

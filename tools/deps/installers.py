@@ -90,6 +90,18 @@ class PipFolder(Installer):
 
 
 @dataclass
+class PipPrefix(Installer):
+    """PyPI packages that are shared libraries, which pip puts into a prefix's `lib`."""
+
+    requirements: tuple[str, ...]
+    needs: tuple[str, ...] = ("venv",)
+
+    def install(self, folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        _pip_install("--ignore-installed", "--prefix", folder, *self.requirements)
+
+
+@dataclass
 class CondaPrefix(Installer):
     """conda-forge packages in a prefix of their own."""
 

@@ -1,4 +1,4 @@
-"""Random K-quant blocks whose values have mean 0 and a chosen deviation.
+"""Random quantized blocks whose values have mean 0 and a chosen deviation.
 
 Drawing the blocks takes seconds where quantizing a billion random floats takes minutes.
 """
@@ -10,8 +10,18 @@ _BLOCK = 256
 # The root mean square of sub-block scales, drawn evenly from 32 to 63.
 _SCALE_RMS = 48.4
 
+# Eight blocks, so that all formats here have as many elements.
+_Q4_0 = np.dtype([("blocks", [("d", "<f2"), ("quants", "u1", 16)], 8)])
 _Q4_K = np.dtype([("d", "<f2"), ("dmin", "<f2"), ("scales", "u1", 12), ("quants", "u1", 128)])
 _Q6_K = np.dtype([("quants", "u1", 192), ("scales", "i1", 16), ("d", "<f2")])
+
+
+def random_q4_0(rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> NDArray[np.uint8]:
+    """A value is `d * (q - 8)`, with q from 0 to 15. Signed scales cancel its bias."""
+    blocks = _random_blocks(rng, shape, _Q4_0)
+    signs = rng.integers(0, 2, (*blocks.shape, 8), dtype=np.int8) * 2 - 1
+    blocks["blocks"]["d"] = signs * deviation / np.arange(16).std()
+    return blocks.view(np.uint8)
 
 
 def random_q4_k(rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> NDArray[np.uint8]:

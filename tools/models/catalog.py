@@ -30,7 +30,7 @@ from tools.models import (
     writer,
 )
 from tools.models.design import Design
-from tools.models.designs import ARCHITECTURES, LLAMA_1B, LLAMA_8B, QWEN3MOE_900M, SMALL
+from tools.models.designs import ARCHITECTURES, LARGE, MICRO, SMALL
 from tools.paths import DEPS
 from tools.stamps import once
 
@@ -120,7 +120,7 @@ def _recipes() -> dict[str, Recipe]:
         for form in FORMATS:
             recipes.setdefault(f"{family}-{form}", quantized(f"{family}-f16", form))
     recipes["whisper-tiny-f16"] = replace(_converted(whisper, whisper.TINY), suffix=".bin")
-    for family, design in (ARCHITECTURES | SMALL).items():
+    for family, design in (ARCHITECTURES | SMALL | MICRO).items():
         source = f"{family}-f32"
         recipes[source] = _seeded(seeded.write_f32, design)
         if family in SMALL:
@@ -132,8 +132,9 @@ def _recipes() -> dict[str, Recipe]:
                 recipes[f"{family}-q4_k_m-{form}-experts"] = quantized(
                     source, "q4_k_m", "--tensor-type", f"_exps={form}"
                 )
-    for family, design in (("llama-1b", LLAMA_1B), ("llama-8b", LLAMA_8B), ("qwen3moe-900m", QWEN3MOE_900M)):
+    for family, design in LARGE.items():
         recipes[f"{family}-q4_k_m"] = _seeded(seeded.write_q4_k_m, design, blocks)
+        recipes[f"{family}-q4_0"] = _seeded(seeded.write_q4_0, design, blocks)
     for family, projector in projectors.PROJECTORS.items():
         recipes[f"{family}-mmproj-f16"] = Recipe(
             partial(projectors.write_f16, projector), (projector, projectors, writer)

@@ -333,3 +333,47 @@ QWEN3MOE_900M = replace(
     head=128,
     vocabulary=32768,
 )
+
+# Models of realistic widths, whose weights are drawn as quantized blocks.
+LARGE = {
+    "llama-1b": LLAMA_1B,
+    "llama-8b": LLAMA_8B,
+    "qwen3moe-900m": QWEN3MOE_900M,
+    # The layers and experts of Granite 3's MoE of this size.
+    "qwen3moe-1300m": replace(
+        QWEN3MOE_900M, extra={**QWEN3MOE_900M.extra, "expert_count": 32}, layers=24, kv_heads=8, head=64
+    ),
+    # Qwen3.5 0.8B, with a fifth of its vocabulary.
+    "qwen35-550m": replace(
+        SMALL["qwen35"],
+        ends=TIED,
+        kinds=(*3 * SMALL["qwen35"].kinds[:1], SMALL["qwen35"].kinds[1]),
+        extra={
+            **DELTA_NET,
+            "full_attention_interval": 4,
+            "rope.dimension_count": 64,
+            "rope.dimension_sections": [11, 11, 10, 0],
+            "ssm.inner_size": 2048,
+            "ssm.state_size": 128,
+            "ssm.time_step_rank": 16,
+            "ssm.group_count": 16,
+        },
+        layers=24,
+        width=1024,
+        hidden=3584,
+        heads=8,
+        head=256,
+        vocabulary=49152,
+    ),
+}
+
+# For a device that does a few million multiply-adds a second.
+MICRO = {
+    f"{name}_micro": replace(design, layers=2, width=64, hidden=64, vocabulary=320, extra={**design.extra, **extra})
+    for name, design, extra in (
+        ("llama", SMALL["llama"], {}),
+        ("gemma3", SMALL["gemma3"], {"attention.sliding_window": 4}),
+        ("qwen3moe", SMALL["qwen3moe"], {"expert_count": 4, "expert_feed_forward_length": 64}),
+        ("qwen35", SMALL["qwen35"], {"ssm.inner_size": 128, "ssm.state_size": 32}),
+    )
+}

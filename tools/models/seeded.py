@@ -13,7 +13,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from tools.models.blocks import random_q4_k, random_q6_k
+from tools.models.blocks import random_q4_0, random_q4_k, random_q6_k
 from tools.models.design import Design
 from tools.models.vocabulary import add_vocabulary
 from tools.models.writer import write_gguf
@@ -46,18 +46,28 @@ def write_f32(design: Design, path: Path) -> None:
 
 def write_q4_k_m(design: Design, path: Path) -> None:
     """Writes a model with the mix of formats that llama-quantize gives it."""
+    _write_blocks(design, path, gguf.LlamaFileType.MOSTLY_Q4_K_M)
+
+
+def write_q4_0(design: Design, path: Path) -> None:
+    """The same for Q4_0, where only the output layer has six bits."""
+    _write_blocks(design, path, gguf.LlamaFileType.MOSTLY_Q4_0)
+
+
+def _write_blocks(design: Design, path: Path, file_type: gguf.LlamaFileType) -> None:
+    formats = gguf.GGMLQuantizationType
+    is_mix = file_type == gguf.LlamaFileType.MOSTLY_Q4_K_M
     with write_gguf(path, design.architecture, design.metadata()) as writer:
-        writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_K_M)
+        writer.add_file_type(file_type)
         add_vocabulary(writer, design.vocabulary)
         for name, shape in design.shapes().items():
-            if len(shape) == 1 or name.endswith("ffn_gate_inp.weight"):
+            if len(shape) == 1 or name.endswith(("ffn_gate_inp.weight", "ssm_conv1d.weight")):
                 writer.add_tensor(name, _values(design, name, shape))
-            elif _gets_six_bits(design, name):
-                blocks = random_q6_k(_generator(name), shape, _deviation(design, name, shape))
-                writer.add_tensor(name, blocks, raw_dtype=gguf.GGMLQuantizationType.Q6_K)
-            else:
-                blocks = random_q4_k(_generator(name), shape, _deviation(design, name, shape))
-                writer.add_tensor(name, blocks, raw_dtype=gguf.GGMLQuantizationType.Q4_K)
+                continue
+            draw, kind = (random_q4_k, formats.Q4_K) if is_mix else (random_q4_0, formats.Q4_0)
+            if (_gets_six_bits if is_mix else _is_output)(design, name):
+                draw, kind = random_q6_k, formats.Q6_K
+            writer.add_tensor(name, draw(_generator(name), shape, _deviation(design, name, shape)), raw_dtype=kind)
 
 
 def write_lora(design: Design, path: Path) -> None:

@@ -1,5 +1,7 @@
 // Attention as one op, and the softmax that stands between two matmuls when flash attention is off.
 
+#include "lower/rules/attention.h"
+
 #include <openvino/op/broadcast.hpp>
 #include <openvino/op/reduce_max.hpp>
 #include <openvino/op/shape_of.hpp>
@@ -38,18 +40,6 @@ Value alibi_slopes(float max_bias, std::int64_t heads) {
         slopes.push_back(alibi_slope(max_bias, head, heads));
     }
     return per_head(floats(slopes));
-}
-
-/// A mask may have more rows than the scores, and repeats over heads and sequences. `rows` has the sizes of
-/// the scores along axes 1 to 3.
-Value fitted_mask(Lowering& l, TensorId mask, TensorId rows) {
-    Value value = l.read(mask);
-    if (l.sizes().pads()) {
-        value = l.sizes().fitted(value, rows, {1});
-    } else if (!l.assumptions().assume(Guard::same(size(mask, 1), size(rows, 1)))) {
-        value = slice(value, 2, integers({0}), l.sizes().size(rows, 1));
-    }
-    return l.sizes().broadcastable(value, mask, rows, {3, 2});
 }
 
 /// What turns scores into weights.
@@ -265,6 +255,16 @@ constexpr std::array table{
 };
 
 }  // namespace
+
+Value fitted_mask(Lowering& l, TensorId mask, TensorId rows) {
+    Value value = l.read(mask);
+    if (l.sizes().pads()) {
+        value = l.sizes().fitted(value, rows, {1});
+    } else if (!l.assumptions().assume(Guard::same(size(mask, 1), size(rows, 1)))) {
+        value = slice(value, 2, integers({0}), l.sizes().size(rows, 1));
+    }
+    return l.sizes().broadcastable(value, mask, rows, {3, 2});
+}
 
 std::span<const Rule> attention_rules() {
     return table;

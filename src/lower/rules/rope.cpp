@@ -51,23 +51,6 @@ std::vector<Value> build_tables(Lowering& l, const Node& node, const Rope& rope,
             gather(sines, integers(halves), 3) * floats(signs)};
 }
 
-/// OpenVINO fuses the rotation of a head's two halves against each other. So every mode is that, on
-/// channels that are put in its order and back.
-Value rotate_halves(const Value& x, const Rope& rope, const Value& cosines, const Value& sines) {
-    const std::vector<std::int32_t> halves = rope.halves();
-    std::vector<std::int32_t> back(rope.partner.size());
-    for (std::size_t place = 0; place < halves.size(); ++place) {
-        back[static_cast<std::size_t>(halves[place])] = static_cast<std::int32_t>(place);
-    }
-    const bool in_order = halves.size() == back.size() && std::ranges::is_sorted(halves);
-    const Value sorted = in_order ? x : gather(x, integers(halves), 3);
-    const Value middle = integers({static_cast<std::int32_t>(halves.size() / 2)});
-    const Value second = slice(sorted, 3, middle, integers({std::numeric_limits<std::int32_t>::max()}));
-    const Value turned =
-        sorted * cosines + concat({second * scalar(-1), slice(sorted, 3, integers({0}), middle)}, -1) * sines;
-    return in_order ? turned : gather(turned, integers(back), 3);
-}
-
 Rope rope_of(Lowering& l, const Node& node) {
     return {node.op, l.assumptions().fix(graph::size(node.result, 0))};
 }
@@ -128,6 +111,21 @@ constexpr Rule rope_rule(std::string_view op) {
 constexpr std::array table{rope_rule("ROPE"), rope_rule("ROPE_BACK")};
 
 }  // namespace
+
+Value rotate_halves(const Value& x, const Rope& rope, const Value& cosines, const Value& sines) {
+    const std::vector<std::int32_t> halves = rope.halves();
+    std::vector<std::int32_t> back(rope.partner.size());
+    for (std::size_t place = 0; place < halves.size(); ++place) {
+        back[static_cast<std::size_t>(halves[place])] = static_cast<std::int32_t>(place);
+    }
+    const bool in_order = halves.size() == back.size() && std::ranges::is_sorted(halves);
+    const Value sorted = in_order ? x : gather(x, integers(halves), 3);
+    const Value middle = integers({static_cast<std::int32_t>(halves.size() / 2)});
+    const Value second = slice(sorted, 3, middle, integers({std::numeric_limits<std::int32_t>::max()}));
+    const Value turned =
+        sorted * cosines + concat({second * scalar(-1), slice(sorted, 3, integers({0}), middle)}, -1) * sines;
+    return in_order ? turned : gather(turned, integers(back), 3);
+}
 
 Value cos_sin_table(Lowering& l, const Node& node) {
     return shared_tables(l, node, rope_of(l, node)).front();

@@ -2,6 +2,8 @@
 
 #include "runtime/proof/prover.h"
 
+#include <openvino/core/version.hpp>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -16,6 +18,7 @@
 #include "graph/text.h"
 #include "host/version.h"
 #include "lower/lower.h"
+#include "os/binary.h"
 #include "runtime/counters.h"
 #include "runtime/program.h"
 #include "runtime/proof/example_data.h"
@@ -81,6 +84,12 @@ kernels::View view_of(const host::GgmlTensor& tensor, const graph::Type& type, s
     return view;
 }
 
+store::Key verdicts_key(const host::Host& host) {
+    return {{{"host", host.digest().hex()},
+             {"plug-in build", os::build_id()},
+             {"OpenVINO version", ov::get_openvino_version().buildNumber}}};
+}
+
 }  // namespace
 
 std::optional<std::string> Prover::objection(const host::GgmlTensor& node) {
@@ -100,7 +109,7 @@ std::optional<std::string> Prover::prove(const host::GgmlTensor& node) {
     const Digest digest = digest_of(signature, form);
 
     const std::scoped_lock lock(mutex_);
-    Verdicts& verdicts = verdicts_ ? *verdicts_ : verdicts_.emplace(host_, settings_);
+    Verdicts& verdicts = verdicts_ ? *verdicts_ : verdicts_.emplace(verdicts_key(host_), fmt::format("the proofs of ops on ggml {}", host_.version()), settings_);
     if (!verdicts.find(digest) && !failures_.contains(digest)) {
         try {
             const double error = disagreement(host::LoneOp(host_, node, form), signature, *example);

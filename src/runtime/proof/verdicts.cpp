@@ -2,15 +2,11 @@
 
 #include "runtime/proof/verdicts.h"
 
-#include <fmt/format.h>
-#include <openvino/core/version.hpp>
-
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
-
-#include "os/binary.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -23,12 +19,8 @@ struct Record {
 
 }  // namespace
 
-Verdicts::Verdicts(const host::Host& host, const Settings& settings)
-    : may_write_(!settings.cache_only),
-      key_{{{"host", host.digest().hex()},
-            {"plug-in build", os::build_id()},
-            {"OpenVINO version", ov::get_openvino_version().buildNumber}}},
-      description_(fmt::format("the proofs of ops on ggml {}", host.version())) {
+Verdicts::Verdicts(store::Key key, std::string description, const Settings& settings)
+    : may_write_(!settings.cache_only), key_(std::move(key)), description_(std::move(description)) {
     if (settings.cache_dir) {
         store_.emplace(*settings.cache_dir, settings.cache_max_size);
     }

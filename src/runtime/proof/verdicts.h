@@ -1,7 +1,7 @@
 #pragma once
 
-// Which examples one host's CPU backend has been seen to agree with. They are one entry of the model cache,
-// under the hash of that host's libraries, so a host pays for each proof once.
+// Which examples have been seen to come out right, on one host or on one device. They are one entry of the model
+// cache, so each example is paid for once.
 
 #include <map>
 #include <optional>
@@ -9,14 +9,14 @@
 
 #include "base/digest.h"
 #include "base/settings.h"
-#include "host/host.h"
 #include "store/store.h"
 
 namespace ggml_openvino::runtime {
 
 class Verdicts {
 public:
-    Verdicts(const host::Host& host, const Settings& settings);
+    /// `key` has all that a verdict depends on besides its example.
+    Verdicts(store::Key key, std::string description, const Settings& settings);
 
     [[nodiscard]] std::optional<bool> find(const Digest& example) const;
     void record(const Digest& example, bool agrees);

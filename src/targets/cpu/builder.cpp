@@ -42,7 +42,7 @@ CpuBuilder::CpuBuilder(const graph::Graph& graph, graph::Assumptions& assumption
       given_(graph.given()),
       argument_block_(parameter(ov::element::i32, ov::Shape{ArgumentBlock::words_for(graph)})),
       runtime_scalars_(parameter(ov::element::f32, {-1})),
-      sizes_(assumptions, argument_block_) {}
+      sizes_(assumptions, *this) {}
 
 bool CpuBuilder::lower(lower::Lowering& l, const graph::Node& node) {
     node_ = &node;

@@ -38,8 +38,8 @@ public:
     CpuBuilder(const graph::Graph& graph, graph::Assumptions& assumptions);
 
     [[nodiscard]] Policy policy() const override { return {}; }
-    [[nodiscard]] Value geometry() const override { return argument_block_; }
-    [[nodiscard]] Value runtime_scalars() const override { return runtime_scalars_; }
+    Value look_up(const std::vector<graph::Number>& numbers) override { return lower::numbers_in(argument_block_, numbers); }
+    Value runtime_scalar(std::int32_t index) override { return lower::gather(runtime_scalars_, lower::integer(index), 0); }
     bool lower(lower::Lowering& l, const graph::Node& node) override;
     Value read(graph::TensorId tensor) override;
     Value read_ids(const graph::Node& node, std::size_t source, graph::Number count,

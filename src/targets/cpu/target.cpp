@@ -57,7 +57,7 @@ public:
         device_.add_extension(std::make_shared<ov::OpExtension<ExtensionOp>>());
     }
 
-    [[nodiscard]] std::vector<store::Part> key_parts() const override {
+    [[nodiscard]] std::vector<store::Part> key_parts(const graph::Graph& /*graph*/) const override {
         return device_.key_parts(name(TargetKind::cpu));
     }
 

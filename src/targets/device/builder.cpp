@@ -5,19 +5,23 @@
 
 #include <openvino/core/model.hpp>
 #include <openvino/op/convert.hpp>
+#include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/reshape.hpp>
 #include <openvino/op/scatter_update.hpp>
 #include <openvino/op/shape_of.hpp>
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <optional>
 #include <utility>
 
 #include "base/error.h"
 #include "lower/axes.h"
 #include "targets/device/rounding.h"
-#include "targets/device/rules.h"
+#include "targets/device/precision.h"
+#include "targets/device/rules/rules.h"
+#include "targets/device/sinking.h"
 
 namespace ggml_openvino::device {
 namespace {
@@ -72,13 +76,28 @@ DeviceBuilder::DeviceBuilder(const graph::Graph& graph, graph::Assumptions& assu
                              const Capabilities& capabilities, LocateWeights locate)
     : graph_(graph),
       assumptions_(assumptions),
+      capabilities_(capabilities),
       uses_(graph),
-      inputs_(graph, assumptions, capabilities.f16),
-      sizes_(assumptions, inputs_.geometry(), capabilities.static_shapes),
+      inputs_(graph, assumptions, capabilities),
+      resident_(graph, assumptions, uses_, capabilities, inputs_),
+      sizes_(assumptions, *this, capabilities.static_shapes),
       weights_(graph, assumptions, capabilities, std::move(locate)) {}
 
 bool DeviceBuilder::lower(Lowering& l, const graph::Node& node) {
-    return apply_device_rule(*this, l, node);
+    follow_residual(node);
+    const bool lowered = apply_device_rule(*this, l, node);
+    wants_f32_ = !lowered && asks_for_f32_sums(node) && capabilities_.tuned_kernels && !capabilities_.matrix_engines;
+    return lowered;
+}
+
+void DeviceBuilder::follow_residual(const graph::Node& node) {
+    if (capabilities_.computes_in_f16 && (node.op.name == "RMS_NORM" || node.op.name == "NORM")) {
+        const graph::UseLists::Nodes writers = uses_.writers(node.sources[0]);
+        if (writers.size() == 1 && writers[0]->op.name == "ADD" && writers[0]->result == node.sources[0]) {
+            const Value means = make<v1::ReduceMean>(read(node.sources[0]), integers({3}), /*keep_dims=*/true);
+            residual_ = {dense_view(node.result), sizes_.masked(sizes_.masked(means, 1, graph::size(node.result, 1)), 2, graph::size(node.result, 2))};
+        }
+    }
 }
 
 DenseView DeviceBuilder::dense_view(TensorId tensor, const Order& order) {
@@ -96,8 +115,9 @@ std::int64_t DeviceBuilder::rows_of(const DenseView& view, std::int64_t grain) c
 
 Value DeviceBuilder::gathered(const Value& x, const DenseView& from, const DenseView& to) {
     const graph::IndexMap index_map = assumptions_.index_map(from, to);
-    const Value rows = gather(as_rows(x, index_map.grain),
-                              inputs_.gather_indices(index_map, rows_of(to, index_map.grain)), 0);
+    const Value indices = inputs_.gather_indices(index_map, rows_of(to, index_map.grain));
+    // For the added axis, see `ResidentState::gathered`.
+    const Value rows = gather(as_rows(x, index_map.grain), capabilities_.tuned_kernels ? unsqueeze(indices, {0}) : indices, 0);
     return sizes_.shaped(rows, to.tensor, to.order);
 }
 
@@ -138,6 +158,37 @@ Value DeviceBuilder::view_of(const Value& root, TensorId tensor) {
     return in_natural_order(gathered(root, dense_view(owner), dense_view(tensor, order)), order);
 }
 
+Value DeviceBuilder::brought_in(const DenseView& view, bool is_cache) {
+    if (resident_.holds(view.tensor)) {
+        return sizes_.shaped(resident_.gathered(view), view.tensor, view.order);
+    }
+    std::vector<std::int64_t> shape = sizes_.known(view.tensor, view.order);
+    // A view of a cache is never empty, and the sizes of its heads spare OpenVINO work in every run.
+    if (!sizes_.pads() && is_cache) {
+        std::ranges::transform(view.order, shape.rbegin(), [&](int axis) {
+            return assumptions_.steady({view.tensor, axis}).value_or(-1);
+        });
+    }
+    return inputs_.elements(view, shape);
+}
+
+std::optional<Value> DeviceBuilder::read_resident_rows(const graph::Node& get_rows) {
+    const auto [table, ids] = unpack<2>(get_rows.sources);
+    const auto touches_table = [&](const Write& write) { return root_of(write) == graph_[table].root; };
+    const auto has_addresses = [&](const Write& write) {
+        return !touches_table(write) || assumptions_.assume(Guard::nested(write.view.tensor, graph::natural));
+    };
+    if (!resident_.holds(table) || !is_known_ahead(ids) || !std::ranges::all_of(writes_, has_addresses)) {
+        return std::nullopt;
+    }
+    const DenseView view{.tensor = get_rows.result, .placed_as = table, .ids = ids};
+    Value rows = sizes_.shaped(resident_.gathered(view), view.tensor);
+    for (const Write& write : writes_) {
+        rows = touches_table(write) ? scattered(write, rows, view) : rows;
+    }
+    return rows;
+}
+
 Value DeviceBuilder::read_given(TensorId tensor) {
     const TensorId root = graph_[tensor].root;
     const auto touches_root = [&](const Write& write) { return root_of(write) == root; };
@@ -154,14 +205,7 @@ Value DeviceBuilder::read_given(TensorId tensor) {
     }
     if (!input_views_.contains(tensor)) {
         const DenseView whole = dense_view(tensor, nested.value_or(graph::natural));
-        std::vector<std::int64_t> shape = sizes_.known(tensor, whole.order);
-        // A view of a cache is never empty, and the sizes of its heads spare OpenVINO work in every run.
-        if (!sizes_.pads() && last != writes_.rend() && last->view.ids != graph::absent) {
-            std::ranges::transform(whole.order, shape.rbegin(), [&](int axis) {
-                return assumptions_.steady({tensor, axis}).value_or(-1);
-            });
-        }
-        input_views_[tensor] = {whole, inputs_.elements(whole, shape)};
+        input_views_[tensor] = {whole, brought_in(whole, last != writes_.rend() && last->view.ids != graph::absent)};
     }
     InputView& input = input_views_.at(tensor);
     for (; input.writes < writes_.size(); ++input.writes) {
@@ -211,7 +255,12 @@ Value DeviceBuilder::conformed(Value value, TensorId tensor) {
 void DeviceBuilder::store(const Write& write) {
     const TensorId root = root_of(write);
     if (graph_[root].role == Role::state) {
-        writes_.push_back(write);
+        watched_ = residual_;
+        if (write.view.ids != graph::absent && resident_.holds(root)) {
+            resident_.update(write.view, write.value);
+        } else {
+            writes_.push_back(write);
+        }
         return;
     }
     assumptions_.require(Guard::whole(root));
@@ -224,6 +273,9 @@ void DeviceBuilder::store(const Write& write) {
 }
 
 void DeviceBuilder::write(TensorId tensor, const Value& value) {
+    if (std::exchange(wants_f32_, false)) {
+        keep_matmul_in_f32(value);
+    }
     if (graph_[tensor].root == tensor && graph_[tensor].role != Role::state) {
         assumptions_.require(Guard::whole(tensor));
         made_[tensor] = conformed(value, tensor);
@@ -234,8 +286,24 @@ void DeviceBuilder::write(TensorId tensor, const Value& value) {
 
 bool DeviceBuilder::is_known_ahead(TensorId tensor) const {
     const TensorId root = graph_[tensor].root;
-    return !made_.contains(root) &&
+    return !made_.contains(root) && !resident_.holds(root) &&
            std::ranges::none_of(writes_, [&](const Write& write) { return root_of(write) == root; });
+}
+
+std::vector<TensorId> DeviceBuilder::views_read(TensorId tensor) const {
+    std::vector<TensorId> views;
+    for (const graph::Node* reader : uses_.readers(tensor)) {
+        std::ranges::copy_if(reader->sources, std::back_inserter(views), [&](TensorId source) {
+            return source != graph::absent && graph_[source].root == graph_[tensor].root;
+        });
+    }
+    return views;
+}
+
+void DeviceBuilder::define_view(TensorId view, const Value& value) {
+    if (const auto root = made_.find(graph_[view].root); root != made_.end()) {
+        views_[{view, root->second}] = conformed(value, view);
+    }
 }
 
 void DeviceBuilder::write_rows(TensorId tensor, TensorId rows, TensorId ids) {
@@ -268,23 +336,73 @@ Value DeviceBuilder::read_ids(const graph::Node& node, std::size_t index, graph:
     return ids;
 }
 
+/// The last tokens have outputs, which show an overflow themselves. So in generation this is empty, and costs no copy.
+Value DeviceBuilder::watch() {
+    const auto& [view, means] = watched_.value();
+    const std::vector<TensorId> returned = graph_.returned();
+    if (sizes_.pads() || returned.empty()) {
+        return means;
+    }
+    const Value unseen = sizes_.size(view.tensor, 1) - sizes_.size(returned.back(), 1);
+    return slice(means, 2, integers({0}), maximum(unseen, integer(0)));
+}
+
+ov::ResultVector DeviceBuilder::make_results(DevicePorts& ports, const std::vector<ResidentState::InPlace>& updates) {
+    using Kind = ModelOutput::Kind;
+    ov::ResultVector results;
+    const auto add = [&](Kind kind, const DenseView& view, const Value& value) {
+        ports.outputs.push_back({.kind = kind, .view = view});
+        results.push_back(std::make_shared<v0::Result>(value));
+    };
+    // These come first, where `finish` and the checks of ids look for them.
+    for (const Value& ids : computed_ids_) {
+        add(Kind::ids, {}, ids);
+    }
+    for (const ResidentState::InPlace& update : updates) {
+        add(Kind::in_place, update.written, update.updated);
+    }
+    for (const Write& write : writes_) {
+        const TensorId root = root_of(write);
+        if (!resident_.holds(root)) {
+            add(Kind::to_host, write.view, write.value);
+            continue;
+        }
+        for (const TensorId read : resident_.unfinished_reads(root, write.value)) {
+            ports.hazards.push_back({static_cast<std::int32_t>(results.size()), read});
+        }
+        add(Kind::to_device, write.view, converted(write.value, element_type(format_of(graph_[root]))));
+    }
+    if (watched_) {
+        add(Kind::watch, {}, watch());
+    }
+    return results;
+}
+
 Lowered DeviceBuilder::finish() {
     for (const TensorId root : graph_.returned()) {
         writes_.push_back({dense_view(root), made_.at(root)});
     }
-    DevicePorts ports;
-    ov::ResultVector results;
-    for (const auto& [view, value] : writes_) {
-        ports.writes.push_back(view);
-        results.push_back(std::make_shared<v0::Result>(value));
-    }
-    ports.id_checks = id_checks_;
-    for (const Value& ids : computed_ids_) {
-        results.push_back(std::make_shared<v0::Result>(ids));
-    }
+    DevicePorts ports{.inputs = {}, .outputs = {}, .hazards = {}, .id_checks = id_checks_};
+    const std::vector<ResidentState::InPlace> updates = resident_.finish();
+    const ov::ResultVector results = make_results(ports, updates);
     auto model = std::make_shared<ov::Model>(results, inputs_.finish(results, ports.inputs), "ggml");
+    for (std::size_t i = 0; i < updates.size(); ++i) {
+        const auto cache = ov::as_type_ptr<v0::Parameter>(updates[i].cache.get_node_shared_ptr());
+        ports.outputs[computed_ids_.size() + i].input = static_cast<std::int32_t>(model->get_parameter_index(cache));
+    }
     if (sizes_.pads()) {
         check_static(*model);
+    }
+    if (capabilities_.tuned_kernels) {
+        sink_changes_of_shape(*model);
+        ov::OutputVector f32_state;
+        for (std::size_t i = 0; i < results.size(); ++i) {
+            const TensorId written = ports.outputs[i].view.placed_as;
+            if (written != graph::absent && graph_[written].role == Role::state && graph_[written].type.name == "f32") {
+                f32_state.emplace_back(results[i]);
+            }
+        }
+        keep_f32_where_needed(*model, inputs_.f32_state(), f32_state);
     }
     return {std::move(model), ports.encode()};
 }

@@ -3,13 +3,28 @@
 // All that the device builder knows besides the graph. It enters the cache key, so a model that was built for
 // one set of capabilities never serves another.
 
+#include <string>
+
+#include "base/settings.h"
+
+namespace ggml_openvino::runtime {
+class Device;
+}  // namespace ggml_openvino::runtime
+
 namespace ggml_openvino::device {
 
 struct Capabilities {
+    /// Those of the fused ops are only hopes so far: see `Trials`.
+    static Capabilities of(const runtime::Device& device, TargetKind target, Requantize requantize);
+
+    [[nodiscard]] std::string text() const;
+
     /// Every size is padded to a bucket, as an NPU needs. This alone tells `static` from `portable`.
     bool static_shapes = false;
     /// The device can read f16 at all.
     bool f16 = true;
+    /// It computes in f16, unless a node is marked otherwise.
+    bool computes_in_f16 = false;
     /// Its plugin keeps E2M1 weights compressed. The GPU plugin of OpenVINO 2026.5 expands them to f32.
     bool fp4 = true;
     /// Its plugin takes E4M3 weights. That GPU plugin fails to build its kernel for them, on an NVIDIA card
@@ -18,6 +33,23 @@ struct Capabilities {
     /// Its compressed matmuls pass a NaN on. The CPU plugin of OpenVINO 2026.5 rounds one to 0 where it has
     /// VNNI.
     bool keeps_nan = true;
+
+    /// It has Intel's tuned GPU kernels, which want f16 and dynamic shapes.
+    bool tuned_kernels = false;
+    /// Those run on XMX.
+    bool matrix_engines = false;
+    /// State can stay in the device's memory.
+    bool resident_state = false;
+    /// Attention is one op, and a KV cache is updated in place.
+    bool fused_attention = false;
+    /// All experts are one op. That needs Xe2: on Alchemist, OpenVINO 2026.5 crashes while compiling it.
+    bool fused_experts = false;
+    bool fused_delta_net = false;
+    bool fused_selective_scan = false;
+
+    Requantize requantize = Requantize::off;
+    /// Requantized weights have a scale for each row, and none for groups.
+    bool scales_by_channel = false;
 };
 
 }  // namespace ggml_openvino::device

@@ -11,26 +11,28 @@
 
 #include "runtime/request.h"
 #include "runtime/target.h"
+#include "targets/device/buffers.h"
 #include "targets/device/ports.h"
-#include "targets/device/write_tracker.h"
 
 namespace ggml_openvino::device {
 
 class DeviceExecutable : public runtime::Executable {
 public:
-    DeviceExecutable(const runtime::Device& device, WriteTracker& tracker, const graph::Graph& graph,
+    DeviceExecutable(Buffers& buffers, const graph::Graph& graph,
                      DevicePorts ports, runtime::Blob blob, int threads);
 
     void run(const graph::Capture& capture, const runtime::RunOptions& options) override;
     void unload() override;
     [[nodiscard]] bool is_loaded() override;
 
+    /// Whether the plugin has fused every update of a KV cache, and the attention on it. If not, the model is wrong.
+    [[nodiscard]] bool updates_in_place(int threads);
+
 private:
     ov::CompiledModel imported(int threads);
     std::unique_ptr<runtime::Request> make_request(const graph::Graph& graph, int threads);
 
-    const runtime::Device& device_;
-    WriteTracker& tracker_;
+    Buffers& buffers_;
     DevicePorts ports_;
     runtime::Blob blob_;
     std::mutex mutex_;

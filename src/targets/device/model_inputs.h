@@ -5,25 +5,36 @@
 #include <openvino/op/parameter.hpp>
 #include <openvino/op/result.hpp>
 
+#include <map>
 #include <memory>
+#include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "graph/assumptions.h"
 #include "lower/value.h"
+#include "targets/device/capabilities.h"
 #include "targets/device/ports.h"
 
 namespace ggml_openvino::device {
 
 using lower::Value;
 
-/// Layers that take the same index map share its indices.
+/// Layers share the inputs that will always be the same for them.
 class ModelInputs {
 public:
-    ModelInputs(const graph::Graph& graph, graph::Assumptions& assumptions, bool has_f16);
+    ModelInputs(const graph::Graph& graph, graph::Assumptions& assumptions, const Capabilities& capabilities);
 
-    [[nodiscard]] Value geometry() const { return inputs_[0].second; }
-    [[nodiscard]] Value runtime_scalars() const { return inputs_[1].second; }
+    // As in `lower::Builder`.
+    Value look_up(const std::vector<graph::Number>& numbers);
+    Value runtime_scalar(std::int32_t index);
+
+    /// As `look_up`, where a fusion wants the number straight from an input.
+    Value length(graph::Number number);
+
+    /// The same for the number of gather indices.
+    Value row_count(const graph::IndexMap& index_map);
 
     /// As f32 or i32.
     Value elements(const graph::DenseView& view, const std::vector<std::int64_t>& shape);
@@ -32,20 +43,40 @@ public:
     Value gather_indices(const graph::IndexMap& index_map, std::int64_t rows);
     std::pair<Value, Value> scatter_indices(const graph::IndexMap& index_map, std::int64_t rows);
 
+    /// The cosines and sines of a ROPE, in that shape. `result` is the dense view of its result.
+    std::pair<Value, Value> rope_tables(const graph::Node& rope, const graph::DenseView& result, bool neighbours,
+                                        const std::vector<std::int64_t>& shape);
+
+    /// The memory of a resident root, as f32, f16 or bytes. Each call makes a new input, since OpenVINO must not see that they overlap.
+    Value resident(ModelInput::Kind kind, graph::TensorId tensor, const ov::element::Type& type, std::int64_t heads, std::int64_t width);
+
+    /// The inputs that carry f32 state.
+    [[nodiscard]] ov::OutputVector f32_state() const;
+
     /// The inputs that the results depend on. `inputs` gets their meanings.
     ov::ParameterVector finish(const ov::ResultVector& results, std::vector<ModelInput>& inputs) const;
 
 private:
-    Value add(const ModelInput& input, ov::element::Type type, const ov::PartialShape& shape);
+    struct Entry {
+        ModelInput meaning;
+        std::shared_ptr<ov::op::v0::Parameter> parameter;
+        Value value;  ///< What users get, which may be made from the parameter.
+    };
 
-    /// The position of the indices of that kind, which are added unless some will always be the same.
-    std::size_t indices(ModelInput::Kind kind, const graph::IndexMap& index_map, std::int64_t rows);
+    Entry& add(const ModelInput& input, ov::element::Type type, const ov::PartialShape& shape);
+
+    /// The position of an input that will always hold the same as that one would.
+    std::optional<std::size_t> find(const ModelInput& wanted);
+    bool alike(graph::TensorId a, graph::TensorId b);
     bool alike(const graph::DenseView& a, const graph::DenseView& b);
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;
-    bool has_f16_;
-    std::vector<std::pair<ModelInput, std::shared_ptr<ov::op::v0::Parameter>>> inputs_;
+    Capabilities capabilities_;
+    /// By tensor: the op that first uses it, and as which operand.
+    std::map<graph::TensorId, std::pair<std::string_view, std::size_t>> purposes_;
+    std::vector<Entry> entries_;
+    std::vector<Value> scalars_;
 };
 
 }  // namespace ggml_openvino::device

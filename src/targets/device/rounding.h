@@ -1,6 +1,7 @@
 #pragma once
 
-// A KV cache in a narrow format rounds its rows. A model must round the new ones too, before it attends them.
+// A KV cache in a narrow format rounds its rows. A model must round the new ones too, before it attends them. Where
+// such a cache is resident, the model also makes and reads its blocks.
 
 #include "formats/format.h"
 #include "lower/value.h"
@@ -12,5 +13,18 @@ using lower::Value;
 /// What is read back after `x` is stored in f8 or a quantized format, but for the rounding of its scales. So
 /// a cache's new rows count for what they will be in later runs. Other formats leave `x` as it is.
 Value rounded(const Value& x, formats::Format format);
+
+/// Whether the two functions below know the format. Its blocks start with an f16 scale.
+bool has_plain_blocks(formats::Format format);
+
+struct EncodedBlocks {
+    Value bytes;   ///< u8 of [blocks, bytes of one]. Those of the scale mean nothing, since no op gives a number's bits.
+    Value scales;  ///< f16 of [blocks, 1].
+};
+
+EncodedBlocks encode_blocks(const Value& x, formats::Format format);
+
+/// [blocks, elements of one]
+Value decode_blocks(const EncodedBlocks& blocks, formats::Format format);
 
 }  // namespace ggml_openvino::device

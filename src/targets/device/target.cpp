@@ -5,17 +5,19 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/size.h"
 #include "formats/codebooks.h"
 #include "os/memory.h"
 #include "runtime/views.h"
+#include "targets/device/buffers.h"
 #include "targets/device/builder.h"
 #include "targets/device/executable.h"
-#include "targets/device/write_tracker.h"
+#include "targets/device/trials.h"
 
 namespace ggml_openvino::device {
 namespace {
@@ -45,39 +47,14 @@ Digest digest_weights(const Capture& capture, const Hash& hash) {
     return Digest::of(std::as_bytes(std::span(digests)));
 }
 
-/// Host memory whose writes the tracker hears of.
-class TrackedBuffer : public runtime::HostBuffer {
-public:
-    TrackedBuffer(WriteTracker& tracker, auto size_or_memory)
-        : HostBuffer(size_or_memory), tracker_(tracker) {
-        tracker_.open(HostBuffer::addresses());
-    }
-    ~TrackedBuffer() override { tracker_.close(HostBuffer::addresses()); }
-
-    void write(std::span<std::byte> part, const void* from) override {
-        HostBuffer::write(part, from);
-        tracker_.changed(part);
-    }
-
-    void fill(std::span<std::byte> part, std::uint8_t value) override {
-        HostBuffer::fill(part, value);
-        tracker_.changed(part);
-    }
-
-private:
-    WriteTracker& tracker_;
-};
-
 class DeviceTarget : public runtime::Target {
 public:
     DeviceTarget(const Settings& settings, std::size_t device_index, TargetKind kind)
         : Target(settings, device_index),
           kind_(kind),
-          capabilities_{.static_shapes = kind == TargetKind::static_shapes,
-                        .f16 = device_.has_f16(),
-                        .fp4 = device_.is_cpu(),
-                        .fp8 = device_.is_cpu(),
-                        .keeps_nan = !device_.is_cpu()} {
+          capabilities_(Capabilities::of(device_, kind, settings.requantize)),
+          trials_(device_, capabilities_, settings),
+          buffers_(device_, std::bind_front(&DeviceTarget::forget_weights_in, this)) {
         if (capabilities_.static_shapes && device_.is_gpu()) {
             log::warning(
                 "on a GPU, the static target computes some models wrongly; unset GGML_OPENVINO_TARGET");
@@ -95,33 +72,26 @@ public:
         return std::nullopt;
     }
 
-    [[nodiscard]] runtime::Device::Memory memory() const override {
-        runtime::Device::Memory found = device_.memory();
-        if (!device_.is_cpu()) {
-            // A buffer takes its place on the device only when a program first runs.
-            found.free = std::min(found.free, found.total - std::min(found.total, tracker_.booked()));
-        }
-        return found;
+    [[nodiscard]] runtime::Device::Memory memory() const override { return buffers_.room(); }
+
+    [[nodiscard]] std::unique_ptr<runtime::Buffer> allocate(std::size_t size) override { return buffers_.allocate(size); }
+
+    [[nodiscard]] std::unique_ptr<runtime::Buffer> borrow(std::span<std::byte> memory, std::size_t largest_tensor) override {
+        return buffers_.borrow(memory, largest_tensor);
     }
 
-    [[nodiscard]] std::unique_ptr<runtime::Buffer> allocate(std::size_t size) override {
-        check_room(size, 0);
-        return std::make_unique<TrackedBuffer>(tracker_, size);
+    [[nodiscard]] std::size_t stored_size(formats::Format format, const graph::Index& sizes) const override {
+        const WeightUse use = sizes[2] > 1 && capabilities_.fused_experts ? WeightUse::experts : WeightUse::matmul;
+        const std::int64_t elements = sizes[0] * sizes[1] * sizes[2] * sizes[3];
+        return elements > 0 && formats::info(format).block_elements > 1 ? WeightForm::of(format, sizes[0], use, capabilities_).bytes_for(elements) : 0;
     }
 
-    [[nodiscard]] std::unique_ptr<runtime::Buffer> borrow(std::span<std::byte> memory,
-                                                          std::size_t largest_tensor) override {
-        check_room(memory.size(), largest_tensor);
-        return std::make_unique<TrackedBuffer>(tracker_, memory);
-    }
+    void bring_to_host(ByteRange bytes) override { buffers_.memory().bring_to_host(bytes); }
+    void note_write(ByteRange bytes) override { buffers_.tracker().changed(bytes); }
 
-    void note_write(ByteRange bytes) override { tracker_.changed(bytes); }
-
-    [[nodiscard]] std::vector<store::Part> key_parts() const override {
+    [[nodiscard]] std::vector<store::Part> key_parts(const graph::Graph& graph) const override {
         std::vector<store::Part> parts = device_.key_parts(name(kind_));
-        parts.push_back(
-            {"capabilities", fmt::format("f16={:d},fp4={:d},fp8={:d},nan={:d}", capabilities_.f16,
-                                         capabilities_.fp4, capabilities_.fp8, capabilities_.keeps_nan)});
+        parts.push_back({"capabilities", trials_.capabilities_for(graph).text()});
         // They come from the host, and the IQ formats' constants are made of them.
         parts.push_back({"codebooks", formats::codebooks_digest().hex()});
         return parts;
@@ -129,11 +99,18 @@ public:
 
     /// Reads the weights, unless the tracker knows their digests.
     [[nodiscard]] runtime::ProgramKey program_key(const Capture& capture) override {
-        return {capture.graph.digest(),
-                digest_weights(capture, [&](ByteRange weight) { return tracker_.digest(weight); })};
+        const Digest weights = digest_weights(capture, [&](ByteRange weight) {
+            bring_to_host(weight);
+            return buffers_.tracker().digest(weight);
+        });
+        if (const std::vector<ByteRange> all = weights_of(capture); !all.empty()) {
+            const std::scoped_lock lock(mutex_);
+            copies_.emplace(weights, all.front().data());
+        }
+        return {capture.graph.digest(), weights};
     }
 
-    [[nodiscard]] std::uint64_t key_epoch() const override { return tracker_.epoch(); }
+    [[nodiscard]] std::uint64_t key_epoch() const override { return buffers_.tracker().epoch(); }
 
     /// A program serves one model, so the sizes of another could only make it slower.
     [[nodiscard]] Digest profile_key(const Capture& capture) const override {
@@ -145,11 +122,10 @@ public:
         return Digest::of(std::as_bytes(std::span(both)));
     }
 
-    /// Scales in f32 add up to a third.
     [[nodiscard]] std::size_t weights_size(const Capture& capture) const override {
         std::size_t size = 0;
-        for (const ByteRange weight : weights_of(capture)) {
-            size += weight.size() + weight.size() / 3;
+        for (const graph::TensorId root : weight_roots(capture.graph)) {
+            size += std::max(runtime::memory_of(root, capture).size(), stored_size(lower::format_of(capture.graph[root]), capture.geometry[root].ne));
         }
         return size;
     }
@@ -164,7 +140,7 @@ public:
     [[nodiscard]] lower::Lowered lower(const Capture& capture, const runtime::ProgramKey& key,
                                        graph::Assumptions& assumptions) const override {
         const auto locate = [&](graph::TensorId root) { return runtime::memory_of(root, capture).data(); };
-        DeviceBuilder builder(capture.graph, assumptions, capabilities_, locate);
+        DeviceBuilder builder(capture.graph, assumptions, trials_.capabilities_for(capture.graph), locate);
         lower::Lowered lowered = lower::lower(capture.graph, assumptions, builder);
         // A mapped file can be overwritten, and its new bytes must not be stored under the old ones' key.
         if (key.weights != digest_weights(capture, Digest::of)) {
@@ -177,37 +153,47 @@ public:
     [[nodiscard]] std::unique_ptr<runtime::Executable> load(const graph::Graph& graph,
                                                             std::span<const std::byte> interface,
                                                             runtime::Blob blob, int threads) override {
-        return std::make_unique<DeviceExecutable>(device_, tracker_, graph,
-                                                  DevicePorts::decode(interface, graph.tensors.size()),
-                                                  std::move(blob), threads);
+        auto executable = std::make_unique<DeviceExecutable>(buffers_, graph, DevicePorts::decode(interface, graph), std::move(blob), threads);
+        if (!executable->updates_in_place(threads)) {
+            trials_.reject_attention(graph);
+            throw runtime::LowerAgain();
+        }
+        return executable;
     }
 
 private:
-    /// Throws if the device has no room for what a buffer will need there.
-    void check_room(std::size_t size, std::size_t largest_tensor) const {
-        const runtime::Device::Memory room = memory();
-        const std::size_t booked = tracker_.booked();
-        if (booked + size > room.total) {
-            throw Error(
-                "{} has {} of memory, too little for {} on top of the {} in use; lower -ngl or -c, or use a "
-                "smaller model",
-                device_.name(), format_size(room.total), format_size(size), format_size(booked));
+    void forget_weights_in(ByteRange buffer) {
+        std::set<Digest> gone;
+        {
+            const std::scoped_lock lock(mutex_);
+            std::erase_if(copies_, [&](const auto& copy) {
+                const bool is_freed = copy.second >= buffer.data() && copy.second < buffer.data() + buffer.size();
+                if (is_freed) {
+                    gone.insert(copy.first);
+                }
+                return is_freed;
+            });
+            for (const auto& [weights, address] : copies_) {
+                gone.erase(weights);
+            }
         }
-        if (largest_tensor > room.largest) {
-            throw Error("{} takes at most {} in one piece, and a tensor has {}; keep it on the CPU with -ot",
-                        device_.name(), format_size(room.largest), format_size(largest_tensor));
+        if (weights_freed_) {
+            std::ranges::for_each(gone, weights_freed_);
         }
     }
 
     TargetKind kind_;
     Capabilities capabilities_;
-    WriteTracker tracker_;
+    mutable Trials trials_;
+    std::mutex mutex_;
+    /// The digest of the weights of each graph so far, with the address of its first. A model may be loaded twice.
+    std::set<std::pair<Digest, const std::byte*>> copies_;
+    Buffers buffers_;
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index,
-                                             TargetKind kind) {
+std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index, TargetKind kind) {
     return std::make_unique<DeviceTarget>(settings, device_index, kind);
 }
 

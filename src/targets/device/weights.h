@@ -1,6 +1,6 @@
 #pragma once
 
-// Weights as constants of the model. They keep their codes, so nothing is quantized again.
+// Weights as constants of the model. They keep their codes, unless the user has asked for others.
 
 #include <cstdint>
 #include <functional>
@@ -8,38 +8,43 @@
 #include <optional>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "graph/assumptions.h"
 #include "kernels/view.h"
 #include "lower/lower.h"
 #include "lower/value.h"
 #include "targets/device/capabilities.h"
+#include "targets/device/compression.h"
 
 namespace ggml_openvino::device {
 
-using lower::Value;
-
-/// A matrix of weights, spelled so that OpenVINO keeps it compressed.
+/// A matrix of weights, or one for each expert, spelled so that OpenVINO keeps it compressed.
 ///
 /// Its kernels know only `scale * (code - zero)`. A format's minimums are the same for a whole group, so
-/// they are a second, narrow matrix that meets the sums of the input's groups.
+/// they may be a second, narrow matrix that meets the means of the input's groups.
 struct ConstantMatrix {
-    Value scaled;                     ///< [rows, columns]
-    std::optional<Value> minimums{};  ///< [rows, groups]
-    std::int32_t group = 1;
-    bool drops_nan = false;  ///< Whether the device's matmul on `scaled` may lose a NaN of its input.
+    static ConstantMatrix of(WeightStack stack, WeightUse use, const Capabilities& capabilities);
 
     /// [..., columns] to [..., rows].
     [[nodiscard]] Value times(const Value& x) const;
 
+    /// For experts, with the operands and the result of `gather_matmul`.
+    [[nodiscard]] Value times_chosen(const Value& x, const Value& ids) const;
+
     /// The rows that the ids name, as one more axis.
     [[nodiscard]] Value rows(const Value& ids) const;
+
+    Compressed constants;
+    std::int32_t group = 0;  ///< 0 if it is plain numbers.
+    int planes = 1;
+    bool drops_nan = false;  ///< Whether the device's matmul on it may lose a NaN of its input.
 };
 
 /// Where a weight's root starts in memory.
 using LocateWeights = std::function<const std::byte*(graph::TensorId root)>;
 
-/// Makes weights into constants with the same values. It fixes the layout of each that it reads.
+/// Makes weights into constants. It fixes the layout of each that it reads.
 class Weights {
 public:
     Weights(const graph::Graph& graph, graph::Assumptions& assumptions, const Capabilities& capabilities,
@@ -52,8 +57,9 @@ public:
     /// As f32 or i32, in the tensor's shape.
     Value dense(graph::TensorId tensor);
 
-    /// The tensor's matrix at these indices of axes 2 and 3.
-    const ConstantMatrix& matrix(graph::TensorId tensor, std::int64_t i2 = 0, std::int64_t i3 = 0);
+    /// The tensors' matrices at these indices of axes 2 and 3, one below the other. For experts, those at every index
+    /// of axis 2.
+    const ConstantMatrix& matrix(const std::vector<graph::TensorId>& tensors, WeightUse use, std::int64_t i2 = 0, std::int64_t i3 = 0);
 
 private:
     kernels::View view_of(graph::TensorId tensor);
@@ -63,7 +69,7 @@ private:
     Capabilities capabilities_;
     LocateWeights locate_;
     std::map<graph::TensorId, Value> dense_;
-    std::map<std::tuple<graph::TensorId, std::int64_t, std::int64_t>, ConstantMatrix> matrices_;
+    std::map<std::tuple<std::vector<graph::TensorId>, WeightUse, std::int64_t, std::int64_t>, ConstantMatrix> matrices_;
 };
 
 }  // namespace ggml_openvino::device

@@ -24,7 +24,7 @@ void WriteTracker::open(ByteRange buffer) {
 
 void WriteTracker::close(ByteRange buffer) {
     const std::scoped_lock lock(mutex_);
-    for_regions(buffer, [&](Region& each) { forget(each); });
+    forget_regions(buffer);
     regions_.erase(regions_.lower_bound({buffer.data(), 0}), regions_.lower_bound({end_of(buffer), 0}));
     const auto [first, last] = buffers_.equal_range(buffer.data());
     const auto found =
@@ -34,13 +34,9 @@ void WriteTracker::close(ByteRange buffer) {
     }
 }
 
-std::size_t WriteTracker::booked() const {
+void WriteTracker::forget(ByteRange bytes) {
     const std::scoped_lock lock(mutex_);
-    std::size_t total = 0;
-    for (const auto& [start, size] : buffers_) {
-        total += size;
-    }
-    return total;
+    forget_regions(bytes);
 }
 
 void WriteTracker::changed(ByteRange bytes) {
@@ -96,9 +92,11 @@ WriteTracker::Region* WriteTracker::region_of(ByteRange root) {
     return &regions_[{root.data(), root.size()}];
 }
 
-void WriteTracker::forget(Region& region) {
-    epoch_ += std::exchange(region.hashed, false) ? 1 : 0;
-    region.mirrors.clear();
+void WriteTracker::forget_regions(ByteRange bytes) {
+    for_regions(bytes, [&](Region& each) {
+        epoch_ += std::exchange(each.hashed, false) ? 1 : 0;
+        each.mirrors.clear();
+    });
 }
 
 void WriteTracker::for_regions(ByteRange bytes, const std::function<void(Region&)>& visit) {

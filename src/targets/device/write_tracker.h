@@ -29,14 +29,14 @@ public:
     void open(ByteRange buffer);
     void close(ByteRange buffer);
 
-    /// The size of all open buffers.
-    [[nodiscard]] std::size_t booked() const;
-
     /// These bytes have been written.
     void changed(ByteRange bytes);
 
     /// The same for many pieces of one root.
     void changed(ByteRange root, std::span<const ByteRange> pieces);
+
+    /// Writes to these bytes will not be reported until further notice, and nothing will be asked about them.
+    void forget(ByteRange bytes);
 
     Digest digest(ByteRange root);
 
@@ -57,7 +57,7 @@ private:
 
     /// Null unless the root lies in a buffer of ours.
     Region* region_of(ByteRange root);
-    void forget(Region& region);
+    void forget_regions(ByteRange bytes);
 
     /// Calls `visit` for each region that overlaps the bytes.
     void for_regions(ByteRange bytes, const std::function<void(Region&)>& visit);

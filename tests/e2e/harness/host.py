@@ -93,10 +93,11 @@ class Host:
     A `model` is a path, or a name from `tools.models`.
     """
 
-    def __init__(self, folder, plugin, target=None, device=None):
+    def __init__(self, folder, plugin, target=None, device=None, environment=None):
         self.folder = folder
         self.plugin = plugin
         self.target = target
+        self.environment = environment or {}
         self.settings = {name: value for name, value in {"TARGET": target, "DEVICE": device}.items() if value}
         self.cache = folder / "ggml-openvino"
 
@@ -132,7 +133,7 @@ class Host:
             {"STATS": folder / "stats.json", **self.settings}
         )
         # On a busy machine, ggml's spinning threads can stall a run for a minute.
-        environment |= {"XDG_CACHE_HOME": str(self.folder), "OMP_WAIT_POLICY": "passive", **variables}
+        environment |= {"XDG_CACHE_HOME": str(self.folder), "OMP_WAIT_POLICY": "passive", **self.environment, **variables}
         with (folder / "stdout").open("wb") as stdout, (folder / "log").open("wb") as log:
             popen = subprocess.Popen(
                 [str(word) for word in command],

@@ -55,6 +55,7 @@ TEST(Abi, ConstantsAreThoseOfTheHeader) {
     EXPECT_EQ(static_cast<int>(Usage::weights), GGML_BACKEND_BUFFER_USAGE_WEIGHTS);
     EXPECT_EQ(static_cast<int>(Usage::compute), GGML_BACKEND_BUFFER_USAGE_COMPUTE);
     EXPECT_EQ(static_cast<int>(DeviceType::gpu), GGML_BACKEND_DEVICE_TYPE_GPU);
+    EXPECT_EQ(static_cast<int>(DeviceType::integrated_gpu), GGML_BACKEND_DEVICE_TYPE_IGPU);
 }
 
 TEST(Host, CountsUsesInTheWholeGraph) {

@@ -38,9 +38,9 @@ void negated_sum(GraphBuilder& b) {
 class Entries : public WithCache {
 protected:
     store::Key key_of(const rig::GraphSpec& spec) const {
-        store::Key key{target->key_parts()};
-        key.parts.push_back(
-            {"graph", graph::capture(rig::ggml(), rig::BuiltGraph(spec).whole()).graph.digest().hex()});
+        const graph::Graph graph = graph::capture(rig::ggml(), rig::BuiltGraph(spec).whole()).graph;
+        store::Key key{target->key_parts(graph)};
+        key.parts.push_back({"graph", graph.digest().hex()});
         return key;
     }
 

@@ -1,0 +1,42 @@
+// The one place that goes from what a device is to what is built for it.
+
+#include "targets/device/capabilities.h"
+
+#include <fmt/format.h>
+
+#include "runtime/device.h"
+
+namespace ggml_openvino::device {
+
+Capabilities Capabilities::of(const runtime::Device& device, TargetKind target, Requantize requantize) {
+    constexpr int xe2 = 20;
+    const bool static_shapes = target == TargetKind::static_shapes;
+    const bool tuned = device.is_gpu() && device.computes_in_f16() && !static_shapes;
+    const runtime::Device::Gpu& gpu = device.gpu();
+    return {.static_shapes = static_shapes,
+            .f16 = device.has_f16(),
+            .computes_in_f16 = device.computes_in_f16(),
+            .fp4 = device.is_cpu(),
+            .fp8 = device.is_cpu(),
+            .keeps_nan = !device.is_cpu(),
+            .tuned_kernels = tuned,
+            .matrix_engines = tuned && gpu.matrix_engines,
+            .resident_state = tuned && gpu.unified_memory,
+            .fused_attention = tuned && gpu.unified_memory,
+            .fused_experts = tuned && gpu.matrix_engines && gpu.generation >= xe2,
+            .fused_delta_net = tuned,
+            .fused_selective_scan = tuned,
+            .requantize = requantize,
+            .scales_by_channel = static_shapes};
+}
+
+std::string Capabilities::text() const {
+    return fmt::format(
+        "f16={:d},half={:d},fp4={:d},fp8={:d},nan={:d},tuned={:d},xmx={:d},resident={:d},attention={:d},experts={:d},"
+        "delta={:d},scan={:d},requantize={}",
+        f16, computes_in_f16, fp4, fp8, keeps_nan, tuned_kernels, matrix_engines, resident_state, fused_attention,
+        fused_experts, fused_delta_net, fused_selective_scan,
+        requantize == Requantize::off ? "off" : requantize == Requantize::int4 ? "int4" : "int8");
+}
+
+}  // namespace ggml_openvino::device
