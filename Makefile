@@ -5,6 +5,7 @@
 #   make test        the C++ tests, then the everyday Python tests; PYTEST_ARGS go to pytest
 #                    With DEVICE=GPU, GPU.N or NPU: only the tests of that device, on it
 #   make test-full   the same with the tests marked `full`
+#   make test-gpu    OpenVINO's GPU plugin over a mock driver, and over Intel's OpenCL for CPUs
 #   make test-newest the tests of llama-cpp-python, on whatever release PyPI has today
 #   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
@@ -49,7 +50,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-newest test-wheel sanitize sanitize-quick bench lint format docs clean
+.PHONY: all demo test test-full test-gpu test-newest test-wheel sanitize sanitize-quick bench lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -67,6 +68,11 @@ test test-full:
 	@$(INSTALL) $(TEST_DEPS) gguf pytest $(if $(DEVICE),,llama-cpp-python)
 	$(if $(DEVICE),$(call build,test),$(call build_and_test,test))
 	@$(BIN)/python -m pytest $(SELECTION) $(PYTEST_ARGS)
+
+test-gpu:
+	@$(INSTALL) $(TEST_DEPS) gguf pytest llama-cpp-python intel-opencl-cpu
+	$(call build,test)
+	@$(BIN)/python -m pytest tests/gpu $(PYTEST_ARGS)
 
 test-newest: all
 	@$(INSTALL) llama.cpp gguf pytest

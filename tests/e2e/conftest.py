@@ -3,10 +3,8 @@ from dataclasses import dataclass
 
 import pytest
 
-pytest.register_assert_rewrite("tests.e2e.harness")
-
-from tests.e2e.harness import Host, Run, kl_divergence, kl_limit, score  # noqa: E402
-from tests.e2e.harness.answers import converse, worst_kl  # noqa: E402
+from tests.e2e.harness import Host, Run, kl_divergence, kl_limit, score
+from tests.e2e.harness.answers import converse, worst_kl
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def agree(openvino, ggml):
     def agree(model, dialogue, *flags, kv="f16"):
         expected, _ = converse(ggml, model, dialogue, *flags)
         actual, run = converse(openvino, model, dialogue, *flags)
-        assert worst_kl(expected, actual) <= kl_limit(model, kv=kv)
+        assert worst_kl(expected, actual) <= kl_limit(model, kv=kv, in_f16=run.in_f16)
         return run
 
     return agree

@@ -35,7 +35,7 @@ def test_a_restarted_server_hits_and_gives_the_same_answer(openvino, ggml, model
     first, cold = converse(openvino, model, question, *flags)
     second, warm = converse(openvino, model, question, *flags)
     cold.assert_whole()
-    assert worst_kl(expected, first) <= kl_limit(model)
+    assert worst_kl(expected, first) <= kl_limit(model, in_f16=cold.in_f16)
     assert (cache_events(cold), cache_events(warm)) == ({"MISS", "WROTE"}, {"HIT"})
     assert warm.counters["compiles"] == 0
     assert (first[0].values == second[0].values).all()
@@ -45,7 +45,7 @@ def test_a_restarted_server_hits_and_gives_the_same_answer(openvino, ggml, model
 def test_a_prompt_agrees_with_ggml(compare, model, flash):
     result = compare(model, "-fa", flash, "-ub", 50, context=100)
     result.run.assert_whole()
-    assert result.kl <= kl_limit(model)
+    assert result.kl <= kl_limit(model, in_f16=result.run.in_f16)
 
 
 @pytest.mark.parametrize(("model", "flash"), [(LLAMA, "off"), (GEMMA, "on"), (HYBRID, "on")])

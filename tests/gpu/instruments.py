@@ -47,6 +47,8 @@ class Counts:
 
     kernels: Counter = field(default_factory=Counter)
     waits: int = 0
+    # Those of the waits that come first after a kernel. The others find the device idle.
+    stalls: int = 0
     allocations: int = 0
     # The sizes of the copies, by where they go from and to.
     copies: dict = field(default_factory=lambda: {way: [] for way in itertools.product(("host", "device"), repeat=2)})
@@ -57,11 +59,15 @@ class Counts:
     @classmethod
     def of(cls, lines, held=0):
         counts = cls(held=held, peak=held)
+        busy = False
         for event, *words in map(str.split, lines):
             if event == "kernel":
+                busy = True
                 counts.kernels[re.sub(r"_\d{6,}.*", "", words[0])] += 1
             elif event == "wait":
                 counts.waits += 1
+                counts.stalls += busy
+                busy = False
             elif event == "copy":
                 counts.copies[words[0], words[1]].append(int(words[2]))
             else:
@@ -85,6 +91,20 @@ class Counts:
 
     def named(self, pattern):
         return sum(count for name, count in self.kernels.items() if re.search(pattern, name))
+
+
+def trials(run):
+    """The fused ops that have passed their trial, and those that the run warned of."""
+    passed = re.findall(r"the fused op for (.+?) has passed", run.log)
+    return set(passed), set(re.findall(r"the fused op for (.+?) (?:computes wrongly|does not run)", run.log))
+
+
+def assert_fused(run, *ops):
+    passed, failed = trials(run)
+    assert run.in_f16
+    assert passed >= set(ops)
+    assert not failed
+    assert "has not fused" not in run.log
 
 
 def trace(host, model, batches, settings=None, package=NEWER_HOST, **context):

@@ -56,7 +56,8 @@ Outcome run_in_plugin(const GraphSpec& spec, int threads) {
     function<ggml_backend_set_n_threads_t>("ggml_backend_set_n_threads")(plugin.get(), threads);
     ggml_backend_cpu_set_n_threads(cpu.get(), 1);
 
-    GraphBuilder builder;
+    Outcome outcome;
+    GraphBuilder& builder = *(outcome.buffers = std::make_shared<GraphBuilder>());
     spec(builder);
     builder.allocate_lasting(ggml_backend_dev_buffer_type(plugin_device()));
 
@@ -68,7 +69,6 @@ Outcome run_in_plugin(const GraphSpec& spec, int threads) {
     ggml_backend_sched_set_tensor_backend(scheduler.get(), smallest_graph(small), plugin.get());
     GGML_ASSERT(ggml_backend_sched_reserve(scheduler.get(), small.graph()));
 
-    Outcome outcome;
     for (int i = 0; i < ggml_graph_n_nodes(builder.graph()); ++i) {
         ggml_tensor* node = ggml_graph_node(builder.graph(), i);
         if (!ggml().computes_nothing(*reinterpret_cast<const host::GgmlTensor*>(node))) {

@@ -5,6 +5,7 @@
 #include <ggml-backend.h>
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include <string>
 
 #include "rig/built_graph.h"
@@ -23,6 +24,7 @@ struct Outcome {
     ggml_status status = GGML_STATUS_FAILED;
     Results results;
     std::vector<std::int32_t> last_integers;
+    std::shared_ptr<GraphBuilder> buffers;  ///< A device's programs last as long as their weights.
     int ops = 0;            ///< Nodes that are not views.
     int ops_in_plugin = 0;  ///< By the plug-in's own count.
 };

@@ -1,6 +1,6 @@
 """Models for the demo, the tests and the benchmark, made on demand into `.deps/models/`."""
 
 from tools.models.catalog import FORMATS, NAMES, get
-from tools.models.designs import ARCHITECTURES, SMALL
+from tools.models.designs import ARCHITECTURES, DESIGNS, SMALL
 
-__all__ = ["ARCHITECTURES", "FORMATS", "NAMES", "SMALL", "get"]
+__all__ = ["ARCHITECTURES", "DESIGNS", "FORMATS", "NAMES", "SMALL", "get"]

@@ -377,3 +377,5 @@ MICRO = {
         ("qwen35", SMALL["qwen35"], {"ssm.inner_size": 128, "ssm.state_size": 32}),
     )
 }
+
+DESIGNS = ARCHITECTURES | SMALL | LARGE | MICRO

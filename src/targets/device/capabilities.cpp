@@ -4,9 +4,19 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "runtime/device.h"
 
 namespace ggml_openvino::device {
+namespace {
+
+const char* name(Requantize requantize) {
+    constexpr std::array names{"off", "int4", "int8"};
+    return names.at(static_cast<std::size_t>(requantize));
+}
+
+}  // namespace
 
 Capabilities Capabilities::of(const runtime::Device& device, TargetKind target, Requantize requantize) {
     constexpr int xe2 = 20;
@@ -36,7 +46,12 @@ std::string Capabilities::text() const {
         "delta={:d},scan={:d},requantize={}",
         f16, computes_in_f16, fp4, fp8, keeps_nan, tuned_kernels, matrix_engines, resident_state, fused_attention,
         fused_experts, fused_delta_net, fused_selective_scan,
-        requantize == Requantize::off ? "off" : requantize == Requantize::int4 ? "int4" : "int8");
+        name(requantize));
+}
+
+std::string Capabilities::summary() const {
+    return fmt::format("computes in {}{}, on {}", computes_in_f16 ? "f16" : "f32", matrix_engines ? " with XMX" : "",
+                       requantize == Requantize::off ? "exact weights" : fmt::format("weights requantized to {}", name(requantize)));
 }
 
 }  // namespace ggml_openvino::device

@@ -6,6 +6,7 @@
 #include <openvino/op/floor.hpp>
 #include <openvino/op/floor_mod.hpp>
 #include <openvino/op/log.hpp>
+#include <openvino/op/pad.hpp>
 #include <openvino/op/power.hpp>
 #include <openvino/op/reduce_max.hpp>
 #include <openvino/op/reduce_min.hpp>
@@ -93,7 +94,8 @@ EncodedBlocks encode_blocks(const Value& x, formats::Format format) {
     const Levels levels = nearest_levels(x, formats::affine(format));
     const std::vector<Value> halves = split(levels.codes, 1, 2);
     const Value bytes = format == formats::Format::q8_0 ? flip_sign_bit(levels.codes) : halves[0] + halves[1] * scalar(16);
-    return {converted(concat({levels.step, levels.step, bytes}, 1), ov::element::u8), converted(levels.step, ov::element::f16)};
+    const Value whole = make<v1::Pad>(bytes, integers({0, 2}), integers({0, 0}), PadMode::CONSTANT);
+    return {converted(whole, ov::element::u8), converted(levels.step, ov::element::f16)};
 }
 
 Value decode_blocks(const EncodedBlocks& blocks, formats::Format format) {

@@ -49,10 +49,10 @@ Digest digest_weights(const Capture& capture, const Hash& hash) {
 
 class DeviceTarget : public runtime::Target {
 public:
-    DeviceTarget(const Settings& settings, std::size_t device_index, TargetKind kind)
+    DeviceTarget(const Settings& settings, std::size_t device_index, TargetKind kind, const std::optional<Capabilities>& capabilities)
         : Target(settings, device_index),
           kind_(kind),
-          capabilities_(Capabilities::of(device_, kind, settings.requantize)),
+          capabilities_(capabilities.value_or(Capabilities::of(device_, kind, settings.requantize))),
           trials_(device_, capabilities_, settings),
           buffers_(device_, std::bind_front(&DeviceTarget::forget_weights_in, this)) {
         if (capabilities_.static_shapes && device_.is_gpu()) {
@@ -153,6 +153,7 @@ public:
     [[nodiscard]] std::unique_ptr<runtime::Executable> load(const graph::Graph& graph,
                                                             std::span<const std::byte> interface,
                                                             runtime::Blob blob, int threads) override {
+        std::call_once(introduced_, [&] { log::info("{} {}", device_.name(), capabilities_.summary()); });
         auto executable = std::make_unique<DeviceExecutable>(buffers_, graph, DevicePorts::decode(interface, graph), std::move(blob), threads);
         if (!executable->updates_in_place(threads)) {
             trials_.reject_attention(graph);
@@ -185,6 +186,7 @@ private:
     TargetKind kind_;
     Capabilities capabilities_;
     mutable Trials trials_;
+    std::once_flag introduced_;
     std::mutex mutex_;
     /// The digest of the weights of each graph so far, with the address of its first. A model may be loaded twice.
     std::set<std::pair<Digest, const std::byte*>> copies_;
@@ -193,8 +195,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index, TargetKind kind) {
-    return std::make_unique<DeviceTarget>(settings, device_index, kind);
+std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index, TargetKind kind, const std::optional<Capabilities>& capabilities) {
+    return std::make_unique<DeviceTarget>(settings, device_index, kind, capabilities);
 }
 
 }  // namespace ggml_openvino::device

@@ -6,13 +6,15 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "runtime/target.h"
+#include "targets/device/capabilities.h"
 
 namespace ggml_openvino::device {
 
-/// `kind` is one of those two.
+/// `kind` is one of those two. Any `capabilities` take the place of the device's own.
 std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index,
-                                             TargetKind kind);
+                                             TargetKind kind, const std::optional<Capabilities>& capabilities = {});
 
 }  // namespace ggml_openvino::device

@@ -51,6 +51,7 @@ float difference(const ov::Tensor& fused, const ov::Tensor& plain) {
         largest = std::max(largest, std::abs(plain.data<float>()[i]));
         worst = std::max(worst, error);
     }
+    fmt::print(stderr, "TRIAL {} {}\n", worst, largest);
     return worst / largest;
 }
 
@@ -105,7 +106,9 @@ bool Trials::passes(std::string_view name, TrialCase (*make_case)(const Capabili
         log::info("the fused op for {} differs from its plain form by {:.2f}% on {}", name, 100 * error, device_.name());
         verdicts().record(example, *(agrees = error <= tolerance));
     }
-    if (!*agrees) {
+    if (*agrees) {
+        log::info("the fused op for {} has passed its trial on {}", name, device_.name());
+    } else {
         log::warning("the fused op for {} computes wrongly on {}, so its plain form is used, which is slower; a newer driver may help",
                      name, device_.name());
     }

@@ -40,6 +40,11 @@ class Run:
         """The plug-in's log lines, without their prefix."""
         return re.findall(r"ggml-openvino: (.*)", self.log)
 
+    @property
+    def in_f16(self):
+        """Whether a device has computed in f16."""
+        return any(" computes in f16" in message for message in self.messages)
+
     def assert_whole(self):
         """The plug-in took everything but the token embedding, which llama.cpp keeps for its CPU backend."""
         assert self.counters.get("graphs_run", 0) > 0

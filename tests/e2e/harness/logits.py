@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.e2e.harness.host import Run
-from tools.models import ARCHITECTURES, SMALL
+from tools.models import DESIGNS
 
 TEXT = Path(__file__).with_name("text.txt")
 
@@ -62,9 +62,9 @@ def kl_divergence(reference, actual):
     return float((np.exp(reference) * (reference - actual)).sum(axis=1, dtype=np.float64).mean())
 
 
-def kl_limit(model, *, split=False, kv="f16"):
+def kl_limit(model, *, split=False, kv="f16", in_f16=False):
     """The project's accuracy limit for a model of `tools.models`: the largest of those that apply."""
-    design = (ARCHITECTURES | SMALL).get(model.partition("-")[0])
+    design = DESIGNS.get(model.partition("-")[0])
     weights = 0.0005 if model.endswith(("-f32", "-f16")) else 0.03 if design and design.experts else 0.01
     cache = {"f32": 0, "f16": 0, "bf16": 0.002, "q8_0": 0.002, "f8_e4m3": 0.002, "q4_0": 0.1}[kv]
-    return max(weights, cache, 0.001 if split else 0)
+    return max(weights, cache, 0.001 if split else 0) + (0.002 if in_f16 else 0)

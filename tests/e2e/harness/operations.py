@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tests.e2e.harness.library import STOCK_HOST
-from tools.models import ARCHITECTURES, SMALL
+from tools.models import DESIGNS
 
 SEQUENCES = 3
 UBATCH = 128
@@ -52,7 +52,7 @@ class Setup:
 
     @property
     def design(self):
-        return (ARCHITECTURES | SMALL)[self.family]
+        return DESIGNS[self.family]
 
     @property
     def recurrent(self):

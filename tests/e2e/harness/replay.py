@@ -1,14 +1,18 @@
 """Replays the operations of `operations.py` in libllama, and finds the first on which two replays differ."""
 
 import json
+import math
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
 from tests.e2e.harness.host import Run
 from tests.e2e.harness.library import log_probabilities, start_driver
-from tests.e2e.harness.logits import kl_divergence
+from tests.e2e.harness.logits import kl_divergence, kl_limit
 from tools import models
+
+_CALLS = {"decode", "seq_rm", "seq_cp", "seq_get_data", "seq_set_data", "get_data", "set_data", "clear"}
 
 
 @dataclass(frozen=True)
@@ -97,3 +101,34 @@ def first_disagreement(operations, reference, candidate, limit):
         if fault := fault_at(index, operation, reference, candidate, limit):
             return "\n".join([*lines, f"At operation {index}, {fault}."])
     return None
+
+
+def _may_flip_experts(setup):
+    """Keys and values pass through f16, whose rounding now and then decides a router's near tie."""
+    return setup.design.experts and (setup.flash or setup.cache != "f32")
+
+
+def assert_agree(setup, operations, reference, candidate):
+    """Judges two replays of what `operations.generate` has drawn, the second with the plug-in."""
+    # The limit holds for each output. One with another expert is rightly far off, so there it holds for
+    # the mean.
+    limit = kl_limit(setup.model, kv=setup.cache, in_f16=candidate.run.in_f16)
+    kl = all_divergences(reference, candidate)
+    if _may_flip_experts(setup) and kl.size and kl.mean() <= limit:
+        limit = math.inf
+    if story := first_disagreement(operations, reference, candidate, limit):
+        pytest.fail(f"{setup}:\n{story}", pytrace=False)
+    print(f"KL divergence of {kl.size} outputs: worst {kl.max():.1e}, mean {kl.mean():.1e}")
+    assert (reference.run.status, candidate.run.status) == (0, 0)
+
+    # A model that says little, or always the same, would agree with anything.
+    rows = np.concatenate([reply.rows for reply in reference.replies])
+    assert kl_divergence(rows[1:], rows[:-1]) > 0.3
+
+    calls = [operation.call for operation in operations]
+    assert set(calls) == _CALLS | ({"seq_add"} if setup.shifts else set())
+    # A shift of keys is a graph of its own.
+    shifts = candidate.run.log.count("applying K-shift")
+    assert bool(shifts) == bool(setup.shifts and setup.design.kv_heads)
+    assert candidate.run.counters["graphs_run"] >= calls.count("decode") + shifts
+    candidate.run.assert_whole()

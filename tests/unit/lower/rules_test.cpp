@@ -9,6 +9,7 @@
 #include "lower/rule.h"
 #include "rig/plugin.h"
 #include "unit/lower/cases.h"
+#include "unit/runtime/process.h"
 
 namespace ggml_openvino::lower {
 namespace {
@@ -19,12 +20,13 @@ class Rules : public testing::TestWithParam<Case> {};
 // down to one token and none.
 TEST_P(Rules, AgreeWithGgml) {
     const Case& example = GetParam();
+    std::vector<rig::Outcome> outcomes;
     for (const std::int64_t n : {5, 9, 1, 0, 3}) {
         SCOPED_TRACE(testing::Message() << "n = " << n);
         const rig::GraphSpec spec = [&](rig::GraphBuilder& b) {
             EXPECT_EQ(ggml_op_desc(b.output(example.build(b, n))), example.op);
         };
-        const rig::Outcome outcome = rig::run_in_plugin(spec);
+        const rig::Outcome& outcome = outcomes.emplace_back(rig::run_in_plugin(spec));
         const std::string log = rig::take_log();
         ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS) << log;
         EXPECT_EQ(outcome.ops_in_plugin, outcome.ops) << log;
@@ -35,6 +37,27 @@ TEST_P(Rules, AgreeWithGgml) {
         }
     }
 }
+
+class GpuRules : public Rules {};
+
+TEST_P(GpuRules, AgreeWithGgml) {
+    static runtime::Process process(runtime::tuned_for_xmx);
+    for (const std::int64_t n : {5, 9, 1}) {
+        EXPECT_LE(process.error([&](rig::GraphBuilder& b) { b.output(GetParam().build(b, n)); }), GetParam().tolerance) << n;
+    }
+}
+
+/// Those of the ops that have rules of their own there.
+std::vector<Case> gpu_cases() {
+    std::vector<Case> cases = all_cases();
+    std::erase_if(cases, [](const Case& example) {
+        return std::ranges::count(std::array{"MUL_MAT", "MUL_MAT_ID", "GET_ROWS", "SET_ROWS", "CPY", "ROPE", "ARGSORT", "CLAMP", "GATED_DELTA_NET", "SSM_SCAN", "SSM_CONV"}, example.op) == 0;
+    });
+    return cases;
+}
+
+INSTANTIATE_TEST_SUITE_P(, GpuRules, testing::ValuesIn(gpu_cases()),
+                         [](const auto& test) { return test.param.op + "_" + test.param.variant; });
 
 INSTANTIATE_TEST_SUITE_P(, Rules, testing::ValuesIn(all_cases()),
                          [](const auto& test) { return test.param.op + "_" + test.param.variant; });

@@ -90,6 +90,12 @@ TEST_F(RandomGraphs, EqualGgmlInSplitsAndAgainFromDisk) {
     }
 }
 
+TEST_F(RandomGraphs, StayRightInTheFormsForAGpu) {
+    Process process(tuned_for_xmx);
+    const Tally tally = try_graphs([&](const host::GgmlGraph& graph) { process.stream.compute(graph); }, false);
+    EXPECT_EQ(tally.right, structures * geometries) << tally.first_fault;
+}
+
 // This is the fault that guards exist for: a program reused for every graph of its structure.
 TEST_F(RandomGraphs, GoWrongIfGuardsAreIgnored) {
     Process process;
