@@ -39,6 +39,13 @@ void log_through_hosts() {
     log::set_sink(write_to_calling_host);
 }
 
+void log_past_hosts() {
+    log::set_sink([](log::Level level, const std::string& line) {
+        const HostCall call(level == log::Level::debug ? calling_host : nullptr);
+        write_to_calling_host(level, line);
+    });
+}
+
 host::Status report_failure(std::string_view task) noexcept {
     try {
         try {

@@ -24,6 +24,9 @@ private:
 /// Makes the log follow `HostCall`.
 void log_through_hosts();
 
+/// From now on, notes, warnings and errors go to standard error instead, where no host can hide them.
+void log_past_hosts();
+
 /// Logs the exception being handled, and says what it means to ggml.
 host::Status report_failure(std::string_view task) noexcept;
 

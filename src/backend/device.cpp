@@ -7,6 +7,7 @@
 
 #include "backend/boundary.h"
 #include "backend/buffer.h"
+#include "backend/device_type.h"
 #include "backend/engine.h"
 #include "backend/stream.h"
 #include "base/error.h"
@@ -52,11 +53,8 @@ void get_memory(host::GgmlDevice* device, std::size_t* free, std::size_t* total)
     }
 }
 
-/// A GPU whatever it runs on, since llama.cpp offloads layers to nothing else.
 host::DeviceType get_type(host::GgmlDevice* device) {
-    const runtime::Target* target = context_of(device).target;
-    return target != nullptr && target->device().gpu().integrated ? host::DeviceType::integrated_gpu
-                                                                  : host::DeviceType::gpu;
+    return device_type(context_of(device).host, context_of(device).engine);
 }
 
 /// By this, llama.cpp knows a GPU that another backend offers too.

@@ -11,4 +11,7 @@ void warn_at_exit_if_idle();
 /// Says that a host has sent a graph.
 void note_work();
 
+/// Says that our CPU device has stood back for this one.
+void note_other_gpu(const char* name);
+
 }  // namespace ggml_openvino::backend

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "backend/boundary.h"
+#include "backend/counters_file.h"
 #include "backend/device.h"
 #include "backend/idle.h"
 #include "backend/stream.h"
@@ -68,13 +69,23 @@ constexpr host::GgmlRegistry::Vtable vtable{
     .get_proc_address = find_function,
 };
 
+void set_up_reporting() try {
+    log_through_hosts();
+    if (settings().verbosity == Verbosity::verbose) {
+        log_past_hosts();
+    }
+    claim_counters_file(settings());
+} catch (const Error&) {
+    return;  // A setting is bad, which opening the devices reports.
+}
+
 Service::Service(const host::GgmlLibrary& ggml) : host(ggml), registry{host.api_version(), vtable, this} {
     runtime::check_openvino();
     const HostCall call(&host);
     // Codebooks belong to the GGUF formats, so one host's serve all.
     static std::once_flag first_host;
     std::call_once(first_host, [&] {
-        log_through_hosts();
+        set_up_reporting();
         formats::learn_codebooks(std::bind_front(&host::Host::find_dequantizer, &host));
     });
     log::info("serving {}", host.description());

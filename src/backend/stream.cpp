@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "backend/boundary.h"
+#include "backend/counters_file.h"
+#include "backend/greeting.h"
 #include "backend/idle.h"
-#include "runtime/counters.h"
 #include "runtime/diagnostics.h"
 #include "runtime/fork.h"
 #include "runtime/stream.h"
@@ -40,16 +41,20 @@ void close_stream(host::GgmlBackend* backend) {
         if (settings.profiling) {
             runtime::log_profile();
         }
-        if (settings.stats) {
-            runtime::counters().save(*settings.stats);
-        }
+        write_counters_file(settings, /*at_the_end=*/true);
     });
 }
 
 host::Status compute(host::GgmlBackend* backend, host::GgmlGraph* split) {
     StreamState& context = context_of(backend);
     note_work();
-    return attempt(&context.host, "compute a graph", [&] { context.stream.compute(*split); });
+    const host::Status status =
+        attempt(&context.host, "compute a graph", [&] { context.stream.compute(*split); });
+    if (context.settings.stats && !runtime::has_lost_threads()) {
+        attempt(&context.host, "report",
+                [&] { write_counters_file(context.settings, /*at_the_end=*/false); });
+    }
+    return status;
 }
 
 void preview(host::GgmlBackend* backend, host::GgmlGraph* split) {
@@ -71,6 +76,7 @@ host::GgmlBackend* open_stream(const host::Host& host, runtime::Refusals& refusa
     auto* context = new StreamState{
         host, {&guid, vtable, device, nullptr}, {host, refusals, programs, settings}, settings};
     context->backend.context = context;
+    greet_at_first_run(context->stream, programs.target().device(), settings);
     return &context->backend;
 }
 

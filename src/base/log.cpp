@@ -17,7 +17,7 @@ std::atomic<Sink> current_sink{write_to_stderr};
 }  // namespace
 
 void set_sink(Sink sink) {
-    current_sink = sink;
+    current_sink = sink != nullptr ? sink : write_to_stderr;
 }
 
 void keep_only_errors() {

@@ -15,7 +15,7 @@ enum class Level { debug, info, warning, error };
 /// Receives whole lines, prefix and newline included.
 using Sink = void (*)(Level level, const std::string& line);
 
-/// Lines go to standard error until a sink is set.
+/// Lines go to standard error until a sink is set, and again once it is null.
 void set_sink(Sink sink);
 
 /// For where another part of the product gives the same warnings.

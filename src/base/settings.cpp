@@ -43,7 +43,8 @@ std::optional<fs::path> default_cache_dir(const Environment& environment) {
     return std::nullopt;
 }
 
-void read_devices(Settings& into, std::string_view text, const Environment& /*environment*/) {
+void read_devices(Settings& into, std::string_view text, const Environment& environment) {
+    into.devices_are_chosen = !value_of("GGML_OPENVINO_DEVICE", environment).empty();
     for (const std::string_view device : items(text)) {
         if (device.empty()) {
             throw Error("'{}' has an empty item; give a list such as GPU.0,GPU.1", text);
@@ -119,6 +120,16 @@ void read_stats(Settings& into, std::string_view text, const Environment& enviro
     }
 }
 
+void read_verbosity(Settings& into, std::string_view text, const Environment& /*environment*/) {
+    // In the order of `Verbosity`.
+    constexpr auto names = std::to_array<std::string_view>({"quiet", "normal", "verbose"});
+    const auto* found = std::ranges::find(names, lower_case(text));
+    if (found == names.end()) {
+        throw Error("'{}' is no verbosity; use quiet, normal or verbose", text);
+    }
+    into.verbosity = static_cast<Verbosity>(found - names.begin());
+}
+
 template <bool Settings::* member>
 void read_switch(Settings& into, std::string_view text, const Environment& /*environment*/) {
     std::optional<bool> on = as_switch(text);
@@ -163,7 +174,11 @@ constexpr auto table = std::to_array<Setting>({
     {"COMPILED_MODEL_CACHE_ONLY", "0", read_switch<&Settings::cache_only>,
      "Never compile: a miss in the model cache is an error."},
     {"STATS", "", read_stats,
-     "A file that gets the process's counters as JSON, rewritten whenever a backend is freed."},
+     "A file that gets the process's counters as JSON, rewritten after each graph. A further process writes "
+     "`NAME.<pid>.json` beside it."},
+    {"VERBOSITY", "normal", read_verbosity,
+     "What goes to standard error whatever the host's log level. `normal`: a line for each model and each "
+     "long compile. `verbose`: all notes too. `quiet`: neither."},
     {"DEBUG_INPUT", "0", read_switch<&Settings::debug_input>, "Log every input port of every run."},
     {"DEBUG_OUTPUT", "0", read_switch<&Settings::debug_output>, "Log every output port of every run."},
     {"DUMP_CGRAPH", "0", read_switch<&Settings::dump_cgraph>,

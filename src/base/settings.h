@@ -22,6 +22,9 @@ std::string_view name(TargetKind target);
 /// The form of weights for which the user gives up their own codes.
 enum class Requantize : std::uint8_t { off, int4, int8 };
 
+/// What the plug-in writes to standard error whatever the host's log level, beside why it is not used.
+enum class Verbosity : std::uint8_t { quiet, normal, verbose };
+
 /// The GGML_OPENVINO_* variables. Paths are absolute.
 struct Settings {
     std::vector<std::string> devices;                ///< Upper case. They may not exist.
@@ -32,6 +35,8 @@ struct Settings {
     std::uint64_t cache_max_size = 0;
     bool cache_only = false;
     std::optional<std::filesystem::path> stats;
+    Verbosity verbosity = Verbosity::normal;
+    bool devices_are_chosen = false;  ///< By the user, rather than by default.
     bool debug_input = false;
     bool debug_output = false;
     bool dump_cgraph = false;

@@ -93,6 +93,19 @@ std::string one_line(const std::exception& error) {
     return std::string(trimmed(text));
 }
 
+std::string printable(std::string_view text) {
+    std::string shown;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (byte >= 0x80 && byte < 0xa0 && shown.ends_with('\xc2')) {
+            shown.back() = '?';  // UTF-8 has a second range of controls.
+        } else {
+            shown += byte < 0x20 || byte == 0x7f ? '?' : c;
+        }
+    }
+    return shown;
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);

@@ -32,6 +32,10 @@ std::vector<std::string_view> items(std::string_view list);
 /// OpenVINO's messages run over several lines, and a log line should not.
 std::string one_line(const std::exception& error);
 
+/// With `?` for each control character, so that a name from a file can neither break a line nor steer a
+/// terminal.
+std::string printable(std::string_view text);
+
 /// The fewest insertions, deletions and substitutions that turn one text into the other.
 std::size_t edit_distance(std::string_view from, std::string_view to);
 

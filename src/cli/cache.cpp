@@ -15,6 +15,7 @@
 #include "base/typed_path.h"
 #include "cli/report.h"
 #include "cli/survey.h"
+#include "store/statistics.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -68,6 +69,10 @@ double compile_seconds(const store::Head& head) {
     return std::chrono::duration<double>(head.compile_time).count();
 }
 
+std::string purpose(const store::Head& head) {
+    return printable(head.model.empty() ? head.description : head.model + ": " + head.description);
+}
+
 Json describe(const Cache& cache, const Finding& finding) {
     const auto& [file, head, fault, problem] = finding;
     Json key = head ? Json::object() : Json();
@@ -81,6 +86,7 @@ Json describe(const Cache& cache, const Finding& finding) {
             {"written", formatted(file.written, ::gmtime_r, "%FT%TZ")},
             {"last_used", formatted(file.used, ::gmtime_r, "%FT%TZ")},
             {"description", head ? Json(head->description) : Json()},
+            {"model", head && !head->model.empty() ? Json(head->model) : Json()},
             {"compile_seconds", head ? Json(compile_seconds(*head)) : Json()},
             {"key", key}};
 }
@@ -97,7 +103,7 @@ Report list(const Cache& cache) {
         text +=
             row(file.name.substr(0, 12), format_size(file.size), formatted(file.used, ::localtime_r, "%F %R"),
                 head ? fmt::format("{:.1f} s", compile_seconds(*head)) : "-",
-                head ? head->description : fmt::format("({})", problem));
+                head ? purpose(*head) : fmt::format("({})", problem));
     }
     return {{{"entries", listed}},
             listed.empty() ? fmt::format("No entries in {}\n", cache.path.string()) : text};
@@ -113,18 +119,31 @@ Report stats(const Cache& cache) {
         unusable += fault ? 1 : 0;
         seconds += head ? compile_seconds(*head) : 0;
     }
+    const store::Statistics use = cache.folder ? store::read_statistics(*cache.folder) : store::Statistics();
+    const double saved = static_cast<double>(use.saved_ms) / 1000;
+    const auto share = [lookups = use.hits + use.misses](std::uint64_t count) {
+        return lookups == 0 ? "0"
+                            : fmt::format("{} of {} ({:.0f}%)", count, lookups,
+                                          100 * static_cast<double>(count) / static_cast<double>(lookups));
+    };
     return {{{"entry_count", findings.size()},
              {"unusable_count", unusable},
              {"size_bytes", size},
              {"max_size_bytes", cache.max_size},
-             {"compile_seconds", seconds}},
+             {"compile_seconds", seconds},
+             {"hits", use.hits},
+             {"misses", use.misses},
+             {"saved_seconds", saved}},
             fmt::format("Folder:        {}\n"
                         "Entries:       {}{}\n"
                         "Size:          {} of {}\n"
-                        "Compile time:  {:.1f} s\n",
+                        "Compile time:  {:.1f} s\n"
+                        "Hits:          {}\n"
+                        "Misses:        {}\n"
+                        "Time saved:    {:.1f} s\n",
                         cache.path.string(), findings.size(),
                         unusable > 0 ? fmt::format(" ({} unusable)", unusable) : "", format_size(size),
-                        format_size(cache.max_size), seconds)};
+                        format_size(cache.max_size), seconds, share(use.hits), share(use.misses), saved)};
 }
 
 Report verify(const Cache& cache) {
@@ -176,6 +195,7 @@ Report clear(const Cache& cache) {
         return remove(cache, {});
     }
     cache.folder->remove_lock_file();
+    cache.folder->remove_statistics_file();
     return remove(cache, cache.folder->entries());
 }
 
@@ -208,12 +228,12 @@ void add_cache_commands(CLI::App& app) {
         });
     };
     add("list", list, "Show what each entry is for, its size, last use and saved time");
-    add("stats", stats, "Show the folder and its totals");
+    add("stats", stats, "Show the folder, its totals, hits, misses and the time saved");
     add("verify", verify, "Check every byte of every entry");
     add("prune", prune, "Remove unusable entries, then the least recently used over the cap")
         ->add_option("--max-size", options->max_size, "The cap, such as 500M, in place of the setting")
         ->type_name("SIZE");
-    add("clear", clear, "Remove every entry");
+    add("clear", clear, "Remove every entry, and the statistics");
 }
 
 }  // namespace ggml_openvino::cli

@@ -71,6 +71,29 @@ File File::temporary_in(const std::filesystem::path& folder) {
     return file;
 }
 
+File File::rewrite(const std::filesystem::path& path) {
+    File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) {
+        throw_errno();
+    }
+    return file;
+}
+
+std::optional<File> File::claim(const std::filesystem::path& path) {
+    // A folder takes only shared locks. So each process locks the name's byte, and then looks for others.
+    File folder(::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    struct flock other = {};
+    other.l_type = F_WRLCK;
+    other.l_whence = SEEK_SET;
+    other.l_start = static_cast<off_t>(std::hash<std::string>()(path.filename()) / 4);
+    other.l_len = 1;
+    if (set_lock(folder.handle_, F_RDLCK, other.l_start, 1) &&
+        ::fcntl(folder.handle_, F_OFD_GETLK, &other) == 0 && other.l_type != F_UNLCK) {
+        return std::nullopt;
+    }
+    return folder;
+}
+
 FileStatus File::status() const {
     struct stat status = {};
     if (::fstat(handle_, &status) != 0) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -40,6 +41,13 @@ public:
 
     /// An empty private file with no name, which goes when it is closed.
     static File temporary_in(const std::filesystem::path& folder);
+
+    /// Makes the file, or empties it.
+    static File rewrite(const std::filesystem::path& path);
+
+    /// Claims a path among all processes that call this, for as long as the result is open. Nothing if
+    /// another has it. It makes no file, and succeeds where the folder is missing or has no locks.
+    static std::optional<File> claim(const std::filesystem::path& path);
 
     explicit operator bool() const { return handle_ >= 0; }
     [[nodiscard]] Handle handle() const { return handle_; }

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 namespace ggml_openvino::os {
 namespace {
@@ -54,6 +55,10 @@ const char* library_path(const void* address) {
     link_map* file = nullptr;
     return dladdr1(address, &place, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP) != 0 ? file->l_name
                                                                                            : nullptr;
+}
+
+void leave_working_directory() {
+    [[maybe_unused]] const int status = chdir("/");
 }
 
 }  // namespace ggml_openvino::os

@@ -43,4 +43,7 @@ private:
 /// The file of the library that holds this address. It is empty for the program, and null if none does.
 const char* library_path(const void* address);
 
+/// Goes to the root folder, so that a search of the working directory finds no library.
+void leave_working_directory();
+
 }  // namespace ggml_openvino::os

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string_view>
 
 #include "base/probe.h"
 #include "os/library.h"
@@ -22,11 +23,16 @@ const char* own_path() {
     return os::library_path(reinterpret_cast<void*>(own_path));
 }
 
-/// Beside this library.
+/// Beside this library. But Ollama points its llama-server at the copy in its own folder, and a process must
+/// not have two.
 Path plugin_path() {
-    const auto folder = static_cast<int>(std::strrchr(own_path(), '/') - own_path());
+    const char* given = std::getenv("GGML_BACKEND_PATH");
+    const bool is_ollamas =
+        given != nullptr && std::string_view(given).ends_with("/ollama/ggml-openvino/libggml-openvino.so");
+    const char* beside = is_ollamas ? given : own_path();
+    const auto folder = static_cast<int>(std::strrchr(beside, '/') - beside);
     Path path{};
-    std::snprintf(path.data(), path.size(), "%.*s/libggml-openvino.so", folder, own_path());
+    std::snprintf(path.data(), path.size(), "%.*s/libggml-openvino.so", folder, beside);
     return path;
 }
 
@@ -96,12 +102,14 @@ Library open_plugin() {
     if (!host) {
         answer(false, Library::last_error());
     }
-    if (auto* load_all = host.find<void()>("ggml_backend_load_all")) {
-        load_all();
-    }
     const Library plugin = Library::open(plugin_path().data());
     if (!plugin) {
         answer(false, Library::last_error());
+    }
+    if (auto* load_all = host.find<void()>("ggml_backend_load_all")) {
+        // ggml would also load any backend that lies in the working directory.
+        os::leave_working_directory();
+        load_all();
     }
     const char* text = "";
     const bool fits = plugin.find<bool(const char**, const void*)>("ggml_backend_openvino_probe")(

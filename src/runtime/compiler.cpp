@@ -9,11 +9,13 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/status_line.h"
 #include "base/text.h"
 #include "graph/assumptions.h"
 #include "graph/text.h"
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
+#include "runtime/model_label.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -57,6 +59,7 @@ Compiler::Search Compiler::begin(const graph::Capture& capture, const ProgramKey
 store::Lock Compiler::await_turn(const Search& search) const {
     if (settings_.cache_only) {
         log::info("model cache MISS {}", search.miss);
+        store_->count({.misses = 1});
         throw Error(
             "the model cache has no program for this graph ({}), and GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY "
             "forbids compiling one; run once without that setting to fill the cache",
@@ -128,6 +131,7 @@ std::shared_ptr<Program> Compiler::load(Search& search) const {
             std::ignore = build(search, assumptions);
         }
         store_->mark_used(entry);
+        store_->count({.hits = 1, .saved_ms = static_cast<std::uint64_t>(entry.compile_time.count())});
         ++counters().disk_hits;
         log::info("model cache HIT {}", entry.path.string());
         return program;
@@ -140,6 +144,11 @@ std::shared_ptr<Program> Compiler::compile(Search& search) const {
     if (store_) {
         log::info("model cache MISS {}", search.miss);
     }
+    const std::string model = model_label(capture);
+    const DelayedStatus status(
+        settings_, std::chrono::seconds(2),
+        fmt::format("compiling {} for {}, which can take a while{}", model.empty() ? "a model" : model,
+                    target_.device().name(), store_ ? "; the cache keeps the result" : ""));
     const auto start = std::chrono::steady_clock::now();
     // Samples from disk may have pushed it out.
     search.profile.keep(capture.geometry);
@@ -149,7 +158,7 @@ std::shared_ptr<Program> Compiler::compile(Search& search) const {
     lower::Lowered lowered = build(search, assumptions);
     const Manifest manifest{assumptions.guards(), lowered.interface, {samples.begin(), samples.end()}};
     const std::vector<std::byte> encoded = manifest.encode();
-    store::Contents contents{graph::summarize(capture), {}, encoded, {}};
+    store::Contents contents{graph::summarize(capture), {}, encoded, {}, model};
 
     Exporter exporter = target_.device().compile(std::move(lowered.model));
     std::unique_ptr<store::Draft> draft = store_ ? store_->begin(search.entry_key, contents) : nullptr;
@@ -164,6 +173,7 @@ std::shared_ptr<Program> Compiler::compile(Search& search) const {
     auto program = std::make_shared<Program>(target_, capture.graph, manifest, blob, search.threads);
     if (store_) {
         keep(search, contents, std::move(draft));
+        store_->count({.misses = 1});
     }
     return program;
 }

@@ -4,11 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cerrno>
-#include <fstream>
-#include <system_error>
-
-#include "base/error.h"
 #include "kernels/simd/isa.h"
 
 namespace ggml_openvino::runtime {
@@ -34,22 +29,14 @@ std::string Counters::json() const {
         {"bytes_staged", bytes_staged.load()},
         {"threads", threads.load()},
         {"ops_proved", ops_proved.load()},
-        {"instruction_set", kernels::name(kernels::best_isa())},
+        {"instruction_set", instruction_set()},
         {"refused_ops", refused_ops_},
     };
     return all.dump(2) + '\n';
 }
 
-void Counters::save(const std::filesystem::path& path) const {
-    // Backends may be freed on several threads at once.
-    static std::mutex writing;
-    const std::scoped_lock lock(writing);
-    std::ofstream file(path);
-    file << json() << std::flush;
-    if (!file) {
-        throw Error("cannot write the counters to {}: {}; check GGML_OPENVINO_STATS", path.string(),
-                    std::generic_category().message(errno));
-    }
+std::string_view instruction_set() {
+    return kernels::name(kernels::best_isa());
 }
 
 Counters& counters() {

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <mutex>
 #include <string>
@@ -36,15 +35,15 @@ public:
 
     [[nodiscard]] std::string json() const;
 
-    /// Throws if the file cannot be written.
-    void save(const std::filesystem::path& path) const;
-
 private:
     mutable std::mutex mutex_;
     std::map<std::string, std::int64_t> refused_ops_;
 };
 
 Counters& counters();
+
+/// The name of the kernels in use.
+std::string_view instruction_set();
 
 /// Adds its lifetime to a counter of nanoseconds.
 class Stopwatch {

@@ -45,13 +45,19 @@ void ProgramCache::observe(const graph::Capture& capture) {
 }
 
 std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int threads,
-                                            const Siblings& siblings) try {
+                                            const Siblings& siblings, ProgramSource* source) try {
+    const auto from = [source](ProgramSource place, std::shared_ptr<Program> program) {
+        if (source != nullptr) {
+            *source = place;
+        }
+        return program;
+    };
     ProgramKey key;
     {
         const Stopwatch stopwatch(counters().dispatch_ns);
         key = target_.program_key(capture);
         if (auto program = find_live(key, capture)) {
-            return program;
+            return from(ProgramSource::memory, program);
         }
     }
 
@@ -64,18 +70,18 @@ std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int t
 
     Compiler::Search search = compiler_.begin(capture, key, std::move(evidence), threads);
     if (auto program = find_stored(search)) {
-        return program;
+        return from(ProgramSource::disk, program);
     }
     // This may take minutes, so no mutex is held.
     const store::Lock turn = compiler_.await_turn(search);
     const std::scoped_lock one_at_a_time(compiling_);
     // Whoever came before may have made what we need.
     if (auto program = find_stored(search)) {
-        return program;
+        return from(ProgramSource::disk, program);
     }
-    return add(key, compiler_.compile(search));
+    return from(ProgramSource::compiler, add(key, compiler_.compile(search)));
 } catch (const LowerAgain&) {
-    return find(capture, threads, siblings);
+    return find(capture, threads, siblings, source);
 }
 
 std::shared_ptr<Program> ProgramCache::find_stored(Compiler::Search& search) {

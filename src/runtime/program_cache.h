@@ -19,6 +19,9 @@
 
 namespace ggml_openvino::runtime {
 
+/// Where a program was found.
+enum class ProgramSource : std::uint8_t { memory, disk, compiler };
+
 /// The programs that are live in this process, and the geometries that it has seen. Any thread may call.
 class ProgramCache {
 public:
@@ -48,7 +51,8 @@ public:
 
     /// A program of the capture's key whose guards hold: from memory, else from the compiler.
     [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads,
-                                                const Siblings& siblings = {});
+                                                const Siblings& siblings = {},
+                                                ProgramSource* source = nullptr);
 
 private:
     struct Live {

@@ -143,7 +143,12 @@ void Stream::run(Piece& piece) {
     if (program && piece.epoch == epoch) {
         ++counters().memory_hits;
     } else {
-        program = programs_.find(capture, options_.threads, siblings_of(piece));
+        const auto start = std::chrono::steady_clock::now();
+        ProgramSource source{};
+        program = programs_.find(capture, options_.threads, siblings_of(piece), &source);
+        if (on_first_program) {
+            std::exchange(on_first_program, {})(capture, source, std::chrono::steady_clock::now() - start);
+        }
         piece.program = program;
         piece.epoch = epoch;
     }

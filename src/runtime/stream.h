@@ -2,7 +2,9 @@
 
 // A stream takes a graph from ggml to its results: it captures the graph, finds a program and runs that.
 
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -27,6 +29,10 @@ public:
     ~Stream();
 
     [[nodiscard]] RunOptions& options() { return options_; }
+
+    /// Is called once, when the stream has its first program and before that runs.
+    std::function<void(const graph::Capture&, ProgramSource, std::chrono::duration<double> wait)>
+        on_first_program;
 
     /// The scheduler shows each graph as it splits it, its worst cases before any run.
     void preview(const host::GgmlGraph& split);

@@ -14,7 +14,8 @@ namespace ggml_openvino::store {
 Draft::Draft(Folder folder, const Key& key, const Contents& contents)
     : folder_(std::move(folder)),
       name_(entry_name(key, Digest::of(contents.manifest))),
-      blob_offset_(encode_front(key, {contents.description, {}, contents.manifest, {}}).size()) {
+      blob_offset_(
+          encode_front(key, {contents.description, {}, contents.manifest, {}, contents.model}).size()) {
     for (const EntryFile& leftover : folder_.leftovers()) {
         folder_.remove(leftover.name);
     }

@@ -5,15 +5,16 @@
 // head_size = u32                     ; of the whole head, at most 16384
 // checksum  = digest                  ; of the head up to here
 // fields    = section section u64 text u32 part*
-//                                     ; manifest, blob, compile time in ms, description, count of parts
+//                                     ; manifest, blob, compile time in ms, label, count of parts
 // section   = u64 digest              ; its size, and the digest of its bytes
 // part      = text text               ; name, value
 // text      = u32 byte*               ; length, UTF-8
 // digest    = u64 u64                 ; XXH3-128: high half, low half
 // padding   = zero*                   ; up to the next multiple of 4096
 //
-// Integers are little-endian. Every format keeps the frame of the head around its own fields, so that an
-// entry of another format can be told from a damaged one.
+// Integers are little-endian. The label is a description, and then a tab and the model if that is known.
+// Every format keeps the frame of the head around its own fields, so that an entry of another format can be
+// told from a damaged one.
 
 #include "store/entry.h"
 
@@ -125,7 +126,7 @@ std::vector<std::byte> encode_front(const Key& key, const Contents& contents) {
     fields.section(contents.manifest);
     fields.section(contents.blob);
     fields.put(static_cast<std::uint64_t>(contents.compile_time.count()));
-    fields.text(contents.description);
+    fields.text(contents.description + (contents.model.empty() ? "" : '\t' + contents.model));
     fields.put(static_cast<std::uint32_t>(key.parts.size()));
     for (const auto& [name, value] : key.parts) {
         fields.text(name);
@@ -157,6 +158,12 @@ Head parse_head(ByteSpan start, std::uint64_t file_size) {
     head.blob = fields.section();
     head.compile_time = std::chrono::milliseconds(fields.get<std::int64_t>());
     head.description = fields.text();
+    // A model's label has no tab.
+    if (const std::size_t tab = head.description.rfind('\t');
+        tab != std::string::npos && tab + 1 < head.description.size()) {
+        head.model = head.description.substr(tab + 1);
+        head.description.resize(tab);
+    }
     for (auto count = fields.get<std::uint32_t>(); count > 0; --count) {
         head.key.parts.push_back({.name = fields.text(), .value = fields.text()});
     }

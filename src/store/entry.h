@@ -29,6 +29,7 @@ struct Contents {
     std::chrono::milliseconds compile_time{};
     std::span<const std::byte> manifest;
     std::span<const std::byte> blob;
+    std::string model{};  ///< What it was made for, if that is known. Only a label: any model may use it.
 };
 
 /// A verified entry. Its spans last as long as any copy of `memory`, and the blob is page-aligned.
@@ -52,6 +53,7 @@ struct Head {
 
     Key key;
     std::string description;
+    std::string model;
     std::chrono::milliseconds compile_time{};
     Section manifest;
     Section blob;

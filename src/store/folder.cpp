@@ -1,6 +1,7 @@
 // <key>-<variant>.ovcache      an entry; 32 and 16 hex digits
 // <key>-<random>.ovcache.tmp   an entry on its way, locked by its writer
 // ovcache.lock                 empty; a byte of it is locked for each key that is being compiled
+// ovcache.stats                hits, misses and the time saved; see statistics.cpp
 
 #include "store/folder.h"
 
@@ -23,6 +24,7 @@ constexpr std::size_t stem_size = key_digits + 1 + 16;
 constexpr std::string_view entry_suffix = ".ovcache";
 constexpr std::string_view temporary_suffix = ".ovcache.tmp";
 constexpr const char* lock_name = "ovcache.lock";
+constexpr const char* statistics_name = "ovcache.stats";
 
 bool is_our_name(std::string_view name, std::string_view suffix) {
     const auto is_hex = [](std::string_view digits) {
@@ -152,11 +154,11 @@ std::optional<Entry> Folder::read_if(const std::string& name, const Wanted& want
         return std::nullopt;
     }
     check_blob(head, mapped.bytes);
-    return Entry{
-        {head.description, head.compile_time, head.manifest.in(mapped.bytes), head.blob.in(mapped.bytes)},
-        path_ / name,
-        head.blob.digest,
-        mapped.memory};
+    return Entry{{head.description, head.compile_time, head.manifest.in(mapped.bytes),
+                  head.blob.in(mapped.bytes), head.model},
+                 path_ / name,
+                 head.blob.digest,
+                 mapped.memory};
 }
 
 std::pair<os::File, std::string> Folder::open_temporary(const std::string& name) const {
@@ -197,6 +199,17 @@ os::File Folder::open_lock_file() const try {
 
 void Folder::remove_lock_file() const {
     remove(lock_name);
+}
+
+os::File Folder::open_statistics_file(bool to_write) const try {
+    os::File opened = folder_.open_file(statistics_name, to_write ? Mode::lock : Mode::read);
+    return opened.status().is_regular ? std::move(opened) : os::File();
+} catch (const std::system_error&) {
+    return os::File();
+}
+
+void Folder::remove_statistics_file() const {
+    remove(statistics_name);
 }
 
 std::optional<EntryFile> Folder::file(const std::string& name) const {

@@ -70,6 +70,10 @@ public:
     [[nodiscard]] os::File open_lock_file() const;
     void remove_lock_file() const;
 
+    /// Empty if it cannot be had. It is made only to be written.
+    [[nodiscard]] os::File open_statistics_file(bool to_write) const;
+    void remove_statistics_file() const;
+
 private:
     Folder(std::filesystem::path path, os::Directory folder)
         : path_(std::move(path)), folder_(std::move(folder)) {}

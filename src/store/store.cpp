@@ -115,6 +115,14 @@ void Store::mark_used(const Entry& entry) const try {
     report(error.what());
 }
 
+void Store::count(const Statistics& more) const try {
+    if (const std::optional<Folder> folder = Folder::open(folder_)) {
+        add_statistics(*folder, more);
+    }
+} catch (const std::exception& error) {
+    log::debug("model cache: cannot keep its statistics: {}", error.what());
+}
+
 void Store::discard(const Entry& entry) const try {
     const std::optional<Folder> folder = Folder::open(folder_);
     if (folder && folder->read_head(entry.path.filename()).blob.digest == entry.blob_digest) {

@@ -17,6 +17,7 @@
 #include "store/entry.h"
 #include "store/key.h"
 #include "store/lock.h"
+#include "store/statistics.h"
 
 namespace ggml_openvino::store {
 
@@ -41,6 +42,9 @@ public:
 
     /// Puts the entry last in line for eviction.
     void mark_used(const Entry& entry) const;
+
+    /// Adds to the folder's statistics, if there is a folder.
+    void count(const Statistics& more) const;
 
     /// Removes an entry that proved useless, unless it has been replaced since it was found.
     void discard(const Entry& entry) const;

@@ -93,7 +93,8 @@ def test_it_is_on_by_default_and_private(openvino, answer):
 
 def test_ten_equal_runs_add_and_rewrite_nothing(openvino, answer, entry):
     def files():
-        return {file: (file.stat().st_ino, file.stat().st_mtime_ns) for file in openvino.cache.iterdir()}
+        kept = set(openvino.cache.iterdir()) - {openvino.cache / "ovcache.stats"}
+        return {file: (file.stat().st_ino, file.stat().st_mtime_ns) for file in kept}
 
     before = files()
     for _ in range(10):
@@ -164,14 +165,14 @@ def test_a_killed_writer_blocks_nobody_and_leaves_nothing_behind(openvino, answe
     started = time.monotonic()
     answer(compiles=int(not written))
     assert time.monotonic() - started < 60, "it waited for the dead holder of the lock"
-    assert sorted(file.suffix for file in openvino.cache.iterdir()) == [".lock", ".ovcache"]
+    assert sorted(file.suffix for file in openvino.cache.iterdir()) == [".lock", ".ovcache", ".stats"]
 
 
 @every_target
 def test_a_write_that_finds_no_room_costs_a_warning(openvino, answer):
     # A full disk takes privileges to make. This limit is less than an entry, and more than a log.
     assert "File too large" in warning(answer(compiles=1, wrapper=["prlimit", "--fsize=65536"]))
-    assert [file.name for file in openvino.cache.iterdir()] == ["ovcache.lock"]
+    assert {file.name for file in openvino.cache.iterdir()} == {"ovcache.lock", "ovcache.stats"}
 
 
 @pytest.mark.full

@@ -67,7 +67,7 @@ def test_every_byte_is_hashed_once(openvino):
 def test_a_program_above_the_cap_is_skipped_with_a_message(openvino):
     run = openvino.complete(MODEL, settings={"CACHE_MAX_SIZE": "1M"})
     assert any(re.search("not stored, as the cap is 1.*CACHE_MAX_SIZE", line) for line in run.messages)
-    assert [file.name for file in openvino.cache.iterdir()] == ["ovcache.lock"]
+    assert {file.name for file in openvino.cache.iterdir()} == {"ovcache.lock", "ovcache.stats"}
 
 
 def resident_share(server, name):

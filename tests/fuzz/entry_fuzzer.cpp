@@ -13,7 +13,8 @@ namespace {
 void check(std::span<const std::byte> file) try {
     const Head head = parse_entry(file);
     const std::vector<std::byte> front = encode_front(
-        head.key, {head.description, head.compile_time, head.manifest.in(file), head.blob.in(file)});
+        head.key,
+        {head.description, head.compile_time, head.manifest.in(file), head.blob.in(file), head.model});
     if (front.size() + head.blob.size != file.size() ||
         !std::ranges::equal(front, file.first(front.size()))) {
         std::abort();

@@ -12,6 +12,9 @@ target_link_options(stand-in-ggml PRIVATE LINKER:--no-as-needed)
 add_executable(stand-in main.cpp)
 target_link_libraries(stand-in PRIVATE stand-in-ggml)
 
+add_library(stand-in-gpu MODULE gpu.cpp)
+target_link_libraries(stand-in-gpu PRIVATE stock-ggml)
+
 # All that the plug-in sees of a program that was built with -DBUILD_SHARED_LIBS=OFF.
 add_executable(stand-in-static hidden.cpp)
 target_link_libraries(stand-in-static PRIVATE ${CMAKE_DL_LIBS})

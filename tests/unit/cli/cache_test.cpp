@@ -105,6 +105,7 @@ TEST_F(CacheCommand, ListShowsEachEntryMostRecentFirst) {
                                    {"written", "2023-11-14T22:13:20Z"},
                                    {"last_used", "2023-11-14T23:13:20Z"},
                                    {"description", "a model"},
+                                   {"model", nullptr},
                                    {"compile_seconds", 1.5},
                                    {"key", {{"OpenVINO version", "2026.4.1"}, {"graph", "g"}}}}));
 }
@@ -117,7 +118,10 @@ TEST_F(CacheCommand, StatsAddsUp) {
                                    {"unusable_count", 1},
                                    {"size_bytes", 3 * small_entry_size},
                                    {"max_size_bytes", 20ULL << 30},
-                                   {"compile_seconds", 3.0}}));
+                                   {"compile_seconds", 3.0},
+                                   {"hits", 0},
+                                   {"misses", 0},
+                                   {"saved_seconds", 0.0}}));
     EXPECT_THAT(run("cache --dir cache/models stats", "GGML_OPENVINO_CACHE_DIR=off").out,
                 HasSubstr("12.0 KiB of 20.0 GiB"));
 }
