@@ -10,7 +10,7 @@ from tools.paths import ROOT
 
 _CORE = {"base", "os", "host", "graph", "formats", "kernels", "lower", "store", "runtime", "openvino"}
 
-# Beside its own headers, the C++ standard library's and fmt. The table in docs/ARCHITECTURE.md says the same.
+# Beside its own headers, the C++ standard library's and fmt.
 ALLOWED = {
     "os": {"cpuinfo_x86.h"},
     "base": {"os", "xxhash.h"},

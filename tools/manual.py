@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tools.errors import ToolError, exit_on_error
+from tools.limits import CASES
 from tools.models import ARCHITECTURES
 from tools.paths import BUILD, ROOT
 
@@ -29,6 +30,7 @@ def refreshed(page: str) -> str:
         "formats": _formats(inventory["formats"]),
         "ops": _ops(inventory["rules"]),
         "refused ops": _refused(inventory["rules"], inventory["host_ops"]),
+        "limits": _table(("Case", "Limit"), CASES.items()),
     }
     marked = [section[2] for section in _SECTION.finditer(page)]
     if sorted(marked) != sorted(sections):

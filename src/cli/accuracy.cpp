@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/size.h"
+#include "cli/accuracy_limits.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -32,9 +33,10 @@ double kl_limit(const std::string& log) {
         has("K (q4") || has("V (q4") || has("K (q5") || has("V (q5") || has("K (iq4") || has("V (iq4");
     const bool fine_cache = has("K (q8_0)") || has("V (q8_0)") || has("K (bf16)") || has("V (bf16)") ||
                             has("K (f8") || has("V (f8");
-    const double weights = logged_number(log, "n_expert") > 0 ? 0.03 : 0.01;
-    return std::max(
-        {rounded ? weights : f32_limit, split ? 0.001 : 0, fine_cache ? 0.002 : 0, coarse_cache ? 0.1 : 0});
+    const double weights =
+        logged_number(log, "n_expert") > 0 ? limits::rounded_experts : limits::rounded_weights;
+    return std::max({rounded ? weights : limits::f32_weights, split ? limits::split_graphs : 0,
+                     fine_cache ? limits::fine_cache : 0, coarse_cache ? limits::coarse_cache : 0});
 }
 
 /// From a line such as "model params = 134.52 M".
@@ -46,16 +48,26 @@ std::uint64_t size_in_f32(const std::string& log) {
     return static_cast<std::uint64_t>(sizeof(float) * count * std::pow(1000, thousands));
 }
 
+/// Where llama.cpp has put a model that it downloaded, from its line "loaded meta data with ...".
+std::string loaded_file(const std::string& log) {
+    constexpr std::string_view before = " tensors from ";
+    const std::size_t line = log.find(before);
+    const std::size_t start = line == std::string::npos ? log.size() : line + before.size();
+    return log.substr(start, log.find(" (version ", start) - start);
+}
+
 /// Throws if that cannot be had.
 ModelOutputs outputs_in_f32(const Job& job, const ModelOutputs& actual) {
     const TemporaryFolder folder;
     Job exact = job;
     exact.model = folder / "f32.gguf";
+    exact.model_flag = "-m";
+    const std::string source = job.model_flag == "-m" ? job.model : loaded_file(actual.log);
     // The folder may be memory, which the run needs too.
     if (const std::uint64_t size = size_in_f32(actual.log); size > fs::space(folder / ".").available / 2) {
         throw Error("that copy takes {}; set TMPDIR to a folder with twice as much room", format_size(size));
     }
-    Child quantize({host_program(job, "llama-quantize"), "--allow-requantize", job.model, exact.model, "F32"},
+    Child quantize({host_program(job, "llama-quantize"), "--allow-requantize", source, exact.model, "F32"},
                    os::process_environment(), folder / "log");
     if (const int status = quantize.wait(); status != 0) {
         quantize.fail(fmt::format("ended with status {}:", status));
@@ -74,7 +86,7 @@ bool Accuracy::is_acceptable() const {
         return is_within_limit();
     }
     // If ggml's results are not even finite, the copy takes their place.
-    return from_f32->plugin <= (std::isfinite(from_f32->ggml) ? from_f32->ggml + f32_limit : limit);
+    return from_f32->plugin <= (std::isfinite(from_f32->ggml) ? from_f32->ggml + limits::f32_weights : limit);
 }
 
 Accuracy judge(const Job& job, const ModelOutputs& actual) {

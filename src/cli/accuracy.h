@@ -8,8 +8,6 @@
 
 namespace ggml_openvino::cli {
 
-inline constexpr double f32_limit = 0.0005;
-
 /// The mean KL divergence of each backend from the same weights in F32.
 struct Arbitration {
     double plugin;

@@ -3,12 +3,16 @@
 #include "cli/child.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 
 #include "base/error.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "cli/quoting.h"
 #include "os/directory.h"
 
 namespace ggml_openvino::cli {
@@ -34,6 +38,10 @@ std::vector<std::string> telling_lines(const std::string& log) {
     }
     all.erase(all.begin(), all.end() - static_cast<std::ptrdiff_t>(std::min(most, all.size())));
     return errors.empty() ? all : errors;
+}
+
+bool is_verbose() try { return settings().verbosity == Verbosity::verbose; } catch (const Error&) {
+    return false;  // `doctor` goes on past a bad setting.
 }
 
 }  // namespace
@@ -65,8 +73,20 @@ TemporaryFolder::~TemporaryFolder() {
 
 Child::Child(const Words& command, const os::Environment& environment, const fs::path& log) try
     : ChildProcess(command, environment, log), name_(fs::path(command.front()).filename()), log_(log) {
+    if (is_verbose()) {
+        log::info("started {}", shell_line(command));
+    }
 } catch (const std::system_error& error) {
     throw Error("cannot start {}: {}", fs::path(command.front()).filename().string(), error.code().message());
+}
+
+Child::~Child() {
+    std::istringstream lines(is_verbose() ? log() : "");
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("ggml-openvino: ")) {
+            std::fputs((line + '\n').c_str(), stderr);
+        }
+    }
 }
 
 void Child::fail(const std::string& what) const {

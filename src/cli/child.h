@@ -30,9 +30,13 @@ private:
     std::filesystem::path path_;
 };
 
+/// Under `--verbose` it shows its command line, and at its end what the plug-in logged in it.
 class Child : public os::ChildProcess {
 public:
     Child(const Words& command, const os::Environment& environment, const std::filesystem::path& log);
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child();
 
     [[nodiscard]] std::string log() const { return read_file(log_); }
 

@@ -11,11 +11,10 @@
 #include "cli/commands.h"
 #include "cli/drivers.h"
 #include "cli/installation.h"
-#include "cli/openvino_release.h"
+#include "cli/ollama.h"
 #include "cli/probe.h"
 #include "cli/survey.h"
 #include "os/file.h"
-#include "os/library.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -63,15 +62,7 @@ void examine_plugin(Chart& chart) {
     const std::string path = plugin_path();
     chart.json["plugin"] = path;
     chart.line("Plug-in:", path);
-    check_openvino_release(path, os::process_environment());
-    auto* function = os::Library::open(path.c_str()).find<const char*()>("ggml_backend_openvino_inventory");
-    if (function == nullptr) {
-        throw Error(
-            "the plug-in does not load: {}; install the OpenVINO that it was built for beside it, or add "
-            "that one's libraries to LD_LIBRARY_PATH",
-            os::Library::last_error());
-    }
-    Json found = Json::parse(function());
+    Json found = plugin_inventory();
     chart.line("OpenVINO:", found["openvino"]);
     chart.line("Instruction sets:",
                fmt::format("{}; using {}", fmt::join(found["instruction_sets"].get<Words>(), ", "),
@@ -158,15 +149,60 @@ void examine_cache(Chart& chart) {
     }
 }
 
-void examine_host(Chart& chart, const std::string& host) {
-    chart.json["host"] = {{"name", host}, {"can_load", false}, {"ggml", nullptr}};
+std::string examine_ollama(Chart& chart, const Ollama& ollama, Json& host) {
+    host["installed"] = ollama.has_plugin();
+    if (ollama.has_plugin() && read_file(ollama.plugin()) != read_file(plugin_path())) {
+        chart.warnings.emplace_back(
+            "Ollama has another build of the plug-in; run 'ggml-openvino ollama install'");
+    }
+    std::string ggml = ollama.probe(ollama.has_plugin());
+    if (!ollama.has_plugin()) {
+        chart.warnings.emplace_back(
+            "Ollama does not have the plug-in yet; run 'ggml-openvino ollama install', or start it with "
+            "'ggml-openvino run -- ollama serve'");
+    }
+    return ggml;
+}
+
+/// Returns why it cannot load the plug-in, if so.
+std::optional<std::string> examine_host(Chart& chart, const std::string& name) {
+    Json host{{"name", name}, {"can_load", false}, {"ggml", nullptr}};
+    std::optional<std::string> fault;
     try {
-        const std::string ggml = probe_host(host);
-        chart.json["host"].update({{"can_load", true}, {"ggml", ggml}});
-        chart.line("Host:", fmt::format("{} can load the plug-in: {}", host, ggml));
-    } catch (const Error&) {
-        chart.line("Host:", fmt::format("{} cannot load the plug-in", host));
-        throw;
+        const std::optional<fs::path> program =
+            fs::is_regular_file(name) ? fs::absolute(name) : os::find_program(name);
+        const std::string ggml = program && Ollama::is_program(*program)
+                                     ? examine_ollama(chart, Ollama(*program), host)
+                                     : probe_host(name);
+        host.update({{"can_load", true}, {"ggml", ggml}});
+        chart.line("Host:", fmt::format("{} can load the plug-in: {}", name, ggml));
+    } catch (const std::exception& error) {
+        chart.line("Host:", fmt::format("{} cannot load the plug-in", name));
+        fault = error.what();
+    }
+    chart.json["hosts"].push_back(host);
+    return fault;
+}
+
+/// A host that the user has not asked about is no problem of theirs, since they may never use it.
+void examine_hosts(Chart& chart, const std::string& named) {
+    chart.json["hosts"] = Json::array();
+    if (!named.empty()) {
+        const std::optional<std::string> fault = examine_host(chart, named);
+        chart.json["host"] = Json(chart.json["hosts"].front());
+        if (fault) {
+            throw Error("{}", *fault);
+        }
+        return;
+    }
+    for (const std::string& name : find_hosts()) {
+        if (const std::optional<std::string> fault = examine_host(chart, name)) {
+            chart.warnings.push_back(fault->starts_with(name) ? *fault : fmt::format("{}: {}", name, *fault));
+        }
+    }
+    if (chart.json["hosts"].empty()) {
+        chart.line("Hosts:",
+                   "no llama-server, llama-cpp-python or Ollama found; name one with 'doctor HOST'");
     }
 }
 
@@ -176,7 +212,7 @@ Report doctor(const std::string& host) {
     Chart chart;
     // Each field is there whatever fails.
     for (const char* field : {"version", "plugin", "openvino", "instruction_sets", "instruction_set",
-                              "devices", "drivers", "settings", "cache", "host"}) {
+                              "devices", "drivers", "settings", "cache", "host", "hosts"}) {
         chart.json[field] = nullptr;
     }
     chart.json["version"] = GGML_OPENVINO_VERSION;
@@ -195,10 +231,9 @@ Report doctor(const std::string& host) {
     examine(examine_plugin);
     examine(examine_drivers);
     examine(examine_settings);
+    log::set_sink(nullptr);
     examine(examine_cache);
-    if (!host.empty()) {
-        examine([&](Chart& same) { examine_host(same, host); });
-    }
+    examine([&](Chart& same) { examine_hosts(same, host); });
 
     chart.json["problems"] = chart.problems;
     chart.json["warnings"] = chart.warnings;

@@ -3,9 +3,9 @@
 #include "cli/host_run.h"
 
 #include <cstdlib>
-#include <fstream>
 
 #include "base/error.h"
+#include "base/gguf.h"
 #include "base/text.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
@@ -13,6 +13,8 @@
 namespace ggml_openvino::cli {
 
 namespace fs = std::filesystem;
+
+constexpr const char* counters_name = "counters.json";
 
 fs::path host_program(const Job& job, const std::string& name) {
     const auto path = os::find_program(fs::path(job.llama_cpp) / name);
@@ -23,13 +25,18 @@ fs::path host_program(const Job& job, const std::string& name) {
     return *path;
 }
 
-HostRun::HostRun(const Job& job, const std::string& program) {
-    if (std::string magic(4, '\0'); !std::ifstream(job.model).read(magic.data(), 4) || magic != "GGUF") {
+Job with_defaults(Job job, const Words& defaults) {
+    job.flags.insert(job.flags.begin(), defaults.begin(), defaults.end());
+    return job;
+}
+
+HostRun::HostRun(const Job& job, const std::string& program) : device_(job.device) {
+    if (job.model_flag == "-m" && !is_gguf(job.model)) {
         throw Error("'{}' is no GGUF file that can be read; give the path of a model", job.model);
     }
     const fs::path path = host_program(job, program);
     refuse_static_host(path);
-    command_ = {path, "-m", job.model};
+    command_ = {path, job.model_flag, job.model};
     command_.insert(command_.end(), job.flags.begin(), job.flags.end());
 }
 
@@ -42,12 +49,25 @@ Words HostRun::command(const Words& last_flags) const {
 
 Environment HostRun::environment() const {
     Environment environment = environment_for(command_);
-    environment["GGML_OPENVINO_STATS"] = folder_ / "counters.json";
+    environment["GGML_OPENVINO_STATS"] = folder_ / counters_name;
+    if (!device_.empty()) {
+        environment["GGML_OPENVINO_DEVICE"] = device_;
+    }
     return environment;
 }
 
+Environment HostRun::environment_without_plugin() const {
+    Environment environment = plain_environment();
+    environment["GGML_OPENVINO_STATS"] = folder_ / counters_name;  // Shows if it comes in all the same.
+    return environment;
+}
+
+bool HostRun::has_counters() const {
+    return fs::exists(folder_ / counters_name);
+}
+
 Json HostRun::counters(const Child& ended) const {
-    const fs::path path = folder_ / "counters.json";
+    const fs::path path = folder_ / counters_name;
     Json found = Json::parse(read_file(path), nullptr, /*allow_exceptions=*/false);
     fs::remove(path);
     if (!found.is_object() || found.value("graphs_run", 0) == 0) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// One run of a llama.cpp program on the user's model, as `check` and `warm` need it.
+// One run of a llama.cpp program on the user's model, as `check`, `warm` and `bench` need it.
 
 #include <filesystem>
 #include <string>
@@ -15,8 +15,13 @@ namespace ggml_openvino::cli {
 struct Job {
     std::string model;
     Words flags;
-    std::string llama_cpp;  ///< The folder of its programs. Empty: PATH.
+    std::string llama_cpp;          ///< The folder of its programs. Empty: PATH.
+    std::string model_flag = "-m";  ///< Under another, such as -hf, llama.cpp downloads the model.
+    std::string device{};           ///< In place of the setting, unless it is empty.
 };
+
+/// In llama.cpp the last of two flags wins, so the job's own come after these.
+Job with_defaults(Job job, const Words& defaults);
 
 /// One of the job's llama.cpp. Throws if it is missing.
 std::filesystem::path host_program(const Job& job, const std::string& name);
@@ -31,6 +36,9 @@ public:
     [[nodiscard]] Words command(const Words& last_flags) const;
 
     [[nodiscard]] Environment environment() const;
+    [[nodiscard]] Environment environment_without_plugin() const;
+
+    [[nodiscard]] bool has_counters() const;
 
     /// Those that the program has left. Throws unless the plug-in computed.
     [[nodiscard]] Json counters(const Child& ended) const;
@@ -39,6 +47,7 @@ public:
 
 private:
     Words command_;
+    std::string device_;
     TemporaryFolder folder_;
 };
 

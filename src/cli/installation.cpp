@@ -5,16 +5,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "base/error.h"
 #include "cli/openvino_release.h"
+#include "os/library.h"
 
 namespace ggml_openvino::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* plugin_name = "libggml-openvino.so";
 
 fs::path library(const char* name) {
     const fs::path own = os::own_program().parent_path();
@@ -39,6 +39,8 @@ bool chooses_devices(const Words& command, const Environment& environment) {
            environment.contains("LLAMA_ARG_RPC");
 }
 
+}  // namespace
+
 std::string device_names() {
     Words names;
     while (names.size() < settings().devices.size()) {
@@ -47,10 +49,21 @@ std::string device_names() {
     return fmt::to_string(fmt::join(names, ","));
 }
 
-}  // namespace
-
 fs::path plugin_path() {
     return library(plugin_name);
+}
+
+Json plugin_inventory() {
+    const fs::path path = plugin_path();
+    check_openvino_release(path, os::process_environment());
+    auto* function = os::Library::open(path.c_str()).find<const char*()>("ggml_backend_openvino_inventory");
+    if (function == nullptr) {
+        throw Error(
+            "the plug-in does not load: {}; install the OpenVINO that it was built for beside it, or add "
+            "that one's libraries to LD_LIBRARY_PATH",
+            os::Library::last_error());
+    }
+    return Json::parse(function());
 }
 
 void add_preload(Environment& environment) {
@@ -81,6 +94,20 @@ Environment environment_for(const Words& command) {
     // llama.cpp then uses no other GPU, and stops if we could not load, where it would go on without us.
     if (const std::string names = device_names(); !chooses_devices(command, environment)) {
         environment["LLAMA_ARG_DEVICE"] = names;
+    }
+    return environment;
+}
+
+Environment plain_environment() {
+    Environment environment = os::process_environment();
+    std::erase_if(environment, [](const auto& variable) {
+        const auto& [name, value] = variable;
+        return (name == "GGML_BACKEND_PATH" && value.ends_with(plugin_name)) ||
+               (name == "LLAMA_ARG_DEVICE" && value.starts_with("OPENVINO"));
+    });
+    if (const auto preload = environment.find("LD_PRELOAD"); preload != environment.end()) {
+        preload->second =
+            std::regex_replace(preload->second, std::regex(R"([^: ]*ggml-openvino-preload[^: ]*)"), "");
     }
     return environment;
 }

@@ -5,59 +5,92 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <functional>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "base/typed_path.h"
 #include "cli/cache.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/installation.h"
+#include "cli/ollama.h"
 #include "os/child_process.h"
 
 namespace ggml_openvino::cli {
 namespace {
 
 struct Arguments {
+    CommandLine line;
     Job job;
+    BenchOptions bench;
     std::string host;
-    Words forwarded;
+    std::string ollama = "ollama";
+    std::string shell;
     bool json = false;
 };
 
-/// Takes the words that are for the host out of the command line. CLI11 would read -hf as -h -f, and
-/// rewrite [a,b].
-Words take_forwarded(const CLI::App& app, Words& words) {
-    const std::string name = words.empty() ? "" : words.front();
-    if (name != "run" && name != "check" && name != "warm") {
-        return {};
+/// Each stands for a setting, so that it reaches the plug-in in any child.
+void add_shared_flags(CLI::App& command) {
+    const auto add = [&](const char* name, const char* value, const char* description, auto set) {
+        command.add_option_function<std::string>(name, set, description)
+            ->type_name(value)
+            ->trigger_on_parse()
+            ->check(
+                [](const std::string& given) { return trimmed(given).empty() ? "its value is empty" : ""; });
+    };
+    add("--device", "DEVICE", "CPU, GPU, GPU.N or NPU, in place of GGML_OPENVINO_DEVICE",
+        [](const std::string& device) { os::set_variable("GGML_OPENVINO_DEVICE", device); });
+    add("--cache-dir", "FOLDER", "The model cache's folder, or off", [](const std::string& folder) {
+        // A program may change its working directory before it loads the plug-in.
+        const std::string_view given = unquoted(folder);
+        os::set_variable("GGML_OPENVINO_COMPILED_MODEL_CACHE_DIR",
+                         as_switch(given) ? folder : parse_path(given, os::process_environment()).string());
+    });
+    command
+        .add_flag_callback(
+            "--verbose", [] { os::set_variable("GGML_OPENVINO_VERBOSITY", "verbose"); },
+            "Show all that the plug-in logs, and the programs that are started")
+        ->trigger_on_parse();
+    for (CLI::App* inner : command.get_subcommands({})) {
+        add_shared_flags(*inner);
     }
-    const CLI::App* command = app.get_subcommand(name);
-    Words own{name};
-    Words forwarded;
-    bool wants_model = name != "run";
-    for (auto word = words.begin() + 1; word != words.end(); ++word) {
-        const bool is_flag = word->starts_with('-');
-        const CLI::Option* option =
-            is_flag ? command->get_option_no_throw(word->substr(0, word->find('='))) : nullptr;
-        if (*word == "--" || (name == "run" && !is_flag)) {
-            forwarded.insert(forwarded.end(), word + (is_flag ? 1 : 0), words.end());
-            break;
+}
+
+CommandSyntax syntax_of(const CLI::App& command) {
+    CommandSyntax syntax{command.get_name(), {}, {}, {}};
+    for (const CLI::Option* option : command.get_options()) {
+        if (option->get_positional() && syntax.operand.empty()) {
+            syntax.operand = option->get_name();
         }
-        if (option != nullptr) {
-            own.push_back(*word);
-            if (option->get_items_expected_min() > 0 && word->find('=') == std::string::npos &&
-                word + 1 != words.end()) {
-                own.push_back(*++word);
-            }
-        } else if (wants_model || name == "run") {
-            own.push_back(*word);  // If it is a flag, CLI11 names the mistake.
-            wants_model = wants_model && is_flag;
-        } else {
-            forwarded.push_back(*word);
+        for (const std::string& name : option->get_lnames()) {
+            syntax.flags.push_back(
+                {"--" + name, option->get_items_expected_min() > 0 ? option->get_type_name() : ""});
+        }
+        for (const std::string& name : option->get_snames()) {
+            syntax.flags.push_back({'-' + name, ""});
         }
     }
-    words = own;
-    return forwarded;
+    for (const CLI::App* inner : command.get_subcommands({})) {
+        syntax.commands.push_back(syntax_of(*inner));
+    }
+    return syntax;
+}
+
+void add_bench_flags(CLI::App& command, BenchOptions& options) {
+    const auto add_count = [&](const char* name, int& count, int least, const char* description) {
+        command.add_option(name, count, description)
+            ->type_name("N")
+            ->capture_default_str()
+            ->check(CLI::Range(least, 1'000'000).description(""));
+    };
+    command.add_flag("--report", options.report, "Add doctor and check, as Markdown with no personal paths");
+    add_count("--rounds", options.rounds, 1, "How often each is measured");
+    add_count("--prompt-tokens", options.size.prompt, 1, "The length of the prompt");
+    add_count("--answer-tokens", options.size.answer, 2, "How many tokens are generated");
 }
 
 void add_commands(CLI::App& app, Arguments& given) {
@@ -67,19 +100,30 @@ void add_commands(CLI::App& app, Arguments& given) {
     };
     // Only for the help, since CLI11 never sees these words.
     const auto describe_forwarded = [&](CLI::App* command, const char* name, const char* description) {
-        command->add_option(name, given.forwarded, description)->type_name("");
+        command->add_option(name, given.line.forwarded, description)->type_name("");
         return command;
     };
-    const auto add_job = [&](const char* name, Report (*work)(const Job&), const char* description) {
+    const auto add_job = [&](const char* name, const std::function<Report(const Job&)>& work,
+                             const char* description) {
         CLI::App* command = add_json(app.add_subcommand(name, description));
-        command->add_option("MODEL", given.job.model, "A GGUF file")->required()->type_name("");
+        command
+            ->add_option("MODEL", given.line.model, "A GGUF file; or -m FILE or -hf REPO, as for llama.cpp")
+            ->type_name("");
         describe_forwarded(command, "FLAGS", "llama.cpp's own, such as -c 8192 -fa on");
         command
             ->add_option("--llama-cpp", given.job.llama_cpp,
                          "The folder of llama.cpp's programs, if not on PATH")
             ->type_name("FOLDER");
-        return command->callback([&given, work] {
-            given.job.flags = given.forwarded;
+        return command->callback([&given, name, work] {
+            if (given.line.model.empty()) {
+                throw Error("{0} needs a MODEL, as in 'ggml-openvino {0} model.gguf'", name);
+            }
+            given.job.model = given.line.model;
+            given.job.model_flag = given.line.model_flag;
+            given.job.flags = given.line.forwarded;
+            if (given.job.model_flag != "-m") {
+                log::info("llama.cpp downloads {} first, unless it has it", given.job.model);
+            }
             deliver(work(given.job), given.json);
         });
     };
@@ -89,7 +133,7 @@ void add_commands(CLI::App& app, Arguments& given) {
         ->footer(
             "The program takes this process's place, so its signals and exit status are its own. Otherwise "
             "the status is 127 if it is not found, 126 if it cannot run, and 2 on any other error.")
-        ->callback([&] { run(given.forwarded); });
+        ->callback([&] { run(given.line.forwarded); });
 
     add_json(app.add_subcommand("path", "Print the plug-in's path, for GGML_BACKEND_PATH"))->callback([&] {
         const std::string path = plugin_path();
@@ -98,7 +142,9 @@ void add_commands(CLI::App& app, Arguments& given) {
 
     CLI::App* examine =
         add_json(app.add_subcommand("doctor", "Examine devices, drivers, settings, the cache and a host"));
-    examine->add_option("HOST", given.host, "A program such as llama-server, or a libllama.so")
+    examine
+        ->add_option("HOST", given.host,
+                     "llama-server, ollama, a libllama.so or the like; by default, all that are found")
         ->type_name("");
     examine->footer("Exit status: 0 if all is well, 1 if there is a problem, 2 on any error.")->callback([&] {
         deliver(doctor(given.host), given.json);
@@ -112,18 +158,48 @@ void add_commands(CLI::App& app, Arguments& given) {
         ->footer(
             "Such a server then runs under GGML_OPENVINO_COMPILED_MODEL_CACHE_ONLY=1. Exit status: 0 on "
             "success, 2 on any error.");
+    CLI::App* measure = add_job(
+        "bench", [&given](const Job& job) { return bench(job, given.bench); },
+        "Measure a model's speed with the plug-in and without");
+    add_bench_flags(*measure, given.bench);
+    measure->footer(
+        "Without --device, each device is measured. Exit status: 0 on success, 1 if the plug-in ran on no "
+        "device, 2 on any error.");
     add_cache_commands(app);
+
+    CLI::App* ollama = app.add_subcommand("ollama", "Put the plug-in into Ollama, or take it out");
+    const auto add_ollama = [&](const char* name, Report (*work)(const Ollama&), const char* description) {
+        add_json(ollama->add_subcommand(name, description))
+            ->callback([&given, work] { deliver(work(Ollama(given.ollama)), given.json); })
+            ->add_option("--ollama", given.ollama, "Ollama's program, if not on PATH")
+            ->type_name("PROGRAM");
+    };
+    add_ollama("install", install_in_ollama,
+               "Copy the plug-in and OpenVINO, and print the service's settings");
+    add_ollama("uninstall", uninstall_from_ollama, "Remove those copies");
+
+    app.add_subcommand("completion", "Print a script for tab completion")
+        ->callback([&] { fmt::print("{}", completion_script(given.shell)); })
+        ->add_option("SHELL", given.shell, "bash, zsh or fish")
+        ->required()
+        ->type_name("");
+    add_shared_flags(app);
 }
 
-int dispatch(Words words) {
+int dispatch(const Words& words) {
     CLI::App app("Runs llama.cpp with ggml-openvino, its OpenVINO plug-in.", "ggml-openvino");
     app.set_version_flag("--version", "ggml-openvino " GGML_OPENVINO_VERSION);
     app.require_subcommand(0, 1);
     Arguments given;
     add_commands(app, given);
-    given.forwarded = take_forwarded(app, words);
+    const CommandSyntax syntax = syntax_of(app);
+    if (!words.empty() && words.front() == completion_request) {
+        fmt::print("{}", complete(syntax, {words.begin() + 1, words.end()}));
+        return 0;
+    }
+    given.line = divide(syntax, words);
     try {
-        app.parse(Words(words.rbegin(), words.rend()));
+        app.parse(Words(given.line.own.rbegin(), given.line.own.rend()));
     } catch (const CLI::CallForHelp&) {
         // Not as a footer, whose indents some versions of CLI11 strip.
         fmt::print("{}\n{}", trimmed(app.help()),
@@ -135,7 +211,7 @@ int dispatch(Words words) {
         return app.exit(error) == 0 ? 0 : exit_error;
     }
 
-    // CLI11 can demand a subcommand, but then it no longer names a misspelt one.
+    // CLI11 can demand a subcommand, but then it does not list them.
     const CLI::App* chosen = &app;
     while (!chosen->get_subcommands().empty()) {
         chosen = chosen->get_subcommands().front();

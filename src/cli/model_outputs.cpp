@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "cli/sample_text.h"
 #include "cli/server.h"
 
 namespace ggml_openvino::cli {
@@ -19,28 +20,12 @@ namespace {
 /// Of llama.cpp's pooling types. Those above 0 make one vector of a text.
 constexpr int rank_pooling = 4;
 
-constexpr std::string_view text =
-    "The harbour freezes in January, and for six weeks the ferry stays tied to the quay. People who have "
-    "business on the island walk there instead, along a line of spruce branches that the pilot sets into "
-    "the ice. He measures its thickness every morning with an auger and a notched stick, and chalks the "
-    "number on a board outside the post office. At ten centimetres children may cross; at thirty, the "
-    "baker's van. Nobody remembers who chose these figures, but nobody has gone through since 1956. In "
-    "March the ice turns grey and begins to sing at night. Then the pilot collects his branches, the "
-    "engineer warms the ferry's engine, and the shop orders paint, rope and coffee for the summer guests. "
-    "By May the water is open as far as one can see, and only the board recalls the road that lay there. ";
-
 Words sentences() {
     Words found;
-    for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(found.back().size() + 1)) {
+    for (std::string_view rest = sample_text; !rest.empty(); rest.remove_prefix(found.back().size() + 1)) {
         found.emplace_back(rest.substr(0, rest.find(". ") + 1));
     }
     return found;
-}
-
-/// In llama.cpp the last of two flags wins, so the job's own come after these.
-Job with_defaults(Job job, const Words& defaults) {
-    job.flags.insert(job.flags.begin(), defaults.begin(), defaults.end());
-    return job;
 }
 
 Environment without_cache(const HostRun& run) {
@@ -59,7 +44,7 @@ ModelOutputs predict(const Job& job, Words flags, bool with_plugin) {
         // llama-perplexity wants twice its context.
         std::ofstream file(run / "text");
         for (int i = 0; i < 128; ++i) {
-            file << text;
+            file << sample_text;
         }
     }
     flags.insert(flags.end(), {"-f", run / "text", "--chunks", "1", "--kl-divergence-base", run / "logits"});

@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/executable.h"
 #include "cli/installation.h"
+#include "cli/ollama.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -14,6 +16,16 @@ namespace {
 // As in a shell.
 constexpr int exit_cannot_run = 126;
 constexpr int exit_not_found = 127;
+
+/// Ollama passes its environment on to each llama-server that it starts.
+void suit_ollama(const Ollama& ollama, Environment& environment) try {
+    std::ignore = ollama.server();
+    for (const auto& [name, value] : ollama.variables()) {
+        environment[name] = value;
+    }
+} catch (const Error& error) {
+    log::error("cannot load: {}", error.what());
+}
 
 }  // namespace
 
@@ -24,12 +36,20 @@ void run(Words command) {
     // The plug-in reads the same settings, and gives their warnings itself.
     log::keep_only_errors();
     const std::optional<std::filesystem::path> program = os::find_program(command.front());
+    if (const std::optional<std::string> advice = advice_on_model_for_program(command)) {
+        log::error("{}", *advice);
+        throw Exit{program ? exit_cannot_run : exit_not_found};
+    }
     if (!program) {
         log::error("cannot find {}; give its path, or add its folder to PATH", command.front());
         throw Exit{exit_not_found};
     }
     refuse_static_host(*program);
-    const Environment environment = environment_for(command);
+    Environment environment = environment_for(command);
+    if (Ollama::is_program(*program) && command.size() > 1 &&
+        (command[1] == "serve" || command[1] == "start")) {
+        suit_ollama(Ollama(*program), environment);
+    }
     const std::error_code error = os::exec(*program, std::move(command), environment);
     log::error("cannot run {}: {}", program->string(), error.message());
     throw Exit{error == std::errc::no_such_file_or_directory ? exit_not_found : exit_cannot_run};

@@ -1,4 +1,4 @@
-// Speaks just enough HTTP to llama-server to send JSON and to read it back.
+// Starts llama-server without the flags that guard a public one, and exchanges JSON with it.
 
 #include "cli/server.h"
 
@@ -12,12 +12,11 @@
 #include <utility>
 
 #include "base/text.h"
-#include "os/local_socket.h"
 
 namespace ggml_openvino::cli {
 namespace {
 
-constexpr int http_ok = 200;
+constexpr unsigned http_ok = 200;
 
 struct AccessFlag {
     std::string_view flag;
@@ -52,7 +51,8 @@ bool asks_for(const Job& job, std::string_view start_of_flag, const char* variab
 }  // namespace
 
 Job unlocked(const Job& job) {
-    Job open{job.model, {}, job.llama_cpp};
+    Job open = job;
+    open.flags.clear();
     for (std::size_t i = 0; i < job.flags.size(); ++i) {
         if (std::ranges::count(access_flags, job.flags[i], &AccessFlag::flag) > 0) {
             ++i;
@@ -75,16 +75,16 @@ Server::Server(const HostRun& run, const Environment& environment, Words last_fl
     : socket_(run / "server.sock"),
       child_(run.command(listening_on(socket_, std::move(last_flags))), unlocked(environment),
              run / "server.log") {
-    while (exchange("/health", {}).value_or(Answer{}).status != http_ok) {
+    while (!serves("/health", {})) {
         if (!child_.running()) {
             child_.fail(fmt::format("ended with status {} before it served:", child_.wait()));
         }
-        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));  // `bench` times this wait.
     }
 }
 
 Json Server::ask(const std::string& path, const Json& body) {
-    const std::optional<Answer> answer = exchange(path, body);
+    const std::optional<os::HttpAnswer> answer = exchange(path, body);
     if (!answer) {
         child_.fail(fmt::format("gave no answer to {}, and ended with status {}:", path, child_.stop()));
     }
@@ -96,7 +96,7 @@ Json Server::ask(const std::string& path, const Json& body) {
 }
 
 bool Server::serves(const std::string& path, const Json& body) const {
-    return exchange(path, body).value_or(Answer{}).status == http_ok;
+    return exchange(path, body).value_or(os::HttpAnswer{}).status == http_ok;
 }
 
 const Child& Server::stop() {
@@ -105,19 +105,8 @@ const Child& Server::stop() {
     return child_;
 }
 
-/// In HTTP/1.0 the answer comes in one piece, and ends with the connection.
-std::optional<Server::Answer> Server::exchange(const std::string& path, const Json& body) const {
-    const std::string content = body.is_null() ? "" : body.dump();
-    const std::string request =
-        fmt::format("{} {} HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{}",
-                    body.is_null() ? "GET" : "POST", path, content.size(), content);
-    const std::string reply = os::ask_local_socket(socket_, request);
-    const std::size_t blank_line = reply.find("\r\n\r\n");
-    if (blank_line == std::string::npos) {
-        return std::nullopt;
-    }
-    return Answer{static_cast<int>(std::strtol(reply.c_str() + reply.find(' ') + 1, nullptr, 10)),
-                  reply.substr(blank_line + 4)};
+std::optional<os::HttpAnswer> Server::exchange(const std::string& path, const Json& body) const {
+    return os::ask_local_server(socket_, path, body.is_null() ? "" : body.dump());
 }
 
 }  // namespace ggml_openvino::cli

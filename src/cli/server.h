@@ -1,6 +1,6 @@
 #pragma once
 
-// A llama-server that `warm` or `check` starts, and sends requests to.
+// A llama-server that a command starts, and sends requests to.
 
 #include <filesystem>
 #include <optional>
@@ -9,6 +9,7 @@
 #include "cli/child.h"
 #include "cli/host_run.h"
 #include "cli/report.h"
+#include "os/local_http.h"
 
 namespace ggml_openvino::cli {
 
@@ -28,7 +29,7 @@ public:
     /// A GET if the body is null. Throws unless the answer is a success.
     Json ask(const std::string& path, const Json& body = {});
 
-    /// Whether a POST succeeds. Any thread may call.
+    /// Whether the request succeeds. Any thread may call.
     [[nodiscard]] bool serves(const std::string& path, const Json& body) const;
 
     [[nodiscard]] std::string log() const { return child_.log(); }
@@ -37,12 +38,7 @@ public:
     const Child& stop();
 
 private:
-    struct Answer {
-        int status;
-        std::string body;
-    };
-
-    [[nodiscard]] std::optional<Answer> exchange(const std::string& path, const Json& body) const;
+    [[nodiscard]] std::optional<os::HttpAnswer> exchange(const std::string& path, const Json& body) const;
 
     std::string socket_;
     Child child_;

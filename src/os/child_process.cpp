@@ -1,20 +1,25 @@
-// Children through fork, waitpid and signals.
+// Children through Boost.Process. Its first interface is the one that needs no compiled library.
 
 #include "os/child_process.h"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
+
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/env.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/io.hpp>
 
 #include <atomic>
 #include <csignal>
-#include <cstdio>
-
-#include "os/posix.h"
+#include <fstream>
 
 namespace ggml_openvino::os {
 namespace {
+
+namespace process = boost::process::v1;
 
 std::atomic<int> caught_signal{0};
 std::atomic<pid_t> running_child{0};
@@ -26,7 +31,24 @@ void on_signal(int signal) {
     }
 }
 
+process::child spawn(const std::vector<std::string>& command, const Environment& environment,
+                     const std::filesystem::path& log) {
+    process::environment variables;
+    for (const auto& [name, value] : environment) {
+        variables.set(name, value);
+    }
+    std::ofstream(log).close();  // Boost would write over an earlier child's log without emptying it.
+    return process::child(
+        process::exe = command.front(), process::args = std::vector(command.begin() + 1, command.end()),
+        variables, (process::std_in < process::null), ((process::std_out & process::std_err) > log),
+        process::extend::on_exec_setup = [](auto&) { ::prctl(PR_SET_PDEATHSIG, SIGKILL); });
+}
+
 }  // namespace
+
+struct ChildProcess::Spawned {
+    process::child child;
+};
 
 void Interrupted::resume() const {
     std::signal(signal, SIG_DFL);
@@ -50,49 +72,39 @@ void throw_if_interrupted() {
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const Environment& environment,
                            const std::filesystem::path& log)
-    : id_(::fork()) {
-    if (id_ < 0) {
-        throw_errno();
-    }
-    if (id_ == 0) {
-        ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-        ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
-        ::dup2(::open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600), STDOUT_FILENO);
-        ::dup2(STDOUT_FILENO, STDERR_FILENO);
-        ::dprintf(STDERR_FILENO, "%s\n", exec(command.front(), command, environment).message().c_str());
-        ::_exit(127);
-    }
-    running_child = id_;
+    : spawned_(std::make_unique<Spawned>(Spawned{spawn(command, environment, log)})) {
+    running_child = spawned_->child.id();
     if (caught_signal != 0) {
         on_signal(caught_signal);
     }
 }
 
+/// Boost kills a child that is still running, and waits for it.
 ChildProcess::~ChildProcess() {
-    if (!status_) {
-        running_child = 0;
-        ::kill(id_, SIGKILL);
-        ::waitpid(id_, nullptr, 0);
-    }
+    pid_t own = spawned_->child.id();
+    running_child.compare_exchange_strong(own, 0);
 }
 
-bool ChildProcess::reap(bool block) {
-    if (int status = 0; !status_ && ::waitpid(id_, &status, block ? 0 : WNOHANG) != 0) {
+bool ChildProcess::running() {
+    const bool is_running = spawned_->child.running();
+    if (!is_running) {
         running_child = 0;
-        status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     }
     throw_if_interrupted();
-    return status_.has_value();
+    return is_running;
 }
 
 int ChildProcess::wait() {
-    reap(true);
-    return *status_;
+    while (running()) {
+        spawned_->child.wait();
+    }
+    const int status = spawned_->child.native_exit_code();
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 int ChildProcess::stop() {
     if (running()) {
-        ::kill(id_, SIGTERM);
+        ::kill(spawned_->child.id(), SIGTERM);
     }
     return wait();
 }

@@ -3,7 +3,7 @@
 // Programs that this one starts and waits for, and what becomes of them when the user interrupts it.
 
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,14 +26,14 @@ void throw_if_interrupted();
 /// A program that writes all its output to a file, and does not outlive us. One runs at a time.
 class ChildProcess {
 public:
-    /// Throws std::system_error if no process can be made.
+    /// The command starts with the path of a program. Throws std::system_error if that cannot be started.
     ChildProcess(const std::vector<std::string>& command, const Environment& environment,
                  const std::filesystem::path& log);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();
 
-    [[nodiscard]] bool running() { return !reap(false); }
+    [[nodiscard]] bool running();
 
     /// The exit status, or 128 and the signal's number.
     int wait();
@@ -42,10 +42,9 @@ public:
     int stop();
 
 private:
-    bool reap(bool block);
+    struct Spawned;
 
-    int id_;
-    std::optional<int> status_;
+    std::unique_ptr<Spawned> spawned_;
 };
 
 }  // namespace ggml_openvino::os

@@ -56,6 +56,10 @@ Environment process_environment() {
     return environment;
 }
 
+void set_variable(const std::string& name, const std::string& value) {
+    ::setenv(name.c_str(), value.c_str(), /*replace=*/1);
+}
+
 ProcessId process_id() {
     return getpid();
 }

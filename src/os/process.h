@@ -19,6 +19,10 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 using ProcessId = std::int64_t;
 
 Environment process_environment();
+
+/// For this process and its children. No other thread may be running.
+void set_variable(const std::string& name, const std::string& value);
+
 ProcessId process_id();
 std::filesystem::path own_program();
 

@@ -1,11 +1,12 @@
 """`ggml-openvino doctor`. `test_hosts.py` has its verdicts on hosts that cannot load the plug-in."""
 
 import shutil
+import sys
 
 import pytest
 
 from tests.e2e.harness.command import COMMAND, command, report
-from tools import deps
+from tools import deps, llama
 from tools.paths import PLUGIN
 
 
@@ -29,6 +30,24 @@ def test_a_library_is_a_host_too(openvino):
     text = command(openvino, "doctor", deps.require("llama.cpp") / "lib/libllama.so").stdout
     assert "can load the plug-in: ggml 0.12.0" in text
     assert text.endswith("No problems found.\n")
+
+
+def test_with_no_host_it_finds_them(openvino, tmp_path):
+    library = tmp_path / "llama_cpp/lib/libllama.so"
+    library.parent.mkdir(parents=True)
+    library.symlink_to(deps.require("llama.cpp") / "lib/libllama.so")
+    (tmp_path / "llama_cpp/__init__.py").write_text("raise SystemExit('it must not be imported')")
+    (tmp_path / "python3").symlink_to(sys.executable)
+    server = llama.program("llama-server")
+    variables = {"PATH": f"{tmp_path}:{server.parent}:/bin", "PYTHONPATH": str(tmp_path)}
+    variables["LD_LIBRARY_PATH"] = str(server.parents[1] / "lib")
+    found = report(openvino, "doctor", variables=variables)
+    assert [(host["name"], host["can_load"]) for host in found["hosts"]][:2] == [
+        (str(server), True),
+        (str(library), True),
+    ]
+    assert found["host"] is None
+    assert "no llama-server" in command(openvino, "doctor", variables={"PATH": str(library.parent)}).stdout
 
 
 @pytest.mark.parametrize(

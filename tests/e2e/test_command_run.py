@@ -78,7 +78,7 @@ def test_path_names_the_plugin(openvino):
     assert report(openvino, "path") == {"path": str(PLUGIN)}
 
 
-@pytest.mark.parametrize("name", ["run", "path", "doctor", "check", "warm"])
+@pytest.mark.parametrize("name", ["run", "path", "doctor", "check", "warm", "bench", "ollama", "completion"])
 def test_each_command_has_help(name):
     assert name in subprocess.check_output([COMMAND, "--help"], text=True)
     assert f"ggml-openvino {name}" in subprocess.check_output([COMMAND, name, "--help"], text=True)

@@ -15,6 +15,7 @@ LIBRARIES = (
     "nlohmann_json ==3.12.0",
     "xxhash ==0.8.3",
 )
+BOOST = "libboost-headers ==1.91.0"
 
 _LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.38"
 _LIBRARIES_ONLY = (
@@ -40,9 +41,17 @@ CATALOG: dict[str, Installer] = {
     "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino-for-genai",)),
     "openvino-genai": PipFolder("openvino-genai==2026.4.1.0", needs=("openvino-tokenizers", "gguf")),
     "libraries": CondaPrefix(LIBRARIES, alone=True),
+    "boost": CondaPrefix((BOOST,), alone=True),
     "simde": CondaPrefix(("simde ==0.8.2",), alone=True),
     "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
+    # For the wheel: a C++20 compiler on the glibc of OpenVINO's, and the libstdc++ that goes with that.
+    "manylinux-compiler": CondaPrefix(("gxx_impl_linux-64 ==12.4.0", "sysroot_linux-64 ==2.28")),
+    "manylinux-libstdcxx": CondaPrefix(("libstdcxx-ng ==7.5.0",), alone=True),
+    "auditwheel": PipFolder("auditwheel==6.8.2"),
+    "packaging": PipFolder("packaging==26.4"),
+    "patchelf": PipFolder("patchelf==0.19.3.0"),
+    "pyelftools": PipFolder("pyelftools==0.33"),
     "llama.cpp-8224": CondaPrefix(("llama.cpp ==8224 cpu_mkl*", "libstdcxx ==16.2.0")),
     "whisper.cpp": CondaPrefix(("whisper.cpp ==1.8.3",)),
     "ollama-0.24": CondaPrefix(("ollama ==0.24.0 cpu*",)),

@@ -3,8 +3,8 @@
 import os
 import sys
 
-from tools.deps.catalog import LIBRARIES
+from tools.deps.catalog import BOOST, LIBRARIES
 
 _, folder = sys.argv
-command = ["-B", "-m", "tools.deps.conda", "--no-deps", "--cache", f"{folder}-cache", folder, *LIBRARIES]
-os.execv(sys.executable, [sys.executable, *command])
+command = ["-B", "-m", "tools.deps.conda", "--no-deps", "--cache", f"{folder}-cache", folder]
+os.execv(sys.executable, [sys.executable, *command, *LIBRARIES, BOOST])

@@ -134,8 +134,9 @@ class Host:
         """Starts any command, with this host's cache and counters."""
         self.folder.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.folder))
+        # Whether a compile announces itself depends on the machine's load.
         environment = llama.clean_environment() | llama.plugin_variables(
-            {"STATS": folder / "stats.json", **self.settings}
+            {"STATS": folder / "stats.json", "VERBOSITY": "quiet", **self.settings}
         )
         # On a busy machine, ggml's spinning threads can stall a run for a minute.
         environment |= {"XDG_CACHE_HOME": str(self.folder), "OMP_WAIT_POLICY": "passive", **self.environment, **variables}

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.e2e.harness.host import Run
+from tools.limits import LIMITS
 from tools.models import DESIGNS
 
 TEXT = Path(__file__).with_name("text.txt")
@@ -65,6 +66,9 @@ def kl_divergence(reference, actual):
 def kl_limit(model, *, split=False, kv="f16", in_f16=False):
     """The project's accuracy limit for a model of `tools.models`: the largest of those that apply."""
     design = DESIGNS.get(model.partition("-")[0])
-    weights = 0.0005 if model.endswith(("-f32", "-f16")) else 0.03 if design and design.experts else 0.01
-    cache = {"f32": 0, "f16": 0, "bf16": 0.002, "q8_0": 0.002, "f8_e4m3": 0.002, "q4_0": 0.1}[kv]
-    return max(weights, cache, 0.001 if split else 0) + (0.002 if in_f16 else 0)
+    rounded = LIMITS["rounded_experts" if design and design.experts else "rounded_weights"]
+    weights = LIMITS["f32_weights"] if model.endswith(("-f32", "-f16")) else rounded
+    fine, coarse = LIMITS["fine_cache"], LIMITS["coarse_cache"]
+    cache = {"f32": 0, "f16": 0, "bf16": fine, "q8_0": fine, "f8_e4m3": fine, "q4_0": coarse}[kv]
+    largest = max(weights, cache, LIMITS["split_graphs"] if split else 0)
+    return largest + (LIMITS["f16_arithmetic"] if in_f16 else 0)
