@@ -8,6 +8,7 @@
 #   make test-gpu    OpenVINO's GPU plugin over a mock driver, and over Intel's OpenCL for CPUs
 #   make test-newest the tests of llama-cpp-python, on whatever release PyPI has today
 #   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
+#   make wheel       the manylinux wheel, in dist/
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
 #   make sanitize-quick  those of the parsers, the store and the runtime under ASan with UBSan
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
@@ -17,7 +18,7 @@
 #   make clean       removes the builds and keeps .deps/
 #
 #   OpenVINO_DIR     your own OpenVINO: the folder that holds OpenVINOConfig.cmake
-#   LIBRARIES_ROOT   your own fmt, xxHash, nlohmann_json, CLI11, cpu_features and GoogleTest: a prefix
+#   LIBRARIES_ROOT   your own fmt, xxHash, nlohmann_json, CLI11, cpu_features, Boost and GoogleTest: a prefix
 #   CMAKE_OPTIONS    more arguments for the configure step
 #   PYTHON           Python 3.11 or later
 
@@ -25,18 +26,18 @@ PYTHON ?= python3
 
 BIN := .deps/venv/bin
 INSTALL := $(PYTHON) -m tools.deps
-BUILD_DEPS := cmake $(if $(OpenVINO_DIR),,openvino) $(if $(LIBRARIES_ROOT),,libraries)
+BUILD_DEPS := cmake $(if $(OpenVINO_DIR),,openvino) $(if $(LIBRARIES_ROOT),,libraries boost)
 TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) simde opencl llama.cpp
 
 # Found packages are forgotten each time, so that a changed LIBRARIES_ROOT takes effect.
 CONFIGURE = $(BIN)/cmake --log-level=WARNING \
-	$(addprefix -U,fmt_DIR nlohmann_json_DIR CLI11_DIR CpuFeatures_DIR GTest_DIR XXHASH_INCLUDE_DIR) \
+	$(addprefix -U,fmt_DIR nlohmann_json_DIR CLI11_DIR CpuFeatures_DIR GTest_DIR XXHASH_INCLUDE_DIR BOOST_INCLUDE_DIR) \
 	$(if $(OpenVINO_DIR),-DOpenVINO_DIR="$(OpenVINO_DIR)") \
 	$(if $(LIBRARIES_ROOT),-DCMAKE_PREFIX_PATH="$(LIBRARIES_ROOT)") \
 	-DCMAKE_CXX_COMPILER_LAUNCHER="$(shell command -v ccache)" $(CMAKE_OPTIONS)
 
 define build
-	@$(CONFIGURE) --preset $(1)
+	@$(CONFIGURE) --preset $(1) >/dev/null
 	@$(BIN)/cmake --build --preset $(1)
 endef
 
@@ -50,7 +51,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-gpu test-newest test-wheel sanitize sanitize-quick bench lint format docs clean
+.PHONY: all demo test test-full test-gpu test-newest test-wheel wheel sanitize sanitize-quick bench lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -81,6 +82,10 @@ test-newest: all
 test-wheel:
 	@$(INSTALL) llama.cpp gguf pytest
 	@$(BIN)/python -m pytest -m wheel $(PYTEST_ARGS)
+
+wheel:
+	@$(INSTALL) venv
+	@$(BIN)/python -m tools.wheel
 
 sanitize:
 	@$(INSTALL) $(TEST_DEPS)

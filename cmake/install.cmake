@@ -13,7 +13,9 @@ else()
     endif()
 endif()
 
-set_target_properties(ggml-openvino-plugin PROPERTIES INSTALL_RPATH "${openvino_dirs}")
+# To leave room for changing a search path at installation, CMake would pad it with empty entries. The loader
+# takes those for the working directory.
+set_target_properties(ggml-openvino-plugin PROPERTIES INSTALL_RPATH "${openvino_dirs}" BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ggml-openvino DESTINATION ${command_dir})
 install(TARGETS ggml-openvino-plugin ggml-openvino-preload ggml-openvino-preload-1 DESTINATION ${library_dir})
 

@@ -1,24 +1,42 @@
 """Installations outside the checkout, each in a folder with a space and an accent in its name."""
 
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tests.e2e.harness.command import command, completion, report
 from tools import deps, models
+from tools import wheel as manylinux
 from tools.paths import BUILD, ROOT, VENV
 
 FOLDER = "café bar"
 
 
+def assert_no_search_of_the_working_directory(folder):
+    """The loader takes an empty or a relative entry of a search path from there."""
+    binaries = list(folder.glob("*ggml-openvino*"))
+    assert len(binaries) >= 3
+    for binary in binaries:
+        section = subprocess.check_output(["readelf", "--dynamic", binary], text=True)
+        for path in re.findall(r"R(?:UN)?PATH.*\[(.*)\]", section):
+            assert all(entry.startswith(("/", "$ORIGIN")) for entry in path.split(":")), (binary, path)
+
+
+def test_no_built_library_searches_the_working_directory():
+    assert_no_search_of_the_working_directory(BUILD)
+
+
 def assert_works(host, program, prefix):
     found = report(host, "doctor", "llama-server", program=program)
     assert found["plugin"].startswith(f"{prefix}/")
+    assert_no_search_of_the_working_directory(Path(found["plugin"]).parent)
     command(host, "run", "--", *completion(models.get("llama-f32")), program=program).assert_whole()
 
 
@@ -55,16 +73,19 @@ def commit_work_tree(folder):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """An environment that was installed from a git URL, and the wheel. pip caches it, so it is built once."""
+    """An environment that was installed from a git URL, and the manylinux wheel. One build serves both."""
     folder = tmp_path_factory.mktemp("wheel")
     url = commit_work_tree(folder / "checkout")
     environment = make_environment(folder / FOLDER)
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("PIP_NO_CACHE_DIR", raising=False)
+        for name, value in manylinux.build_variables(folder).items():
+            patch.setenv(name, value)
         pip(environment, "install", "--cache-dir", folder / "cache", url)
     shutil.rmtree(folder / "checkout")
     [wheel] = (folder / "cache").rglob("ggml_openvino-*.whl")
-    return environment, wheel
+    manylinux.label(wheel, folder / "dist")
+    return environment, next((folder / "dist").iterdir())
 
 
 @pytest.mark.wheel
@@ -114,6 +135,22 @@ def test_another_release_of_openvino_is_named_with_the_line_that_mends_it(openvi
 
 
 @pytest.mark.wheel
+def test_the_wheel_computes_on_the_oldest_glibc_and_loads_on_the_oldest_libstdcxx(openvino, built):
+    compiler = deps.require("manylinux-compiler")
+    system = compiler / "x86_64-conda-linux-gnu/sysroot/lib64"
+    loader = [system / "ld-linux-x86-64.so.2", "--library-path"]
+    [package] = built[0].glob("lib/*/site-packages/ggml_openvino")
+    plugin = package / "libggml-openvino.so"
+    oldest = [*loader, f"{system}:{deps.require('manylinux-libstdcxx') / 'lib'}:{compiler / 'lib'}"]
+    for words in ([package / "ggml-openvino", "--version"], ["--list", plugin]):
+        run = openvino.spawn([*oldest, *words], {}).finish(check=False)
+        assert (run.status, run.log) == (0, "")
+    # This llama.cpp brings a libstdc++ of its own.
+    wrapper = ["env", f"GGML_BACKEND_PATH={plugin}", *loader, system]
+    openvino.start("llama-simple", "llama-f32", "-n", 2, wrapper=wrapper).finish()
+
+
+@pytest.mark.wheel
 def test_pythons_start_leaves_no_signal_ignored(openvino, built):
     words = ("run", "--", "sh", "-c", "kill -PIPE $$")
     command(openvino, *words, program=built[0] / "bin/ggml-openvino", status=-signal.SIGPIPE)
@@ -122,7 +159,7 @@ def test_pythons_start_leaves_no_signal_ignored(openvino, built):
 @pytest.mark.wheel
 def test_the_wheel_is_for_any_python_and_holds_only_the_package(built):
     _, wheel = built
-    assert wheel.name.endswith("-py3-none-linux_x86_64.whl")
+    assert wheel.name.endswith("-py3-none-manylinux_2_28_x86_64.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = {
             name.removeprefix("ggml_openvino/") for name in archive.namelist() if ".dist-info" not in name

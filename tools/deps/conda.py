@@ -20,8 +20,6 @@ async def install(prefix: Path, specs: list[str], cache: Path, *, with_dependenc
     if not with_dependencies:
         names = {spec.split()[0] for spec in specs}
         records = [record for record in records if record.name.normalized in names]
-    megabytes = sum(record.size or 0 for record in records) / 1e6
-    print(f"    {len(records)} packages, {megabytes:.0f} MB to download", flush=True)
     await rattler.install(records, prefix, cache_dir=cache / "packages")
 
 

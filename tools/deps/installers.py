@@ -1,9 +1,7 @@
 """The ways in which a dependency gets into its folder."""
 
-import os
 import shlex
 import shutil
-import subprocess
 import sys
 import uuid
 from abc import ABC, abstractmethod
@@ -11,8 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.errors import ToolError
-from tools.paths import DEPS, ROOT, VENV
+from tools.paths import DEPS, VENV
+from tools.quiet import run_quietly
 
 _PYTHON = VENV / "bin/python"
 _CONSTRAINTS = Path(__file__).with_name("constraints.txt")
@@ -126,8 +124,4 @@ def _run(
     env: Mapping[str, str] | None = None,
     advice: str = "Run make again to resume the set-up.",
 ) -> None:
-    done = subprocess.run(
-        command, cwd=ROOT, env={**os.environ, **(env or {})}, stdout=sys.__stderr__, check=False
-    )
-    if done.returncode != 0:
-        raise ToolError(f"`{shlex.join(map(str, command))}` ended with status {done.returncode}. {advice}")
+    run_quietly(command, env or {}, advice)
