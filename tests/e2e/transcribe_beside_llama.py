@@ -17,7 +17,6 @@ WHISPER_RATE = 16000
 
 
 def graphs_run():
-    """The counters are written when a backend is freed."""
     stats = Path(os.environ["GGML_OPENVINO_STATS"])
     return json.loads(stats.read_text())["graphs_run"] if stats.exists() else 0
 

@@ -9,8 +9,7 @@ from tools.errors import ToolError
 
 # An image cannot know its page's theme, so these mid tones stand out from both white and near-black.
 _INK = "#767e89"
-_MET = "#2f81f7"
-_SHORT = "#c9730a"
+_BAR = "#2f81f7"
 
 _WIDTH = 680
 _LEFT, _RIGHT = 240, 610
@@ -22,7 +21,7 @@ def render(report: Report) -> str:
     rows = [row for row in report["rows"] if row["rival"] == BASELINE.name and BASELINE.name in row["ratios"]]
     if not rows:
         raise ToolError("a chart needs figures of both the plug-in and ggml")
-    top = math.ceil(max(1, *(max(row["ratios"][BASELINE.name], row["goal_ratio"] or 0) for row in rows)))
+    top = math.ceil(max(1, *(row["ratios"][BASELINE.name] for row in rows)))
     bottom = _TOP + _PITCH * len(rows)
 
     def x(ratio: float) -> float:
@@ -40,18 +39,11 @@ def render(report: Report) -> str:
     shapes.append(_line(x(1), _TOP, bottom, 'stroke-dasharray="3 3"'))
     for index, row in enumerate(rows):
         y, ratio = _TOP + _PITCH * index, row["ratios"][BASELINE.name]
-        colour = _SHORT if row["met"] is False else _MET
         shapes.append(_text(_LEFT - 8, y + 15, row["title"], 'text-anchor="end"'))
-        shapes.append(_bar(_LEFT, y + 5, x(ratio) - _LEFT, colour))
-        shapes.append(_text(_RIGHT + 14, y + 15, f"{ratio:.2f}", f'fill="{colour}" font-weight="600"'))
-        if row["goal_ratio"]:
-            shapes.append(_goal(x(row["goal_ratio"]), y + 1))
+        shapes.append(_bar(_LEFT, y + 5, x(ratio) - _LEFT))
+        shapes.append(_text(_RIGHT + 14, y + 15, f"{ratio:.2f}", f'fill="{_BAR}" font-weight="600"'))
 
-    y = bottom + 26
-    shapes += [_goal(_LEFT, y), _text(_LEFT + 9, y + 14, "goal")]
-    for left, colour, words in ((_LEFT + 60, _MET, "met"), (_LEFT + 125, _SHORT, "not met")):
-        shapes += [_bar(left, y + 4, 12, colour), _text(left + 18, y + 14, words)]
-    height = y + 26
+    height = bottom + 26
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" '
         f'viewBox="0 0 {_WIDTH} {height}" font-family="sans-serif" font-size="12" fill="{_INK}" role="img">'
@@ -67,10 +59,5 @@ def _line(x: float, top: float, bottom: float, style: str) -> str:
     return f'<path d="M{x} {top}V{bottom}" stroke="{_INK}" {style}/>'
 
 
-def _bar(x: float, y: float, width: float, colour: str) -> str:
-    return f'<rect x="{x}" y="{y}" width="{width:.1f}" height="12" rx="2" fill="{colour}"/>'
-
-
-def _goal(x: float, y: float) -> str:
-    """Dark with a light edge, so that it shows on a bar and on either background."""
-    return f'<rect x="{x - 2:.1f}" y="{y + 1}" width="4" height="18" fill="#24292f" stroke="#f0f3f6"/>'
+def _bar(x: float, y: float, width: float) -> str:
+    return f'<rect x="{x}" y="{y}" width="{width:.1f}" height="12" rx="2" fill="{_BAR}"/>'
