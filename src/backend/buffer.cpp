@@ -88,7 +88,8 @@ void clear(GgmlBuffer* buffer, std::uint8_t value) {
 void free_buffer(GgmlBuffer* buffer) {
     Allocation allocation = allocations().remove(buffer);
     if (runtime::has_lost_threads()) {
-        std::ignore = allocation.buffer.release();  // Freeing it may free programs, which would wait for ever.
+        std::ignore =
+            allocation.buffer.release();  // Freeing it may free programs, which would wait for ever.
     }
 }
 
@@ -97,7 +98,8 @@ std::size_t stored_size(const Allocator& allocator, const GgmlTensor& tensor) {
     if (allocator.target == nullptr || allocator.host->block_elements(tensor.type) == 1) {
         return own;
     }
-    const std::optional<formats::Format> format = formats::find_format(allocator.host->type_name(tensor.type));
+    const std::optional<formats::Format> format =
+        formats::find_format(allocator.host->type_name(tensor.type));
     return format ? std::max(own, allocator.target->stored_size(*format, tensor.ne)) : own;
 }
 
@@ -183,9 +185,10 @@ GgmlBuffer* borrow_buffer(Allocator& allocator, void* data, std::size_t size, st
     vtable.init_tensor = book_tensor;
     GgmlBuffer* buffer = nullptr;
     attempt(allocator.host, "map a buffer", [&] {
-        buffer = give_to_host(allocator, allocator.target != nullptr
-                                             ? allocator.target->borrow(memory, largest_tensor)
-                                             : std::make_unique<runtime::HostBuffer>(memory), vtable);
+        buffer = give_to_host(allocator,
+                              allocator.target != nullptr ? allocator.target->borrow(memory, largest_tensor)
+                                                          : std::make_unique<runtime::HostBuffer>(memory),
+                              vtable);
     });
     return buffer;
 }

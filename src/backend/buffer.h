@@ -1,6 +1,7 @@
 #pragma once
 
-// Buffers under a type of our own. The scheduler sends us the ops on weights of this type, and none on the CPU's.
+// Buffers under a type of our own. The scheduler sends us the ops on weights of this type, and none on the
+// CPU's.
 
 #include <cstddef>
 

@@ -60,7 +60,8 @@ host::DeviceType get_type(host::GgmlDevice* device) {
 /// By this, llama.cpp knows a GPU that another backend offers too.
 const char* pci_id(host::GgmlDevice* device) {
     const runtime::Target* target = context_of(device).target;
-    return target != nullptr && !target->device().gpu().pci_id.empty() ? target->device().gpu().pci_id.c_str() : nullptr;
+    return target != nullptr && !target->device().gpu().pci_id.empty() ? target->device().gpu().pci_id.c_str()
+                                                                       : nullptr;
 }
 
 void get_properties(host::GgmlDevice* device, host::DeviceProperties* properties) {
@@ -107,8 +108,10 @@ constexpr host::GgmlDevice::Vtable vtable{
         },
     .supports_op = supports_op,
     // Claiming the CPU's buffers too would take over the layers that the user kept off this device.
-    .supports_buft = [](host::GgmlDevice* device,
-                        host::GgmlBufferType* type) { return type == &context_of(device).allocator.type || type == &context_of(device).borrower.type; },
+    .supports_buft =
+        [](host::GgmlDevice* device, host::GgmlBufferType* type) {
+            return type == &context_of(device).allocator.type || type == &context_of(device).borrower.type;
+        },
 };
 
 }  // namespace

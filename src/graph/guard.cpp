@@ -9,7 +9,8 @@ namespace {
 
 /// Whether the tensor has just the elements of its root from `begin` up to `end`, in order.
 bool runs_through(const StridedLayout& strided, const Layout& layout, std::int64_t begin, std::int64_t end) {
-    return layout.elements() == end - begin && (strided.empty() || (strided.packed() && strided.start == begin));
+    return layout.elements() == end - begin &&
+           (strided.empty() || (strided.packed() && strided.start == begin));
 }
 
 }  // namespace

@@ -65,7 +65,8 @@ StridedLayout DenseView::strided(const Graph& graph, const Geometry& geometry) c
     return {graph[placed_as].type, geometry[placed_as], order};
 }
 
-RowIndices gather_indices(const IndexMap& index_map, const Graph& graph, const Geometry& geometry, const RowOf& row_of) {
+RowIndices gather_indices(const IndexMap& index_map, const Graph& graph, const Geometry& geometry,
+                          const RowOf& row_of) {
     const Array from(index_map.from, geometry, index_map.grain);
     const Array to(index_map.to, geometry, index_map.grain);
     const StridedLayout source = index_map.from.strided(graph, geometry);

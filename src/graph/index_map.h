@@ -18,8 +18,8 @@ struct DenseView {
     static constexpr std::int64_t unpadded = -1;
 
     TensorId tensor = absent;
-    /// The tensor whose strides and offset give the elements' addresses: itself, or the table of a SET_ROWS or
-    /// a GET_ROWS. If absent, an element's address is its place in ggml's order.
+    /// The tensor whose strides and offset give the elements' addresses: itself, or the table of a SET_ROWS
+    /// or a GET_ROWS. If absent, an element's address is its place in ggml's order.
     TensorId placed_as = absent;
     TensorId ids = absent;  ///< With a table: the rows of it that are meant.
     Order order = natural;

@@ -110,9 +110,11 @@ std::string explain(const Guard& guard, const Geometry& geometry, const Bindings
         case Guard::Kind::grained:
             return lies(fmt::format("is not made of aligned runs of {} elements", guard.value));
         case Guard::Kind::leads:
-            return lies(fmt::format("is not as much of the start of its memory as {} would fill", label(guard.b.tensor, bindings)));
+            return lies(fmt::format("is not as much of the start of its memory as {} would fill",
+                                    label(guard.b.tensor, bindings)));
         case Guard::Kind::trails:
-            return lies(fmt::format("is not what {} would leave of its memory", label(guard.b.tensor, bindings)));
+            return lies(
+                fmt::format("is not what {} would leave of its memory", label(guard.b.tensor, bindings)));
         case Guard::Kind::alike:
             break;
     }

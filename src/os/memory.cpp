@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <condition_variable>
-#include <mutex>
-#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <mutex>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -68,7 +68,8 @@ void apply_limit(const fs::path& group, const CgroupVersion& version, SystemMemo
 
 std::span<std::byte> whole_pages_in(std::span<std::byte> memory) {
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    const std::size_t before = std::min(-reinterpret_cast<std::uintptr_t>(memory.data()) % page, memory.size());
+    const std::size_t before =
+        std::min(-reinterpret_cast<std::uintptr_t>(memory.data()) % page, memory.size());
     return memory.subspan(before, (memory.size() - before) / page * page);
 }
 
@@ -101,8 +102,10 @@ std::shared_ptr<void> allocate_aligned(std::size_t size, std::size_t alignment) 
 
 std::shared_ptr<void> allocate_pages(std::size_t size) {
     size = std::max<std::size_t>(size, 1);
-    void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return data != MAP_FAILED ? std::shared_ptr<void>(data, [size](void* start) { munmap(start, size); }) : nullptr;
+    void* data =
+        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return data != MAP_FAILED ? std::shared_ptr<void>(data, [size](void* start) { munmap(start, size); })
+                              : nullptr;
 }
 
 void clear_pages(std::span<std::byte> memory) {

@@ -43,7 +43,12 @@ Compiler::Compiler(Target& target, const Settings& settings) : target_(target), 
 
 Compiler::Search Compiler::begin(const graph::Capture& capture, const ProgramKey& key,
                                  graph::ShapeProfile profile, int threads) const {
-    Search search{capture, key, std::move(profile), threads, {target_.key_parts(capture.graph)}, "the disk cache is off",
+    Search search{capture,
+                  key,
+                  std::move(profile),
+                  threads,
+                  {target_.key_parts(capture.graph)},
+                  "the disk cache is off",
                   {}};
     search.entry_key.parts.push_back({"graph", key.graph.hex()});
     if (key.weights) {

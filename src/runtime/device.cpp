@@ -80,7 +80,8 @@ bool Device::has_f16() const {
 
 bool Device::computes_in_f16() const {
     const auto hint = properties_.find(ov::hint::inference_precision.name());
-    return has_f16() && (hint == properties_.end() || ov::Any(hint->second).as<ov::element::Type>() == ov::element::f16);
+    return has_f16() &&
+           (hint == properties_.end() || ov::Any(hint->second).as<ov::element::Type>() == ov::element::f16);
 }
 
 Device::Memory Device::memory() const {
@@ -130,9 +131,12 @@ ov::Tensor Device::part_of(const ov::Tensor& whole, std::size_t offset, const ov
     if (!whole.is<ov::RemoteTensor>()) {
         return {type, shape, static_cast<std::byte*>(const_cast<void*>(whole.data())) + offset};
     }
-    auto* start = static_cast<std::byte*>(whole.as<ov::RemoteTensor>().get_params().at(mem_handle.name()).as<gpu_handle_param>());
+    auto* start = static_cast<std::byte*>(
+        whole.as<ov::RemoteTensor>().get_params().at(mem_handle.name()).as<gpu_handle_param>());
     const ov::RemoteTensor part = core_->get_default_context(name_).create_tensor(
-        type, shape, {shared_mem_type(SharedMemType::USM_USER_BUFFER), mem_handle(static_cast<gpu_handle_param>(start + offset))});
+        type, shape,
+        {shared_mem_type(SharedMemType::USM_USER_BUFFER),
+         mem_handle(static_cast<gpu_handle_param>(start + offset))});
     return static_cast<const ov::Tensor&>(part);
 }
 

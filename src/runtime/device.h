@@ -66,8 +66,8 @@ public:
     [[nodiscard]] ov::Tensor allocate(const ov::element::Type& type, const ov::Shape& shape) const;
 
     /// A tensor over a part of one from `allocate`, which must outlive it. That needs unified memory.
-    [[nodiscard]] ov::Tensor part_of(const ov::Tensor& whole, std::size_t offset, const ov::element::Type& type,
-                                     const ov::Shape& shape) const;
+    [[nodiscard]] ov::Tensor part_of(const ov::Tensor& whole, std::size_t offset,
+                                     const ov::element::Type& type, const ov::Shape& shape) const;
 
     /// What every blob of the target of this name depends on.
     [[nodiscard]] std::vector<store::Part> key_parts(std::string_view target) const;

@@ -1,5 +1,5 @@
-// OpenCL's loader is found at run time, where the GPU plugin has loaded it. Linking it would make those who have
-// only a CPU install it too.
+// OpenCL's loader is found at run time, where the GPU plugin has loaded it. Linking it would make those who
+// have only a CPU install it too.
 
 #include "runtime/opencl.h"
 
@@ -30,9 +30,11 @@ std::string opencl_driver_version(const ov::RemoteContext& context) {
     }
     std::array<void*, 16> devices{};
     std::array<char, 256> version{};
-    if (loader.find<GetInfo>("clGetContextInfo")(params.at(ocl_context.name()).as<gpu_handle_param>(), context_devices,
-                                                 sizeof devices, static_cast<void*>(devices.data()), nullptr) == 0) {
-        loader.find<GetInfo>("clGetDeviceInfo")(devices[0], driver_version, version.size() - 1, version.data(), nullptr);
+    if (loader.find<GetInfo>("clGetContextInfo")(params.at(ocl_context.name()).as<gpu_handle_param>(),
+                                                 context_devices, sizeof devices,
+                                                 static_cast<void*>(devices.data()), nullptr) == 0) {
+        loader.find<GetInfo>("clGetDeviceInfo")(devices[0], driver_version, version.size() - 1,
+                                                version.data(), nullptr);
     }
     return version.data();
 }

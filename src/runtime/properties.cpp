@@ -72,8 +72,8 @@ Properties properties_for(ov::Core& core, const std::string& device, Properties 
             throw Error("GGML_OPENVINO_PROPERTIES: {} cannot be '{}': {}", property, value, error.what());
         }
     }
-    // A CPU's default may be bf16, which is outside the accuracy limits. A GPU's tuned kernels need f16, and an
-    // NPU has nothing else.
+    // A CPU's default may be bf16, which is outside the accuracy limits. A GPU's tuned kernels need f16, and
+    // an NPU has nothing else.
     if (!device.starts_with("NPU")) {
         const bool f16 = device.starts_with("GPU") &&
                          std::ranges::count(core.get_property(device, ov::device::capabilities), "FP16") > 0;

@@ -35,8 +35,8 @@ struct ProgramKey {
     bool operator==(const ProgramKey&) const = default;
 };
 
-/// From `Target::load`: the model came out wrong, and the target will lower this graph in another way from now
-/// on. It is no `std::exception`, since it is no failure.
+/// From `Target::load`: the model came out wrong, and the target will lower this graph in another way from
+/// now on. It is no `std::exception`, since it is no failure.
 struct LowerAgain {};
 
 /// A blob that a target has loaded. It holds no state, and any number of threads may run it.
@@ -85,7 +85,8 @@ public:
     }
 
     /// What the device needs for a tensor of weights, or 0 if that is just the tensor's own size.
-    [[nodiscard]] virtual std::size_t stored_size(formats::Format /*format*/, const graph::Index& /*sizes*/) const {
+    [[nodiscard]] virtual std::size_t stored_size(formats::Format /*format*/,
+                                                  const graph::Index& /*sizes*/) const {
         return 0;
     }
 

@@ -23,8 +23,14 @@ class Properties(ctypes.Structure):
 def main(library, newer, plugin, device):
     api = open_library(library, newer, plugin)
     found = Properties()
-    api.ggml_backend_dev_get_props(c_void_p(api.ggml_backend_dev_by_name(device.encode())), ctypes.byref(found))
-    print(json.dumps({"kind": ["CPU", "GPU", "IGPU"][found.kind], "pci_id": found.pci_id.decode(), "free": found.free}))
+    api.ggml_backend_dev_get_props(
+        c_void_p(api.ggml_backend_dev_by_name(device.encode())), ctypes.byref(found)
+    )
+    print(
+        json.dumps(
+            {"kind": ["CPU", "GPU", "IGPU"][found.kind], "pci_id": found.pci_id.decode(), "free": found.free}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ GPUS = ("b580", "a770", "lnl", "mtl")
 MIB = 1 << 20
 
 # oneDNN's and OpenVINO's fallbacks for a product or for attention.
-_REFERENCE = re.compile(r"ref_(matmul|gemm|inner|grouped|sdpa)|(fully_connected\w*|gemm|sdpa|gather_matmul)_ref")
+_REFERENCE = re.compile(
+    r"ref_(matmul|gemm|inner|grouped|sdpa)|(fully_connected\w*|gemm|sdpa|gather_matmul)_ref"
+)
 
 
 def _loader():
@@ -26,7 +28,11 @@ def _loader():
 
 def mock_gpu(folder, gpu, **variables):
     """A host whose GPU runs no kernel. `drivers/mock/driver.h` lists the variables."""
-    environment = {"LD_PRELOAD": _loader(), "OCL_ICD_VENDORS": str(PLUGIN.with_name("libmock-gpu.so")), "MOCK_GPU": gpu}
+    environment = {
+        "LD_PRELOAD": _loader(),
+        "OCL_ICD_VENDORS": str(PLUGIN.with_name("libmock-gpu.so")),
+        "MOCK_GPU": gpu,
+    }
     return Host(folder, plugin=True, device="GPU", environment=environment | variables)
 
 
@@ -51,7 +57,9 @@ class Counts:
     stalls: int = 0
     allocations: int = 0
     # The sizes of the copies, by where they go from and to.
-    copies: dict = field(default_factory=lambda: {way: [] for way in itertools.product(("host", "device"), repeat=2)})
+    copies: dict = field(
+        default_factory=lambda: {way: [] for way in itertools.product(("host", "device"), repeat=2)}
+    )
     # The bytes of the device's memory in use at its end, and the most at any time within it.
     held: int = 0
     peak: int = 0
@@ -114,7 +122,9 @@ def trace(host, model, batches, settings=None, package=NEWER_HOST, **context):
     host.environment["MOCK_GPU_TRACE"] = str(path)
     context = {"context": max(1024, sum(batches) * context.get("sequences", 1)), "flash": 1, **context}
     model = str(models.get(model) if isinstance(model, str) else model)
-    run = start_driver(host, "trace_in_libllama.py", package, settings, model=model, batches=batches, context=context).finish()
+    run = start_driver(
+        host, "trace_in_libllama.py", package, settings, model=model, batches=batches, context=context
+    ).finish()
     text = path.read_text()
     steps = []
     for start, end in itertools.pairwise([0, *json.loads(run.stdout)]):

@@ -58,7 +58,13 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
 @pytest.mark.full
 @pytest.mark.parametrize(
     "context",
-    [{"flash": 0}, {"sequences": 2}, {"sequences": 2, "unified": True}, {"cache": ("q8_0", "q8_0")}, {"cache": ("q4_0", "q4_0")}],
+    [
+        {"flash": 0},
+        {"sequences": 2},
+        {"sequences": 2, "unified": True},
+        {"cache": ("q8_0", "q8_0")},
+        {"cache": ("q4_0", "q4_0")},
+    ],
     ids=str,
 )
 @pytest.mark.parametrize("family", ["llama", "gemma3", "gptoss", "deepseek2"])
@@ -66,7 +72,10 @@ def test_no_kind_of_cache_crosses_the_bus(mock, family, context):
     """Only masks and indices go in, however much is attended, and only logits come out."""
     run, (*_, token) = trace(mock, f"{family}-f16", [500, 400, 1, 1, 1], **context)
     assert_fused(run, "attention")
-    assert sum(token.copies["device", "host"]) <= context.get("sequences", 1) * 4 * DESIGNS[family].vocabulary + 1024
+    assert (
+        sum(token.copies["device", "host"])
+        <= context.get("sequences", 1) * 4 * DESIGNS[family].vocabulary + 1024
+    )
     assert max(token.copies["host", "device"]) <= 64 * 1024
     assert token.reference_kernels == {}
 

@@ -17,19 +17,34 @@ def assert_tuned(run, steps):
     assert [step.reference_kernels for step in steps] == len(steps) * [{}]
 
 
-@matrix("gpu, family, forms", GPUS, ["llama", "qwen3moe"], ["stock", "newer"], everyday=[("lnl", "llama", "stock")])
+@matrix(
+    "gpu, family, forms",
+    GPUS,
+    ["llama", "qwen3moe"],
+    ["stock", "newer"],
+    everyday=[("lnl", "llama", "stock")],
+)
 def test_weight_formats(mock, tmp_path, family, forms):
-    write_in_formats(models.get(f"{family}-f32"), STOCK if forms == "stock" else NEWER, model := tmp_path / "model.gguf")
+    write_in_formats(
+        models.get(f"{family}-f32"), STOCK if forms == "stock" else NEWER, model := tmp_path / "model.gguf"
+    )
     assert_tuned(*trace(mock, model, BATCHES))
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("family", [name for name, design in ARCHITECTURES.items() if design.role == "decoder"])
+@pytest.mark.parametrize(
+    "family", [name for name, design in ARCHITECTURES.items() if design.role == "decoder"]
+)
 def test_architectures(mock, family):
     assert_tuned(*trace(mock, f"{family}-q8_0", BATCHES))
 
 
-@matrix("gpu, family", ["a770", "mtl"], ["gemma4", "deepseek2", "gptoss", "granitehybrid", "qwen35moe_top4"], everyday=[])
+@matrix(
+    "gpu, family",
+    ["a770", "mtl"],
+    ["gemma4", "deepseek2", "gptoss", "granitehybrid", "qwen35moe_top4"],
+    everyday=[],
+)
 def test_architectures_before_xe2(mock, family):
     assert_tuned(*trace(mock, f"{family}-q8_0", BATCHES))
 

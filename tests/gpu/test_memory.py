@@ -49,7 +49,9 @@ def described(host):
     return json.loads(run.stdout)
 
 
-@pytest.mark.parametrize(("gpu", "kind", "pci_id"), [("b580", "GPU", "0000:03:00.0"), ("lnl", "IGPU", "0000:00:02.0")])
+@pytest.mark.parametrize(
+    ("gpu", "kind", "pci_id"), [("b580", "GPU", "0000:03:00.0"), ("lnl", "IGPU", "0000:00:02.0")]
+)
 def test_a_gpu_has_its_kind_and_pci_id(mock, kind, pci_id):
     device = described(mock)
     assert (device["kind"], device["pci_id"]) == (kind, pci_id)
@@ -66,7 +68,9 @@ def test_a_freed_model_gives_all_back_while_another_lives(mock):
     mock.folder.mkdir()
     mock.environment["MOCK_GPU_TRACE"] = str(path := mock.folder / "trace")
     plan = {"kept": str(models.get("llama_micro-f32")), "freed": str(models.get("llama-f32"))}
-    run = start_driver(mock, "free_in_libllama.py", NEWER_HOST, {"COMPILED_MODEL_CACHE_DIR": "off"}, **plan).finish()
+    run = start_driver(
+        mock, "free_in_libllama.py", NEWER_HOST, {"COMPILED_MODEL_CACHE_DIR": "off"}, **plan
+    ).finish()
     before, during, after = (
         (Counts.of(path.read_text()[:end].splitlines()).held, files) for end, files in json.loads(run.stdout)
     )

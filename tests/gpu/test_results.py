@@ -70,7 +70,10 @@ def test_rope_keeps_its_angles_where_f16_cannot_count(computing, ggml):
     ("model", "fused"),
     [
         *((f"llama-{form}", "attention") for form in ("q4_0", "q4_k_m", "bf16")),
-        *((f"{family}-f32", "attention") for family in ("gptoss", "deepseek2", "gemma2", "gemma4", "qwen2moe")),
+        *(
+            (f"{family}-f32", "attention")
+            for family in ("gptoss", "deepseek2", "gemma2", "gemma4", "qwen2moe")
+        ),
         *((f"{family}-f32", "the selective scan") for family in ("mamba", "mamba2")),
     ],
 )

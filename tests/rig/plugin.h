@@ -25,8 +25,8 @@ struct Outcome {
     Results results;
     std::vector<std::int32_t> last_integers;
     std::shared_ptr<GraphBuilder> buffers;  ///< A device's programs last as long as their weights.
-    int ops = 0;            ///< Nodes that are not views.
-    int ops_in_plugin = 0;  ///< By the plug-in's own count.
+    int ops = 0;                            ///< Nodes that are not views.
+    int ops_in_plugin = 0;                  ///< By the plug-in's own count.
 };
 
 /// Runs the spec through ggml's scheduler, with its lasting tensors and all that it supports on the

@@ -369,7 +369,9 @@ LARGE = {
 
 # For a device that does a few million multiply-adds a second.
 MICRO = {
-    f"{name}_micro": replace(design, layers=2, width=64, hidden=64, vocabulary=320, extra={**design.extra, **extra})
+    f"{name}_micro": replace(
+        design, layers=2, width=64, hidden=64, vocabulary=320, extra={**design.extra, **extra}
+    )
     for name, design, extra in (
         ("llama", SMALL["llama"], {}),
         ("gemma3", SMALL["gemma3"], {"attention.sliding_window": 4}),

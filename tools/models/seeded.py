@@ -67,7 +67,9 @@ def _write_blocks(design: Design, path: Path, file_type: gguf.LlamaFileType) -> 
             draw, kind = (random_q4_k, formats.Q4_K) if is_mix else (random_q4_0, formats.Q4_0)
             if (_gets_six_bits if is_mix else _is_output)(design, name):
                 draw, kind = random_q6_k, formats.Q6_K
-            writer.add_tensor(name, draw(_generator(name), shape, _deviation(design, name, shape)), raw_dtype=kind)
+            writer.add_tensor(
+                name, draw(_generator(name), shape, _deviation(design, name, shape)), raw_dtype=kind
+            )
 
 
 def write_lora(design: Design, path: Path) -> None:

@@ -109,7 +109,11 @@ std::optional<std::string> Prover::prove(const host::GgmlTensor& node) {
     const Digest digest = digest_of(signature, form);
 
     const std::scoped_lock lock(mutex_);
-    Verdicts& verdicts = verdicts_ ? *verdicts_ : verdicts_.emplace(verdicts_key(host_), fmt::format("the proofs of ops on ggml {}", host_.version()), settings_);
+    Verdicts& verdicts =
+        verdicts_
+            ? *verdicts_
+            : verdicts_.emplace(verdicts_key(host_),
+                                fmt::format("the proofs of ops on ggml {}", host_.version()), settings_);
     if (!verdicts.find(digest) && !failures_.contains(digest)) {
         try {
             const double error = disagreement(host::LoneOp(host_, node, form), signature, *example);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Which examples have been seen to come out right, on one host or on one device. They are one entry of the model
-// cache, so each example is paid for once.
+// Which examples have been seen to come out right, on one host or on one device. They are one entry of the
+// model cache, so each example is paid for once.
 
 #include <map>
 #include <optional>

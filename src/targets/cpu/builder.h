@@ -38,8 +38,12 @@ public:
     CpuBuilder(const graph::Graph& graph, graph::Assumptions& assumptions);
 
     [[nodiscard]] Policy policy() const override { return {}; }
-    Value look_up(const std::vector<graph::Number>& numbers) override { return lower::numbers_in(argument_block_, numbers); }
-    Value runtime_scalar(std::int32_t index) override { return lower::gather(runtime_scalars_, lower::integer(index), 0); }
+    Value look_up(const std::vector<graph::Number>& numbers) override {
+        return lower::numbers_in(argument_block_, numbers);
+    }
+    Value runtime_scalar(std::int32_t index) override {
+        return lower::gather(runtime_scalars_, lower::integer(index), 0);
+    }
     bool lower(lower::Lowering& l, const graph::Node& node) override;
     Value read(graph::TensorId tensor) override;
     Value read_ids(const graph::Node& node, std::size_t source, graph::Number count,

@@ -17,7 +17,10 @@ using graph::Capture;
 class DeviceBinding : public runtime::IoBinding {
 public:
     DeviceBinding(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports)
-        : buffers_(buffers), id_checks_(ports.id_checks), inputs_(buffers, graph, ports.inputs), outputs_(buffers, graph, ports, inputs_) {}
+        : buffers_(buffers),
+          id_checks_(ports.id_checks),
+          inputs_(buffers, graph, ports.inputs),
+          outputs_(buffers, graph, ports, inputs_) {}
 
     [[nodiscard]] std::vector<Port> inputs() const override { return inputs_.ports(); }
     [[nodiscard]] std::vector<Port> outputs() const override { return outputs_.ports(); }
@@ -38,7 +41,8 @@ public:
         for (const IdCheck& check : id_checks_) {
             if (check.output != IdCheck::in_memory && capture.geometry[check.result].elements() > 0) {
                 const ov::Tensor ids = request.get_output_tensor(static_cast<std::size_t>(check.output));
-                kernels::check_ids(view_of_tensor(ids, capture.geometry[check.ids].ne), capture.geometry[check.count], check.kind);
+                kernels::check_ids(view_of_tensor(ids, capture.geometry[check.ids].ne),
+                                   capture.geometry[check.count], check.kind);
             }
         }
         outputs_.collect(request, *memory);
@@ -54,7 +58,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports) {
+std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const graph::Graph& graph,
+                                                 const DevicePorts& ports) {
     return std::make_unique<DeviceBinding>(buffers, graph, ports);
 }
 

@@ -11,6 +11,7 @@
 namespace ggml_openvino::device {
 
 /// The ports must outlive it.
-std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports);
+std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const graph::Graph& graph,
+                                                 const DevicePorts& ports);
 
 }  // namespace ggml_openvino::device

@@ -1,5 +1,5 @@
-// A buffer is booked when it is made, though it takes its place on the device only when a program first runs. One over
-// a mapped file is booked tensor by tensor.
+// A buffer is booked when it is made, though it takes its place on the device only when a program first runs.
+// One over a mapped file is booked tensor by tensor.
 
 #include "targets/device/buffers.h"
 
@@ -14,7 +14,8 @@ namespace ggml_openvino::device {
 /// Host memory whose writes the tracker hears of.
 class Buffers::Tracked : public runtime::HostBuffer {
 public:
-    Tracked(Buffers& owner, std::span<std::byte> memory) : HostBuffer(memory), owner_(owner), total_(owner.device_.memory().total) {
+    Tracked(Buffers& owner, std::span<std::byte> memory)
+        : HostBuffer(memory), owner_(owner), total_(owner.device_.memory().total) {
         owner_.tracker_.open(memory);
     }
 
@@ -39,8 +40,10 @@ public:
         booked_ += size;
         // Only the tensor that goes over the limit says so.
         if (before + size > total_ && !std::exchange(is_over_, true)) {
-            throw Error("{} has {} of memory, too little for {} on top of the {} in use; lower -ngl or -c, or use a smaller model",
-                        owner_.device_.name(), format_size(total_), format_size(size), format_size(before));
+            throw Error(
+                "{} has {} of memory, too little for {} on top of the {} in use; lower -ngl or -c, or use a "
+                "smaller model",
+                owner_.device_.name(), format_size(total_), format_size(size), format_size(before));
         }
     }
 
@@ -53,7 +56,8 @@ private:
     bool is_over_ = false;
 };
 
-/// Memory of our own, whose roots can move to the device. It starts as zeros, since a masked cell must be finite.
+/// Memory of our own, whose roots can move to the device. It starts as zeros, since a masked cell must be
+/// finite.
 class Buffers::Owned : public Tracked {
 public:
     Owned(Buffers& owner, std::shared_ptr<void> pages, std::size_t size)

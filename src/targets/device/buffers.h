@@ -20,12 +20,14 @@ namespace ggml_openvino::device {
 class Buffers {
 public:
     /// `freed` is given the addresses of each buffer that goes.
-    Buffers(const runtime::Device& device, std::function<void(ByteRange)> freed) : device_(device), freed_(std::move(freed)) {}
+    Buffers(const runtime::Device& device, std::function<void(ByteRange)> freed)
+        : device_(device), freed_(std::move(freed)) {}
 
     // As in `runtime::Target`.
     [[nodiscard]] runtime::Device::Memory room() const;
     [[nodiscard]] std::unique_ptr<runtime::Buffer> allocate(std::size_t size);
-    [[nodiscard]] std::unique_ptr<runtime::Buffer> borrow(std::span<std::byte> memory, std::size_t largest_tensor);
+    [[nodiscard]] std::unique_ptr<runtime::Buffer> borrow(std::span<std::byte> memory,
+                                                          std::size_t largest_tensor);
 
     [[nodiscard]] const runtime::Device& device() const { return device_; }
     [[nodiscard]] WriteTracker& tracker() { return tracker_; }

@@ -18,8 +18,8 @@
 
 #include "base/error.h"
 #include "lower/axes.h"
-#include "targets/device/rounding.h"
 #include "targets/device/precision.h"
+#include "targets/device/rounding.h"
 #include "targets/device/rules/rules.h"
 #include "targets/device/sinking.h"
 
@@ -86,7 +86,8 @@ DeviceBuilder::DeviceBuilder(const graph::Graph& graph, graph::Assumptions& assu
 bool DeviceBuilder::lower(Lowering& l, const graph::Node& node) {
     follow_residual(node);
     const bool lowered = apply_device_rule(*this, l, node);
-    wants_f32_ = !lowered && asks_for_f32_sums(node) && capabilities_.tuned_kernels && !capabilities_.matrix_engines;
+    wants_f32_ =
+        !lowered && asks_for_f32_sums(node) && capabilities_.tuned_kernels && !capabilities_.matrix_engines;
     return lowered;
 }
 
@@ -94,8 +95,11 @@ void DeviceBuilder::follow_residual(const graph::Node& node) {
     if (capabilities_.computes_in_f16 && (node.op.name == "RMS_NORM" || node.op.name == "NORM")) {
         const graph::UseLists::Nodes writers = uses_.writers(node.sources[0]);
         if (writers.size() == 1 && writers[0]->op.name == "ADD" && writers[0]->result == node.sources[0]) {
-            const Value means = make<v1::ReduceMean>(read(node.sources[0]), integers({3}), /*keep_dims=*/true);
-            residual_ = {dense_view(node.result), sizes_.masked(sizes_.masked(means, 1, graph::size(node.result, 1)), 2, graph::size(node.result, 2))};
+            const Value means =
+                make<v1::ReduceMean>(read(node.sources[0]), integers({3}), /*keep_dims=*/true);
+            residual_ = {dense_view(node.result),
+                         sizes_.masked(sizes_.masked(means, 1, graph::size(node.result, 1)), 2,
+                                       graph::size(node.result, 2))};
         }
     }
 }
@@ -117,7 +121,8 @@ Value DeviceBuilder::gathered(const Value& x, const DenseView& from, const Dense
     const graph::IndexMap index_map = assumptions_.index_map(from, to);
     const Value indices = inputs_.gather_indices(index_map, rows_of(to, index_map.grain));
     // For the added axis, see `ResidentState::gathered`.
-    const Value rows = gather(as_rows(x, index_map.grain), capabilities_.tuned_kernels ? unsqueeze(indices, {0}) : indices, 0);
+    const Value rows = gather(as_rows(x, index_map.grain),
+                              capabilities_.tuned_kernels ? unsqueeze(indices, {0}) : indices, 0);
     return sizes_.shaped(rows, to.tensor, to.order);
 }
 
@@ -205,7 +210,8 @@ Value DeviceBuilder::read_given(TensorId tensor) {
     }
     if (!input_views_.contains(tensor)) {
         const DenseView whole = dense_view(tensor, nested.value_or(graph::natural));
-        input_views_[tensor] = {whole, brought_in(whole, last != writes_.rend() && last->view.ids != graph::absent)};
+        input_views_[tensor] = {whole,
+                                brought_in(whole, last != writes_.rend() && last->view.ids != graph::absent)};
     }
     InputView& input = input_views_.at(tensor);
     for (; input.writes < writes_.size(); ++input.writes) {
@@ -336,7 +342,8 @@ Value DeviceBuilder::read_ids(const graph::Node& node, std::size_t index, graph:
     return ids;
 }
 
-/// The last tokens have outputs, which show an overflow themselves. So in generation this is empty, and costs no copy.
+/// The last tokens have outputs, which show an overflow themselves. So in generation this is empty, and costs
+/// no copy.
 Value DeviceBuilder::watch() {
     const auto& [view, means] = watched_.value();
     const std::vector<TensorId> returned = graph_.returned();
@@ -347,7 +354,8 @@ Value DeviceBuilder::watch() {
     return slice(means, 2, integers({0}), maximum(unseen, integer(0)));
 }
 
-ov::ResultVector DeviceBuilder::make_results(DevicePorts& ports, const std::vector<ResidentState::InPlace>& updates) {
+ov::ResultVector DeviceBuilder::make_results(DevicePorts& ports,
+                                             const std::vector<ResidentState::InPlace>& updates) {
     using Kind = ModelOutput::Kind;
     ov::ResultVector results;
     const auto add = [&](Kind kind, const DenseView& view, const Value& value) {
@@ -388,7 +396,8 @@ Lowered DeviceBuilder::finish() {
     auto model = std::make_shared<ov::Model>(results, inputs_.finish(results, ports.inputs), "ggml");
     for (std::size_t i = 0; i < updates.size(); ++i) {
         const auto cache = ov::as_type_ptr<v0::Parameter>(updates[i].cache.get_node_shared_ptr());
-        ports.outputs[computed_ids_.size() + i].input = static_cast<std::int32_t>(model->get_parameter_index(cache));
+        ports.outputs[computed_ids_.size() + i].input =
+            static_cast<std::int32_t>(model->get_parameter_index(cache));
     }
     if (sizes_.pads()) {
         check_static(*model);
@@ -398,7 +407,8 @@ Lowered DeviceBuilder::finish() {
         ov::OutputVector f32_state;
         for (std::size_t i = 0; i < results.size(); ++i) {
             const TensorId written = ports.outputs[i].view.placed_as;
-            if (written != graph::absent && graph_[written].role == Role::state && graph_[written].type.name == "f32") {
+            if (written != graph::absent && graph_[written].role == Role::state &&
+                graph_[written].type.name == "f32") {
                 f32_state.emplace_back(results[i]);
             }
         }

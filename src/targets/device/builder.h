@@ -1,8 +1,8 @@
 #pragma once
 
-// The device target's builder. What the graph makes is a value for each root. Given memory comes in one view at a
-// time, so a run takes no more of a KV cache than it attends. A write to it becomes a result, and is laid over each
-// view that is read later.
+// The device target's builder. What the graph makes is a value for each root. Given memory comes in one view
+// at a time, so a run takes no more of a KV cache than it attends. A write to it becomes a result, and is
+// laid over each view that is read later.
 
 #include <map>
 #include <optional>

@@ -42,16 +42,18 @@ Capabilities Capabilities::of(const runtime::Device& device, TargetKind target, 
 
 std::string Capabilities::text() const {
     return fmt::format(
-        "f16={:d},half={:d},fp4={:d},fp8={:d},nan={:d},tuned={:d},xmx={:d},resident={:d},attention={:d},experts={:d},"
+        "f16={:d},half={:d},fp4={:d},fp8={:d},nan={:d},tuned={:d},xmx={:d},resident={:d},attention={:d},"
+        "experts={:d},"
         "delta={:d},scan={:d},requantize={}",
-        f16, computes_in_f16, fp4, fp8, keeps_nan, tuned_kernels, matrix_engines, resident_state, fused_attention,
-        fused_experts, fused_delta_net, fused_selective_scan,
-        name(requantize));
+        f16, computes_in_f16, fp4, fp8, keeps_nan, tuned_kernels, matrix_engines, resident_state,
+        fused_attention, fused_experts, fused_delta_net, fused_selective_scan, name(requantize));
 }
 
 std::string Capabilities::summary() const {
-    return fmt::format("computes in {}{}, on {}", computes_in_f16 ? "f16" : "f32", matrix_engines ? " with XMX" : "",
-                       requantize == Requantize::off ? "exact weights" : fmt::format("weights requantized to {}", name(requantize)));
+    return fmt::format(
+        "computes in {}{}, on {}", computes_in_f16 ? "f16" : "f32", matrix_engines ? " with XMX" : "",
+        requantize == Requantize::off ? "exact weights"
+                                      : fmt::format("weights requantized to {}", name(requantize)));
 }
 
 }  // namespace ggml_openvino::device

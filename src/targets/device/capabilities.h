@@ -19,7 +19,8 @@ struct Capabilities {
 
     [[nodiscard]] std::string text() const;
 
-    /// What decides the accuracy, as in "computes in f16 with XMX, on exact weights". `check` reads it from the log.
+    /// What decides the accuracy, as in "computes in f16 with XMX, on exact weights". `check` reads it from
+    /// the log.
     [[nodiscard]] std::string summary() const;
 
     /// Every size is padded to a bucket, as an NPU needs. This alone tells `static` from `portable`.

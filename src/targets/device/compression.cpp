@@ -26,8 +26,8 @@ using formats::Format;
 using kernels::View;
 using Zero = WeightForm::Zero;
 
-/// One row, in the terms of `formats::Affine`. Where the form has a zero for each group, `offsets` are those, and
-/// otherwise the minimums.
+/// One row, in the terms of `formats::Affine`. Where the form has a zero for each group, `offsets` are those,
+/// and otherwise the minimums.
 struct RowParts {
     RowParts(std::size_t columns, std::size_t groups) : codes(columns), scales(groups), offsets(groups) {}
 
@@ -67,7 +67,8 @@ void turn_minimums_into_zeros(const formats::Affine& affine, RowParts& row) {
     constexpr float largest_zero = 2048;
     for (std::size_t group = 0; group < row.scales.size(); ++group) {
         const float minimum = row.offsets[group];
-        row.offsets[group] = static_cast<float>(affine.zero) - (minimum != 0 ? minimum / row.scales[group] : 0);
+        row.offsets[group] =
+            static_cast<float>(affine.zero) - (minimum != 0 ? minimum / row.scales[group] : 0);
         if (std::abs(row.offsets[group]) > largest_zero) {
             // The group is as good as constant.
             std::ranges::fill(row.codes_of(group), 0);
@@ -94,20 +95,25 @@ RowParts take_apart(const View& view, std::byte* blocks, const WeightForm& form)
         formats::decode({blocks, view.format, view.nb[0]}, values.data(), view.ne[0]);
         requantize(values, affine, row);
     } else {
-        formats::split(view.format, blocks, view.ne[0], row.codes.data(), row.scales.data(), row.offsets.data());
+        formats::split(view.format, blocks, view.ne[0], row.codes.data(), row.scales.data(),
+                       row.offsets.data());
     }
     if (form.zero == Zero::fractional) {
         turn_minimums_into_zeros(affine, row);
     } else if (form.has_minimums()) {
         std::ranges::transform(row.offsets, row.scales, row.offsets.begin(), [&](float minimum, float scale) {
-            return (minimum + scale * static_cast<float>(form.centre() - affine.zero)) * static_cast<float>(affine.group);
+            return (minimum + scale * static_cast<float>(form.centre() - affine.zero)) *
+                   static_cast<float>(affine.group);
         });
     }
     if (form.codes.is_real()) {
-        std::ranges::transform(row.codes, row.codes.begin(), [](std::uint8_t code) { return e2m1_bits[code]; });
-        std::ranges::for_each(row.scales, [](float& half) { half = std::min(2 * half, std::numeric_limits<float>::max()); });
+        std::ranges::transform(row.codes, row.codes.begin(),
+                               [](std::uint8_t code) { return e2m1_bits[code]; });
+        std::ranges::for_each(
+            row.scales, [](float& half) { half = std::min(2 * half, std::numeric_limits<float>::max()); });
     } else if (form.zero == Zero::none) {
-        std::ranges::for_each(row.codes, [centre = static_cast<std::uint8_t>(form.centre())](std::uint8_t& code) { code -= centre; });
+        std::ranges::for_each(row.codes, [centre = static_cast<std::uint8_t>(form.centre())](
+                                             std::uint8_t& code) { code -= centre; });
     }
     return row;
 }
@@ -138,7 +144,8 @@ void pack(std::span<const std::uint8_t> codes, std::uint8_t* bytes) {
 }
 
 std::int64_t rows_of(WeightStack stack) {
-    return std::transform_reduce(stack.begin(), stack.end(), std::int64_t{0}, std::plus{}, [](const View& view) { return view.ne[1]; });
+    return std::transform_reduce(stack.begin(), stack.end(), std::int64_t{0}, std::plus{},
+                                 [](const View& view) { return view.ne[1]; });
 }
 
 /// A matrix's constants while they are being filled.
@@ -161,7 +168,10 @@ public:
 
     void put(std::size_t index, const RowParts& row) {
         const std::size_t bits = form_.codes.bitwidth();
-        (bits == 2 ? pack<2> : bits == 4 ? pack<4> : pack<8>)(row.codes, static_cast<std::uint8_t*>(codes_.data()) + index * row.codes.size() * bits / 8);
+        (bits == 2   ? pack<2>
+         : bits == 4 ? pack<4>
+                     : pack<8>)(row.codes, static_cast<std::uint8_t*>(codes_.data()) +
+                                               index * row.codes.size() * bits / 8);
         put(index, row.scales, scales_);
         if (offsets_) {
             put(index, row.offsets, offsets_);
@@ -173,17 +183,23 @@ public:
         const auto real = [&](const Value& x) { return converted(x, form_.scales); };
         Value centred = real(make<Constant>(codes_));
         if (form_.zero == Zero::one) {
-            centred = centred - real(Constant::create(ov::element::u8, ov::Shape(codes_.get_shape().size(), 1), {form_.centre()}));
+            centred =
+                centred - real(Constant::create(ov::element::u8, ov::Shape(codes_.get_shape().size(), 1),
+                                                {form_.centre()}));
         } else if (form_.zero == Zero::whole) {
-            centred = centred - real(Constant::create(form_.codes, offsets_.get_shape(), Constant(offsets_).cast_vector<std::uint8_t>()));
+            centred = centred - real(Constant::create(form_.codes, offsets_.get_shape(),
+                                                      Constant(offsets_).cast_vector<std::uint8_t>()));
         } else if (form_.zero == Zero::fractional) {
             centred = centred - make<Constant>(offsets_);
         }
         Value scaled = centred * make<Constant>(scales_);
-        scaled = codes_.get_shape() == shape_ ? scaled : reshape(scaled, integers({shape_.begin(), shape_.end()}));
+        scaled =
+            codes_.get_shape() == shape_ ? scaled : reshape(scaled, integers({shape_.begin(), shape_.end()}));
         Compressed made{converted(scaled, ov::element::f32)};
         if (form_.has_minimums()) {
-            made.minimums = converted(make<Constant>(Constant(offsets_), ov::Shape{shape_[0], offsets_.get_size() / shape_[0]}), ov::element::f32);
+            made.minimums = converted(
+                make<Constant>(Constant(offsets_), ov::Shape{shape_[0], offsets_.get_size() / shape_[0]}),
+                ov::element::f32);
         }
         return made;
     }
@@ -192,7 +208,8 @@ private:
     static void put(std::size_t index, const std::vector<float>& numbers, ov::Tensor& into) {
         const std::size_t size = into.get_element_type().size();
         formats::encode(numbers.data(),
-                        {static_cast<std::byte*>(into.data()) + index * numbers.size() * size, size == 2 ? Format::f16 : Format::f32, static_cast<std::int64_t>(size)},
+                        {static_cast<std::byte*>(into.data()) + index * numbers.size() * size,
+                         size == 2 ? Format::f16 : Format::f32, static_cast<std::int64_t>(size)},
                         std::ssize(numbers));
     }
 
@@ -210,11 +227,13 @@ Compressed compress(WeightStack stack, const WeightForm& form, WeightUse use) {
     const auto rows = static_cast<std::size_t>(rows_of(stack));
     const std::size_t all_rows = rows * static_cast<std::size_t>(form.planes);
     const auto columns = static_cast<std::size_t>(stack.front().ne[0]);
-    Planes planes(form, use == WeightUse::experts ? ov::Shape{matrices, all_rows, columns} : ov::Shape{all_rows, columns});
+    Planes planes(form, use == WeightUse::experts ? ov::Shape{matrices, all_rows, columns}
+                                                  : ov::Shape{all_rows, columns});
     std::size_t first = 0;
     for (const View& view : stack) {
         ov::parallel_for2d(view.ne[2], view.ne[1], [&](std::int64_t matrix, std::int64_t row) {
-            const std::size_t index = static_cast<std::size_t>(matrix) * all_rows + first + static_cast<std::size_t>(row);
+            const std::size_t index =
+                static_cast<std::size_t>(matrix) * all_rows + first + static_cast<std::size_t>(row);
             RowParts parts = take_apart(view, view.row(row, matrix), form);
             if (form.planes == 2) {
                 planes.put(index + rows, split_off_high_bits(parts));
@@ -230,7 +249,8 @@ Value uncompressed(WeightStack stack, Format format, const ov::Shape& shape) {
     ov::Tensor elements(element_type(format), shape);
     graph::Index all = stack.front().ne;
     all[1] = rows_of(stack);
-    View part{static_cast<std::byte*>(elements.data()), format, all, graph::Layout::packed(all, 1, formats::info(format).block_bytes).nb};
+    View part{static_cast<std::byte*>(elements.data()), format, all,
+              graph::Layout::packed(all, 1, formats::info(format).block_bytes).nb};
     for (const View& view : stack) {
         part.ne = view.ne;
         kernels::copy(kernels::this_thread(), view, part);

@@ -27,19 +27,23 @@ DeviceBytes::DeviceBytes(const runtime::Device& device, ByteRange bytes)
     write(0, bytes);
 }
 
-ov::Tensor DeviceBytes::part(std::size_t offset, const ov::element::Type& type, const ov::Shape& shape) const {
+ov::Tensor DeviceBytes::part(std::size_t offset, const ov::element::Type& type,
+                             const ov::Shape& shape) const {
     if (offset + ov::shape_size(shape) * type.size() > size()) {
-        throw Error("a view of {} {} at byte {} reaches outside its {} bytes", type.get_type_name(), shape.to_string(), offset, size());
+        throw Error("a view of {} {} at byte {} reaches outside its {} bytes", type.get_type_name(),
+                    shape.to_string(), offset, size());
     }
     return device_->part_of(all_, offset, type, shape);
 }
 
 void DeviceBytes::read(std::size_t offset, std::span<std::byte> into) const {
-    part(offset, ov::element::u8, {into.size()}).copy_to(runtime::wrap(ov::element::u8, {into.size()}, into.data()));
+    part(offset, ov::element::u8, {into.size()})
+        .copy_to(runtime::wrap(ov::element::u8, {into.size()}, into.data()));
 }
 
 void DeviceBytes::write(std::size_t offset, ByteRange bytes) const {
-    runtime::wrap(ov::element::u8, {bytes.size()}, bytes.data()).copy_to(part(offset, ov::element::u8, {bytes.size()}));
+    runtime::wrap(ov::element::u8, {bytes.size()}, bytes.data())
+        .copy_to(part(offset, ov::element::u8, {bytes.size()}));
     runtime::counters().bytes_staged += std::ssize(bytes);
 }
 
@@ -51,15 +55,19 @@ void DeviceMemory::open(ByteRange buffer) {
 void DeviceMemory::close(ByteRange buffer) {
     const std::scoped_lock lock(mutex_);
     buffers_.erase(buffer.data());
-    std::erase_if(roots_, [&](const auto& root) { return root.first >= buffer.data() && root.first < end_of(buffer); });
+    std::erase_if(
+        roots_, [&](const auto& root) { return root.first >= buffer.data() && root.first < end_of(buffer); });
 }
 
 std::optional<DeviceBytes> DeviceMemory::hold(std::span<std::byte> root) {
     const std::scoped_lock lock(mutex_);
-    if (const auto found = roots_.find(root.data()); found != roots_.end() && found->second.size() == root.size()) {
+    if (const auto found = roots_.find(root.data());
+        found != roots_.end() && found->second.size() == root.size()) {
         return found->second;
     }
-    const auto has_root = [&](const auto& buffer) { return buffer.first <= root.data() && end_of(root) <= buffer.first + buffer.second; };
+    const auto has_root = [&](const auto& buffer) {
+        return buffer.first <= root.data() && end_of(root) <= buffer.first + buffer.second;
+    };
     if (std::ranges::none_of(buffers_, has_root)) {
         return std::nullopt;
     }
@@ -96,7 +104,10 @@ void DeviceMemory::for_pieces(std::span<std::byte> part, const Visit& visit) {
     const std::scoped_lock lock(mutex_);
     while (!part.empty()) {
         const auto root = first_overlap(part);
-        std::size_t size = root == roots_.end() ? part.size() : static_cast<std::size_t>(std::max<std::ptrdiff_t>(root->first - part.data(), 0));
+        std::size_t size =
+            root == roots_.end()
+                ? part.size()
+                : static_cast<std::size_t>(std::max<std::ptrdiff_t>(root->first - part.data(), 0));
         if (size > 0) {
             visit(part.first(size), nullptr, 0);
         } else {
@@ -109,19 +120,22 @@ void DeviceMemory::for_pieces(std::span<std::byte> part, const Visit& visit) {
 }
 
 void DeviceMemory::read(ByteRange part, void* into) {
-    for_pieces({const_cast<std::byte*>(part.data()), part.size()}, [&](std::span<std::byte> piece, const DeviceBytes* home, std::size_t offset) {
-        const std::span to(static_cast<std::byte*>(into) + (piece.data() - part.data()), piece.size());
-        if (home != nullptr) {
-            home->read(offset, to);
-        } else {
-            std::ranges::copy(piece, to.begin());
-        }
-    });
+    for_pieces({const_cast<std::byte*>(part.data()), part.size()},
+               [&](std::span<std::byte> piece, const DeviceBytes* home, std::size_t offset) {
+                   const std::span to(static_cast<std::byte*>(into) + (piece.data() - part.data()),
+                                      piece.size());
+                   if (home != nullptr) {
+                       home->read(offset, to);
+                   } else {
+                       std::ranges::copy(piece, to.begin());
+                   }
+               });
 }
 
 void DeviceMemory::write(std::span<std::byte> part, const void* from) {
     for_pieces(part, [&](std::span<std::byte> piece, const DeviceBytes* home, std::size_t offset) {
-        const ByteRange bytes(static_cast<const std::byte*>(from) + (piece.data() - part.data()), piece.size());
+        const ByteRange bytes(static_cast<const std::byte*>(from) + (piece.data() - part.data()),
+                              piece.size());
         if (home != nullptr) {
             home->write(offset, bytes);
         } else {

@@ -1,8 +1,8 @@
 #pragma once
 
-// A root of state moves to the device when a program first wants it there, and stays. The host's addresses for it
-// then lead nowhere: our buffers pass reads and writes on, and a use of `tensor->data` faults, as with any GPU
-// backend, where it would otherwise be lost.
+// A root of state moves to the device when a program first wants it there, and stays. The host's addresses
+// for it then lead nowhere: our buffers pass reads and writes on, and a use of `tensor->data` faults, as with
+// any GPU backend, where it would otherwise be lost.
 
 #include <openvino/runtime/tensor.hpp>
 
@@ -30,7 +30,8 @@ public:
     [[nodiscard]] std::size_t size() const { return all_.get_byte_size(); }
 
     /// Throws if that would reach outside.
-    [[nodiscard]] ov::Tensor part(std::size_t offset, const ov::element::Type& type, const ov::Shape& shape) const;
+    [[nodiscard]] ov::Tensor part(std::size_t offset, const ov::element::Type& type,
+                                  const ov::Shape& shape) const;
 
     void read(std::size_t offset, std::span<std::byte> into) const;
     void write(std::size_t offset, ByteRange bytes) const;
@@ -64,8 +65,10 @@ public:
 private:
     using Roots = std::map<std::byte*, DeviceBytes>;
 
-    /// Goes through the part piece by piece. Each is at `offset` in `home`, or in host memory if that is null.
-    using Visit = std::function<void(std::span<std::byte> piece, const DeviceBytes* home, std::size_t offset)>;
+    /// Goes through the part piece by piece. Each is at `offset` in `home`, or in host memory if that is
+    /// null.
+    using Visit =
+        std::function<void(std::span<std::byte> piece, const DeviceBytes* home, std::size_t offset)>;
     void for_pieces(std::span<std::byte> part, const Visit& visit);
 
     Roots::iterator first_overlap(ByteRange bytes);

@@ -14,9 +14,8 @@
 
 namespace ggml_openvino::device {
 
-DeviceExecutable::DeviceExecutable(Buffers& buffers,
-                                   const graph::Graph& graph, DevicePorts ports, runtime::Blob blob,
-                                   int threads)
+DeviceExecutable::DeviceExecutable(Buffers& buffers, const graph::Graph& graph, DevicePorts ports,
+                                   runtime::Blob blob, int threads)
     : buffers_(buffers),
       ports_(std::move(ports)),
       blob_(std::move(blob)),
@@ -51,7 +50,8 @@ void DeviceExecutable::run(const graph::Capture& capture, const runtime::RunOpti
 
 bool DeviceExecutable::updates_in_place(int threads) {
     const auto updates = std::ranges::count(ports_.outputs, ModelOutput::Kind::in_place, &ModelOutput::kind);
-    return updates == 0 || count_updates_in_place(imported(buffers_.device().is_cpu() ? threads : 0)) == updates;
+    return updates == 0 ||
+           count_updates_in_place(imported(buffers_.device().is_cpu() ? threads : 0)) == updates;
 }
 
 void DeviceExecutable::unload() {

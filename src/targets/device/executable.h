@@ -18,14 +18,15 @@ namespace ggml_openvino::device {
 
 class DeviceExecutable : public runtime::Executable {
 public:
-    DeviceExecutable(Buffers& buffers, const graph::Graph& graph,
-                     DevicePorts ports, runtime::Blob blob, int threads);
+    DeviceExecutable(Buffers& buffers, const graph::Graph& graph, DevicePorts ports, runtime::Blob blob,
+                     int threads);
 
     void run(const graph::Capture& capture, const runtime::RunOptions& options) override;
     void unload() override;
     [[nodiscard]] bool is_loaded() override;
 
-    /// Whether the plugin has fused every update of a KV cache, and the attention on it. If not, the model is wrong.
+    /// Whether the plugin has fused every update of a KV cache, and the attention on it. If not, the model is
+    /// wrong.
     [[nodiscard]] bool updates_in_place(int threads);
 
 private:

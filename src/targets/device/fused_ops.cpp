@@ -30,15 +30,17 @@ Value half(float number) {
     return v0::Constant::create(ov::element::f16, {}, {number});
 }
 
-/// The GQA broadcast, which the plugin folds into attention. A transpose before it would permute the whole cache.
+/// The GQA broadcast, which the plugin folds into attention. A transpose before it would permute the whole
+/// cache.
 Value for_each_head(const Value& cache, std::int32_t heads) {
     const std::int32_t shared = size_of(cache, 2);
     const std::int32_t width = size_of(cache, 3);
     if (shared == heads) {
         return swap_middle(cache);
     }
-    const Value spread = make<v3::Broadcast>(reshape_keeping(cache, {0, 0, shared, 1, width}),
-                                             integers({1, 1, 1, heads / shared, 1}), BroadcastType::BIDIRECTIONAL);
+    const Value spread =
+        make<v3::Broadcast>(reshape_keeping(cache, {0, 0, shared, 1, width}),
+                            integers({1, 1, 1, heads / shared, 1}), BroadcastType::BIDIRECTIONAL);
     return swap_middle(reshape_keeping(spread, {0, 0, heads, width}));
 }
 
@@ -51,7 +53,9 @@ UpdatedCache update_cache(const Value& cache, const Value& ids, const Value& row
 }
 
 std::ptrdiff_t count_updates_in_place(const ov::CompiledModel& model) {
-    const auto type_of = [](const ov::Node& node) { return node.get_rt_info().at("layerType").as<std::string>(); };
+    const auto type_of = [](const ov::Node& node) {
+        return node.get_rt_info().at("layerType").as<std::string>();
+    };
     const auto takes_strides = [&](const ov::Input<ov::Node>& user) {
         const std::string type = type_of(*user.get_node());
         // Each result has a reorder before it, which does nothing here.
@@ -60,8 +64,16 @@ std::ptrdiff_t count_updates_in_place(const ov::CompiledModel& model) {
                (type == "Reorder" && next.size() == 1 && type_of(*next.front()) == "Result");
     };
     const auto is_in_place = [&](const std::shared_ptr<ov::Node>& node) {
-        if (std::getenv("DUMP_RT")) { fmt::print(stderr, "RT {} {} {} {} <-", type_of(*node), node->get_friendly_name(), node->get_rt_info().at("primitiveType").as<std::string>(), node->get_output_element_type(0).get_type_name()); for (auto& i : node->input_values()) fmt::print(stderr, " {}", i.get_node()->get_friendly_name()); fmt::print(stderr, "\n"); }
-        return type_of(*node) == "stateless_kv" && std::ranges::all_of(node->outputs(), [&](const Value& output) {
+        if (std::getenv("DUMP_RT")) {
+            fmt::print(stderr, "RT {} {} {} {} <-", type_of(*node), node->get_friendly_name(),
+                       node->get_rt_info().at("primitiveType").as<std::string>(),
+                       node->get_output_element_type(0).get_type_name());
+            for (auto& i : node->input_values())
+                fmt::print(stderr, " {}", i.get_node()->get_friendly_name());
+            fmt::print(stderr, "\n");
+        }
+        return type_of(*node) == "stateless_kv" &&
+               std::ranges::all_of(node->outputs(), [&](const Value& output) {
                    return std::ranges::all_of(output.get_target_inputs(), takes_strides);
                });
     };
@@ -77,7 +89,8 @@ Value fused_attention(const AttentionOperands& operands) {
     }
     // Without a mask, the op takes no scale but the usual one.
     const float rest = scale * std::sqrt(static_cast<float>(size_of(queries, 3)));
-    return make<v13::ScaledDotProductAttention>(std::abs(rest - 1) < 1e-6F ? queries : queries * half(rest), k, v, /*causal=*/false);
+    return make<v13::ScaledDotProductAttention>(std::abs(rest - 1) < 1e-6F ? queries : queries * half(rest),
+                                                k, v, /*causal=*/false);
 }
 
 Value gather_matmul(const Value& x, const Value& experts, const Value& ids) {
@@ -85,14 +98,14 @@ Value gather_matmul(const Value& x, const Value& experts, const Value& ids) {
     return gather_matmul_op().clone_with_new_inputs({x, experts, ids, no_bias});
 }
 
-ScanResult gated_delta_net(const Value& q, const Value& k, const Value& v, const Value& gate, const Value& beta,
-                           const Value& state) {
+ScanResult gated_delta_net(const Value& q, const Value& k, const Value& v, const Value& gate,
+                           const Value& beta, const Value& state) {
     const auto op = gated_delta_net_op().clone_with_new_inputs({q, k, v, transposed(state), gate, beta});
     return {op->output(0), transposed(op->output(1))};
 }
 
-ScanResult selective_scan(const Value& x, const Value& intervals, const Value& rates, const Value& b, const Value& c,
-                          const Value& state) {
+ScanResult selective_scan(const Value& x, const Value& intervals, const Value& rates, const Value& b,
+                          const Value& c, const Value& state) {
     const auto op = selective_scan_op().clone_with_new_inputs({rates, intervals, b, x, c, state});
     return {op->output(0), op->output(1)};
 }

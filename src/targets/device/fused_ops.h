@@ -1,7 +1,7 @@
 #pragma once
 
-// The spellings that reach the GPU plugin's fused kernels. Rules and trials share them, so that what is tried is
-// what runs. Each is as OpenVINO 2026.5 wants it, and many near misses are slow or silently wrong.
+// The spellings that reach the GPU plugin's fused kernels. Rules and trials share them, so that what is tried
+// is what runs. Each is as OpenVINO 2026.5 wants it, and many near misses are slow or silently wrong.
 
 #include <cstddef>
 #include <optional>
@@ -22,12 +22,12 @@ struct UpdatedCache {
     Value leading;  ///< The first cells of each stream. It may have one user, which must not be a reshape.
 };
 
-/// `cache` is a named input of [streams, cells, heads, width], and `rows` has as many cells as there are `ids`.
-/// `length` is a vector with the number of leading cells, which are no fewer than that.
+/// `cache` is a named input of [streams, cells, heads, width], and `rows` has as many cells as there are
+/// `ids`. `length` is a vector with the number of leading cells, which are no fewer than that.
 UpdatedCache update_cache(const Value& cache, const Value& ids, const Value& rows, const Value& length);
 
-/// How many of those the plugin has really made in place, with nothing between them and attention. Any other misses
-/// its rows, or is read with the wrong strides.
+/// How many of those the plugin has really made in place, with nothing between them and attention. Any other
+/// misses its rows, or is read with the wrong strides.
 std::ptrdiff_t count_updates_in_place(const ov::CompiledModel& model);
 
 /// The operands of attention, which are all f16.
@@ -42,8 +42,8 @@ struct AttentionOperands {
 /// [sequences, heads, tokens, width]. A token that attends to nothing gets any values.
 Value fused_attention(const AttentionOperands& operands);
 
-/// `x` is [1 or slots, tokens, columns], `experts` a compressed constant of [experts, rows, columns], and `ids`
-/// [tokens, slots]. Gives [slots, tokens, rows].
+/// `x` is [1 or slots, tokens, columns], `experts` a compressed constant of [experts, rows, columns], and
+/// `ids` [tokens, slots]. Gives [slots, tokens, rows].
 Value gather_matmul(const Value& x, const Value& experts, const Value& ids);
 
 struct ScanResult {
@@ -51,14 +51,15 @@ struct ScanResult {
     Value state;
 };
 
-/// `q`, `k` and `v` are [sequences, tokens, heads, width], and `gate` and `beta` lack the last axis. The state is
-/// [sequences, heads, width of v, width of k].
-ScanResult gated_delta_net(const Value& q, const Value& k, const Value& v, const Value& gate, const Value& beta,
-                           const Value& state);
+/// `q`, `k` and `v` are [sequences, tokens, heads, width], and `gate` and `beta` lack the last axis. The
+/// state is [sequences, heads, width of v, width of k].
+ScanResult gated_delta_net(const Value& q, const Value& k, const Value& v, const Value& gate,
+                           const Value& beta, const Value& state);
 
-/// Mamba 2's. `x` is [sequences, tokens, heads, width], and `intervals` lacks the last axis. There is a rate for each
-/// head. `b` and `c` are [sequences, tokens, groups, length], and the state is [sequences, heads, width, length].
-ScanResult selective_scan(const Value& x, const Value& intervals, const Value& rates, const Value& b, const Value& c,
-                          const Value& state);
+/// Mamba 2's. `x` is [sequences, tokens, heads, width], and `intervals` lacks the last axis. There is a rate
+/// for each head. `b` and `c` are [sequences, tokens, groups, length], and the state is [sequences, heads,
+/// width, length].
+ScanResult selective_scan(const Value& x, const Value& intervals, const Value& rates, const Value& b,
+                          const Value& c, const Value& state);
 
 }  // namespace ggml_openvino::device

@@ -24,7 +24,8 @@ using runtime::wrap;
 using Kind = ModelInput::Kind;
 
 Format carrier(const ModelInput& input, const graph::Graph& graph) {
-    return input.element == ModelInput::Element::half ? Format::f16 : lower::value_format(graph[input.index_map.to.tensor]);
+    return input.element == ModelInput::Element::half ? Format::f16
+                                                      : lower::value_format(graph[input.index_map.to.tensor]);
 }
 
 runtime::IoBinding::Port port_for(const ModelInput& input, const graph::Graph& graph) {
@@ -39,7 +40,9 @@ runtime::IoBinding::Port port_for(const ModelInput& input, const graph::Graph& g
         case Kind::cells:
         case Kind::streams:
         case Kind::rows:
-            return {input.element == ModelInput::Element::byte ? ov::element::u8 : lower::element_type(carrier(input, graph)), input.kind == Kind::rows ? 2U : 4U};
+            return {input.element == ModelInput::Element::byte ? ov::element::u8
+                                                               : lower::element_type(carrier(input, graph)),
+                    input.kind == Kind::rows ? 2U : 4U};
         default:
             return {ov::element::i32, 1};
     }
@@ -81,7 +84,9 @@ void InputBinder::bind(ov::InferRequest& request, RunMemory& memory) {
 ov::Tensor InputBinder::tensor_for(std::size_t port, ov::InferRequest& request, RunMemory& memory) {
     const Capture& capture = memory.capture();
     const graph::IndexMap& index_map = inputs_[port].index_map;
-    const auto rows_named = [&] { return memory.rows_named(index_map.to.ids != graph::absent ? index_map.to : index_map.from); };
+    const auto rows_named = [&] {
+        return memory.rows_named(index_map.to.ids != graph::absent ? index_map.to : index_map.from);
+    };
     const auto geometry = std::as_bytes(std::span(capture.geometry.layouts));
     switch (inputs_[port].kind) {
         case Kind::geometry:
@@ -91,13 +96,15 @@ ov::Tensor InputBinder::tensor_for(std::size_t port, ov::InferRequest& request, 
         case Kind::length:
             return put_number(request, port, capture.geometry[inputs_[port].numbers[0]]);
         case Kind::row_count:
-            return put_number(request, port, capture.geometry[index_map.to.tensor].elements() / index_map.grain);
+            return put_number(request, port,
+                              capture.geometry[index_map.to.tensor].elements() / index_map.grain);
         case Kind::runtime_scalars:
             return wrap(ov::element::f32, {capture.runtime_scalars.size()}, capture.runtime_scalars.data());
         case Kind::elements:
             return elements(port, memory);
         case Kind::gather_indices:
-            return indices(port, graph::gather_indices(index_map, capture.graph, capture.geometry, rows_named()));
+            return indices(port,
+                           graph::gather_indices(index_map, capture.graph, capture.geometry, rows_named()));
         case Kind::scatter_sources:
             scatter_ = graph::scatter_indices(index_map, capture.graph, capture.geometry, rows_named());
             return indices(port, scatter_.sources);
@@ -116,11 +123,13 @@ ov::Tensor InputBinder::tensor_for(std::size_t port, ov::InferRequest& request, 
 
 ov::Tensor InputBinder::sizes(std::size_t port, const graph::Geometry& geometry) {
     Placement wanted;
-    for (const graph::Number number : std::span(inputs_[port].numbers).first(static_cast<std::size_t>(inputs_[port].count))) {
+    for (const graph::Number number :
+         std::span(inputs_[port].numbers).first(static_cast<std::size_t>(inputs_[port].count))) {
         wanted.shape.push_back(static_cast<std::size_t>(geometry[number]));
     }
     wanted.shape.push_back(0);
-    return std::exchange(placements_[port], wanted) == wanted ? ov::Tensor() : ov::Tensor(ov::element::i32, wanted.shape);
+    return std::exchange(placements_[port], wanted) == wanted ? ov::Tensor()
+                                                              : ov::Tensor(ov::element::i32, wanted.shape);
 }
 
 ov::Tensor InputBinder::resident(std::size_t port, RunMemory& memory) {
@@ -129,7 +138,8 @@ ov::Tensor InputBinder::resident(std::size_t port, RunMemory& memory) {
     const TensorId view = input.index_map.to.tensor;
     const graph::Layout& root = capture.geometry[capture.graph[view].root];
     const DeviceBytes& bytes = memory.on_device(capture.graph[view].root);
-    const std::int64_t rows = static_cast<std::int64_t>(bytes.size() / ports_[port].type.size()) / input.width / input.heads;
+    const std::int64_t rows =
+        static_cast<std::int64_t>(bytes.size() / ports_[port].type.size()) / input.width / input.heads;
     Placement wanted{bytes.serial(), 0, shape_of({input.width, input.heads, rows, 1})};
     if (input.kind == Kind::rows) {
         wanted.shape = {static_cast<std::size_t>(rows), static_cast<std::size_t>(input.width)};
@@ -164,16 +174,22 @@ ov::Tensor InputBinder::rope_table(std::size_t port, RunMemory& memory) {
     const graph::Node& node = capture.graph.nodes[static_cast<std::size_t>(input.node)];
     const graph::Index& sizes = capture.geometry[node.result].ne;
     const bool is_first = input.kind == Kind::cosines;
-    const RopeTables& rope = ropes_.try_emplace(is_first ? port : port - 1, node.op, sizes[0], input.neighbours != 0).first->second;
+    const RopeTables& rope =
+        ropes_.try_emplace(is_first ? port : port - 1, node.op, sizes[0], input.neighbours != 0)
+            .first->second;
     if (is_first) {
         const TensorId factors = node.sources[2];
-        tables_ = rope.compute(sizes[2], memory.on_host(node.sources[1]),
-                               factors != graph::absent ? std::optional(memory.on_host(factors)) : std::nullopt);
+        tables_ =
+            rope.compute(sizes[2], memory.on_host(node.sources[1]),
+                         factors != graph::absent ? std::optional(memory.on_host(factors)) : std::nullopt);
     }
     const graph::Index filled{rope.width(), 1, sizes[2], 1};
     const std::span table = std::span(tables_).subspan(is_first ? 0 : tables_.size() / 2);
-    ov::Tensor& tensor = staged(port, shape_of({rope.width(), 1, input.index_map.to.sizes(capture.geometry)[2], 1}));
-    stage({std::as_writable_bytes(table).data(), Format::f32, filled, graph::Layout::packed(filled, 1, sizeof(float)).nb}, tensor);
+    ov::Tensor& tensor =
+        staged(port, shape_of({rope.width(), 1, input.index_map.to.sizes(capture.geometry)[2], 1}));
+    stage({std::as_writable_bytes(table).data(), Format::f32, filled,
+           graph::Layout::packed(filled, 1, sizeof(float)).nb},
+          tensor);
     return tensor;
 }
 
@@ -184,7 +200,8 @@ ov::Tensor InputBinder::elements(std::size_t port, RunMemory& memory) {
     const Mirror::Subject subject{memory.on_host(view.tensor, view.order), view.sizes(capture.geometry),
                                   carrier(inputs_[port], capture.graph)};
     const graph::StridedLayout strided = view.strided(capture.graph, capture.geometry);
-    const bool as_it_lies = subject.source.format == subject.carrier && subject.source.ne == subject.sizes && strided.packed();
+    const bool as_it_lies =
+        subject.source.format == subject.carrier && subject.source.ne == subject.sizes && strided.packed();
 
     ov::Tensor tensor;
     if (!(as_it_lies && buffers_.device().is_cpu()) && !strided.empty() && memory.lasts(root)) {
@@ -199,19 +216,20 @@ ov::Tensor InputBinder::elements(std::size_t port, RunMemory& memory) {
     return tensor;
 }
 
-ov::Tensor InputBinder::mirrored(const Mirror::Subject& subject, ByteRange root, const graph::StridedLayout& strided) {
-        ov::Tensor tensor;
-        buffers_.tracker().with_mirrors(root, [&](WriteTracker::Mirrors& mirrors) {
-            auto found = std::ranges::find(mirrors, subject, &Mirror::subject);
-            if (found == mirrors.end()) {
-                std::erase_if(mirrors, [&](const auto& mirror) { return mirror->last_run != run_; });
-                found = mirrors.insert(mirrors.end(),
-                                       std::make_shared<Mirror>(buffers_.device(), subject, root.data(), strided));
-            }
-            (*found)->last_run = run_;
-            tensor = (*found)->refreshed();
-        });
-        return tensor;
-    }
+ov::Tensor InputBinder::mirrored(const Mirror::Subject& subject, ByteRange root,
+                                 const graph::StridedLayout& strided) {
+    ov::Tensor tensor;
+    buffers_.tracker().with_mirrors(root, [&](WriteTracker::Mirrors& mirrors) {
+        auto found = std::ranges::find(mirrors, subject, &Mirror::subject);
+        if (found == mirrors.end()) {
+            std::erase_if(mirrors, [&](const auto& mirror) { return mirror->last_run != run_; });
+            found = mirrors.insert(
+                mirrors.end(), std::make_shared<Mirror>(buffers_.device(), subject, root.data(), strided));
+        }
+        (*found)->last_run = run_;
+        tensor = (*found)->refreshed();
+    });
+    return tensor;
+}
 
 }  // namespace ggml_openvino::device

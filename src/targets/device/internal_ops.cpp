@@ -1,4 +1,5 @@
-// Most come from reading a model of one layer. GatherMatmul cannot be read, so it is caught as a plugin makes it.
+// Most come from reading a model of one layer. GatherMatmul cannot be read, so it is caught as a plugin makes
+// it.
 
 #include "targets/device/internal_ops.h"
 
@@ -46,14 +47,17 @@ const ov::Node& read(const OneLayer& layer) {
     std::string edges;
     constexpr std::string_view edge = R"(<edge from-layer="{}" from-port="{}" to-layer="{}" to-port="{}"/>)";
     for (std::size_t i = 0; i < own; ++i) {
-        layers += fmt::format(R"(<layer id="{0}" name="{0}" type="Parameter" version="opset1">)"
-                              R"(<data shape="{1}" element_type="f32"/><output><port id="0" precision="FP32"/></output></layer>)",
-                              i, fmt::join(std::string(layer.input_ranks[i], '?'), ","));
+        layers += fmt::format(
+            R"(<layer id="{0}" name="{0}" type="Parameter" version="opset1">)"
+            R"(<data shape="{1}" element_type="f32"/><output><port id="0" precision="FP32"/></output></layer>)",
+            i, fmt::join(std::string(layer.input_ranks[i], '?'), ","));
         inputs += fmt::format(R"(<port id="{}"/>)", i);
         edges += fmt::format(edge, i, 0, own, i);
     }
     for (std::size_t i = own; i < own + layer.outputs; ++i) {
-        layers += fmt::format(R"(<layer id="{0}" name="{0}" type="Result" version="opset1"><input><port id="0"/></input></layer>)", i + 1);
+        layers += fmt::format(
+            R"(<layer id="{0}" name="{0}" type="Result" version="opset1"><input><port id="0"/></input></layer>)",
+            i + 1);
         outputs += fmt::format(R"(<port id="{}" precision="FP32"/>)", i);
         edges += fmt::format(edge, own, i, i + 1, 0);
     }
@@ -61,7 +65,8 @@ const ov::Node& read(const OneLayer& layer) {
         R"(<net name="op" version="11"><layers>{}<layer id="{}" name="op" type="{}" version="{}">{}<input>{}</input>)"
         R"(<output>{}</output></layer></layers><edges>{}</edges></net>)",
         layers, own, layer.type, layer.version, layer.content, inputs, outputs, edges);
-    return **new NodePointer(core().read_model(text, ov::Tensor())->get_results().front()->get_input_node_shared_ptr(0));
+    return **new NodePointer(
+        core().read_model(text, ov::Tensor())->get_results().front()->get_input_node_shared_ptr(0));
 }
 
 /// An op that does nothing, and notes any GatherMatmul that turns up before it.
@@ -93,9 +98,12 @@ private:
 const ov::Node& catch_gather_matmul() {
     using namespace ov::op;
     const auto x = std::make_shared<v0::Parameter>(ov::element::f32, ov::PartialShape{2, -1, 32});
-    const auto product = std::make_shared<v17::GroupedMatMul>(x, v0::Constant::create(ov::element::f32, {2, 32, 32}, {0.5}));
+    const auto product =
+        std::make_shared<v17::GroupedMatMul>(x, v0::Constant::create(ov::element::f32, {2, 32, 32}, {0.5}));
     NodePointer seen;
-    core().query_model(std::make_shared<ov::Model>(std::make_shared<Witness>(product, seen)->outputs(), ov::ParameterVector{x}), "CPU");
+    core().query_model(std::make_shared<ov::Model>(std::make_shared<Witness>(product, seen)->outputs(),
+                                                   ov::ParameterVector{x}),
+                       "CPU");
     if (!seen) {
         throw Error("this OpenVINO has no GatherMatmul");
     }
@@ -105,9 +113,11 @@ const ov::Node& catch_gather_matmul() {
 }  // namespace
 
 const ov::Node& gated_delta_net_op() {
-    static const ov::Node& op = read({"GatedDeltaNet", "extension",
+    static const ov::Node& op = read({"GatedDeltaNet",
+                                      "extension",
                                       R"(<data fuse_qk_l2norm="false" q_l2_norm_eps="0" k_l2_norm_eps="0"/>)",
-                                      {4, 4, 4, 4, 3, 3}, 2});
+                                      {4, 4, 4, 4, 3, 3},
+                                      2});
     return op;
 }
 
@@ -122,7 +132,8 @@ const ov::Node& gather_matmul_op() {
 }
 
 const ov::RTMap& precise_attribute() {
-    static const ov::Node& op = read({"Relu", "opset1", R"(<rt_info><attribute name="precise" version="0"/></rt_info>)", {1}, 1});
+    static const ov::Node& op =
+        read({"Relu", "opset1", R"(<rt_info><attribute name="precise" version="0"/></rt_info>)", {1}, 1});
     return op.get_rt_info();
 }
 

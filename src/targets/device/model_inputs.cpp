@@ -19,11 +19,13 @@ using graph::TensorId;
 using Element = ModelInput::Element;
 using Kind = ModelInput::Kind;
 
-ModelInputs::ModelInputs(const graph::Graph& graph, graph::Assumptions& assumptions, const Capabilities& capabilities)
+ModelInputs::ModelInputs(const graph::Graph& graph, graph::Assumptions& assumptions,
+                         const Capabilities& capabilities)
     : graph_(graph), assumptions_(assumptions), capabilities_(capabilities) {
     for (const graph::Node& node : graph.nodes) {
         for (std::size_t operand = 0; operand <= node.sources.size(); ++operand) {
-            purposes_.try_emplace(operand < node.sources.size() ? node.sources[operand] : node.result, node.op.name.text(), operand);
+            purposes_.try_emplace(operand < node.sources.size() ? node.sources[operand] : node.result,
+                                  node.op.name.text(), operand);
         }
     }
     const auto scales =
@@ -37,15 +39,17 @@ ModelInputs::ModelInputs(const graph::Graph& graph, graph::Assumptions& assumpti
     }
 }
 
-ModelInputs::Entry& ModelInputs::add(const ModelInput& input, ov::element::Type type, const ov::PartialShape& shape) {
+ModelInputs::Entry& ModelInputs::add(const ModelInput& input, ov::element::Type type,
+                                     const ov::PartialShape& shape) {
     const auto parameter = std::make_shared<ov::op::v0::Parameter>(type, shape);
     return entries_.emplace_back(input, parameter, type == ov::element::f16 ? to_f32(parameter) : parameter);
 }
 
 /// Tensors with different purposes may lie alike by chance, which would cost a compile when it ends.
 bool ModelInputs::alike(TensorId a, TensorId b) {
-    return a == b || (a != graph::absent && b != graph::absent && purposes_[a] == purposes_[b] && graph_[a].type.name == graph_[b].type.name &&
-                      assumptions_.assume(graph::Guard::alike(a, b)));
+    return a == b ||
+           (a != graph::absent && b != graph::absent && purposes_[a] == purposes_[b] &&
+            graph_[a].type.name == graph_[b].type.name && assumptions_.assume(graph::Guard::alike(a, b)));
 }
 
 bool ModelInputs::alike(const graph::DenseView& a, const graph::DenseView& b) {
@@ -57,12 +61,16 @@ bool ModelInputs::alike(const graph::DenseView& a, const graph::DenseView& b) {
 }
 
 std::optional<std::size_t> ModelInputs::find(const ModelInput& wanted) {
-    const auto same_number = [&](graph::Number a, graph::Number b) { return a.field == b.field && alike(a.tensor, b.tensor); };
+    const auto same_number = [&](graph::Number a, graph::Number b) {
+        return a.field == b.field && alike(a.tensor, b.tensor);
+    };
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
         const ModelInput& input = entry.meaning;
-        return input.kind == wanted.kind && input.count == wanted.count && input.index_map.grain == wanted.index_map.grain &&
+        return input.kind == wanted.kind && input.count == wanted.count &&
+               input.index_map.grain == wanted.index_map.grain &&
                std::ranges::equal(input.numbers, wanted.numbers, same_number) &&
-               alike(input.index_map.to, wanted.index_map.to) && alike(input.index_map.from, wanted.index_map.from);
+               alike(input.index_map.to, wanted.index_map.to) &&
+               alike(input.index_map.from, wanted.index_map.from);
     });
     return found != entries_.end() ? std::optional<std::size_t>(found - entries_.begin()) : std::nullopt;
 }
@@ -71,7 +79,8 @@ Value ModelInputs::look_up(const std::vector<graph::Number>& numbers) {
     if (!capabilities_.tuned_kernels) {
         return numbers_in(entries_.front().value, numbers);
     }
-    // A GPU's plugin works out on the host all that follows from shapes. For data it would wait on the device.
+    // A GPU's plugin works out on the host all that follows from shapes. For data it would wait on the
+    // device.
     ModelInput input{.kind = Kind::sizes, .count = std::ssize(numbers)};
     std::ranges::copy(numbers, input.numbers.begin());
     if (const std::optional<std::size_t> known = find(input)) {
@@ -105,9 +114,13 @@ Value ModelInputs::elements(const graph::DenseView& view, const std::vector<std:
     const graph::Tensor& tensor = graph_[view.tensor];
     // A cache is too large to widen on the way any further than it must be.
     const graph::Name& type = tensor.type.name;
-    const bool halves = capabilities_.computes_in_f16 ? type != "f32" && type != "i32" && type != "i64"
-                                                      : (type == "f16" || type == "f8_e4m3") && capabilities_.f16 && tensor.role == graph::Role::state;
-    return add({.kind = Kind::elements, .element = halves ? Element::half : Element::value, .index_map = {.from = {}, .to = view}},
+    const bool halves =
+        capabilities_.computes_in_f16
+            ? type != "f32" && type != "i32" && type != "i64"
+            : (type == "f16" || type == "f8_e4m3") && capabilities_.f16 && tensor.role == graph::Role::state;
+    return add({.kind = Kind::elements,
+                .element = halves ? Element::half : Element::value,
+                .index_map = {.from = {}, .to = view}},
                halves ? ov::element::f16 : value_type(tensor), shape)
         .value;
 }
@@ -128,8 +141,8 @@ std::pair<Value, Value> ModelInputs::scatter_indices(const graph::IndexMap& inde
     return {entries_[position].value, entries_[position + 1].value};
 }
 
-std::pair<Value, Value> ModelInputs::rope_tables(const graph::Node& rope, const graph::DenseView& result, bool neighbours,
-                                                 const std::vector<std::int64_t>& shape) {
+std::pair<Value, Value> ModelInputs::rope_tables(const graph::Node& rope, const graph::DenseView& result,
+                                                 bool neighbours, const std::vector<std::int64_t>& shape) {
     const auto table = [&](Kind kind) {
         return add({.kind = kind,
                     .element = capabilities_.computes_in_f16 ? Element::half : Element::value,
@@ -142,14 +155,18 @@ std::pair<Value, Value> ModelInputs::rope_tables(const graph::Node& rope, const 
     return {table(Kind::cosines), table(Kind::sines)};
 }
 
-Value ModelInputs::resident(Kind kind, TensorId tensor, const ov::element::Type& type, std::int64_t heads, std::int64_t width) {
+Value ModelInputs::resident(Kind kind, TensorId tensor, const ov::element::Type& type, std::int64_t heads,
+                            std::int64_t width) {
     const ModelInput input{.kind = kind,
-                           .element = type == ov::element::f16 ? Element::half : type == ov::element::u8 ? Element::byte : Element::value,
+                           .element = type == ov::element::f16  ? Element::half
+                                      : type == ov::element::u8 ? Element::byte
+                                                                : Element::value,
                            .heads = static_cast<std::int32_t>(heads),
                            .width = static_cast<std::int32_t>(width),
                            .index_map = {.from = {}, .to = {.tensor = tensor, .placed_as = tensor}}};
-    const ov::PartialShape shape = kind == Kind::rows ? ov::PartialShape{-1, width}
-                                                      : ov::PartialShape{kind == Kind::cells ? 1 : -1, -1, heads, width};
+    const ov::PartialShape shape = kind == Kind::rows
+                                       ? ov::PartialShape{-1, width}
+                                       : ov::PartialShape{kind == Kind::cells ? 1 : -1, -1, heads, width};
     const Value parameter = add(input, type, shape).parameter;
     // The plugin finds a cache by its name.
     parameter.get_tensor().set_names({"state" + std::to_string(entries_.size())});
@@ -160,8 +177,8 @@ ov::OutputVector ModelInputs::f32_state() const {
     ov::OutputVector found;
     for (const auto& [input, parameter, value] : entries_) {
         const TensorId tensor = input.index_map.to.tensor;
-        if ((input.is_resident() || input.kind == Kind::elements) && graph_[tensor].role == graph::Role::state &&
-            graph_[tensor].type.name == "f32") {
+        if ((input.is_resident() || input.kind == Kind::elements) &&
+            graph_[tensor].role == graph::Role::state && graph_[tensor].type.name == "f32") {
             found.emplace_back(parameter);
         }
     }

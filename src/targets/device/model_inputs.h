@@ -44,11 +44,13 @@ public:
     std::pair<Value, Value> scatter_indices(const graph::IndexMap& index_map, std::int64_t rows);
 
     /// The cosines and sines of a ROPE, in that shape. `result` is the dense view of its result.
-    std::pair<Value, Value> rope_tables(const graph::Node& rope, const graph::DenseView& result, bool neighbours,
-                                        const std::vector<std::int64_t>& shape);
+    std::pair<Value, Value> rope_tables(const graph::Node& rope, const graph::DenseView& result,
+                                        bool neighbours, const std::vector<std::int64_t>& shape);
 
-    /// The memory of a resident root, as f32, f16 or bytes. Each call makes a new input, since OpenVINO must not see that they overlap.
-    Value resident(ModelInput::Kind kind, graph::TensorId tensor, const ov::element::Type& type, std::int64_t heads, std::int64_t width);
+    /// The memory of a resident root, as f32, f16 or bytes. Each call makes a new input, since OpenVINO must
+    /// not see that they overlap.
+    Value resident(ModelInput::Kind kind, graph::TensorId tensor, const ov::element::Type& type,
+                   std::int64_t heads, std::int64_t width);
 
     /// The inputs that carry f32 state.
     [[nodiscard]] ov::OutputVector f32_state() const;

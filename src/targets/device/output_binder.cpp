@@ -1,5 +1,5 @@
-// In steady generation, each write to resident state is the only one to its part, and goes straight there. The
-// others go to scratch on the device, and are copied in ggml's order.
+// In steady generation, each write to resident state is the only one to its part, and goes straight there.
+// The others go to scratch on the device, and are copied in ggml's order.
 
 #include "targets/device/output_binder.h"
 
@@ -35,12 +35,15 @@ bool has_elements(const DenseView& view, const Capture& capture) {
 bool overlap(TensorId a, TensorId b, const Capture& capture) {
     const auto ends_before = [&](TensorId first, TensorId second) {
         const graph::Layout& layout = capture.geometry[first];
-        return layout.elements() == 0 || layout.offset + layout.extent(1, capture.graph[first].type.block_bytes) <= capture.geometry[second].offset;
+        return layout.elements() == 0 ||
+               layout.offset + layout.extent(1, capture.graph[first].type.block_bytes) <=
+                   capture.geometry[second].offset;
     };
     return !ends_before(a, b) && !ends_before(b, a);
 }
 
-runtime::IoBinding::Port port_for(const ModelOutput& output, const graph::Graph& graph, const InputBinder& inputs) {
+runtime::IoBinding::Port port_for(const ModelOutput& output, const graph::Graph& graph,
+                                  const InputBinder& inputs) {
     switch (output.kind) {
         case Kind::to_host:
             return {lower::value_type(graph[output.view.tensor]), 4};
@@ -58,15 +61,17 @@ runtime::IoBinding::Port port_for(const ModelOutput& output, const graph::Graph&
 
 void check_shape(const DenseView& view, const ov::Tensor& output, const Capture& capture) {
     if (output.get_shape() != shape_of(view.sizes(capture.geometry))) {
-        throw Error("an output has the shape {}, which is not that of {}", output.get_shape().to_string(), graph::describe(view.tensor, capture));
+        throw Error("an output has the shape {}, which is not that of {}", output.get_shape().to_string(),
+                    graph::describe(view.tensor, capture));
     }
 }
 
 }  // namespace
 
-OutputBinder::OutputBinder(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports, const InputBinder& inputs)
+OutputBinder::OutputBinder(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports,
+                           const InputBinder& inputs)
     : buffers_(buffers),
- inputs_(inputs),
+      inputs_(inputs),
       outputs_(ports.outputs),
       hazards_(ports.hazards),
       may_overflow_(buffers.device().computes_in_f16()),
@@ -76,7 +81,8 @@ OutputBinder::OutputBinder(Buffers& buffers, const graph::Graph& graph, const De
         std::vector<std::size_t>& rivals = rivals_.emplace_back();
         for (std::size_t port = 0; output.kind == Kind::to_device && port < outputs_.size(); ++port) {
             const ModelOutput& other = outputs_[port];
-            if (&other != &output && other.kind == Kind::to_device && root_of(other.view, graph) == root_of(output.view, graph)) {
+            if (&other != &output && other.kind == Kind::to_device &&
+                root_of(other.view, graph) == root_of(output.view, graph)) {
                 rivals.push_back(port);
             }
         }
@@ -88,7 +94,9 @@ bool OutputBinder::goes_straight(std::size_t port, const Capture& capture) const
     const auto threatens = [&](const Hazard& hazard) {
         return std::cmp_equal(hazard.output, port) && capture.geometry[hazard.read].elements() > 0;
     };
-    const auto clashes = [&](std::size_t rival) { return overlap(view.tensor, outputs_[rival].view.tensor, capture); };
+    const auto clashes = [&](std::size_t rival) {
+        return overlap(view.tensor, outputs_[rival].view.tensor, capture);
+    };
     return view.strided(capture.graph, capture.geometry).packed() &&
            static_cast<std::size_t>(capture.geometry[view.tensor].offset) % runtime::buffer_alignment == 0 &&
            std::ranges::none_of(hazards_, threatens) && std::ranges::none_of(rivals_[port], clashes);
@@ -106,9 +114,10 @@ void OutputBinder::bind_write(std::size_t port, ov::InferRequest& request, RunMe
         wanted.offset = static_cast<std::size_t>(capture.geometry[view.tensor].offset);
     }
     if (std::exchange(placements_[port], wanted) != wanted) {
-        request.set_output_tensor(port, home != nullptr              ? home->part(wanted.offset, type, wanted.shape)
-                                        : has_elements(view, capture) ? buffers_.device().allocate(type, wanted.shape)
-                                                                      : ov::Tensor(type, wanted.shape));
+        request.set_output_tensor(port, home != nullptr ? home->part(wanted.offset, type, wanted.shape)
+                                        : has_elements(view, capture)
+                                            ? buffers_.device().allocate(type, wanted.shape)
+                                            : ov::Tensor(type, wanted.shape));
     }
 }
 
@@ -127,7 +136,8 @@ void OutputBinder::bind(ov::InferRequest& request, RunMemory& memory) {
 bool OutputBinder::overflowed(ov::InferRequest& request, const Capture& capture) const {
     for (std::size_t port = 0; may_overflow_ && port < outputs_.size(); ++port) {
         const auto& [kind, input, view] = outputs_[port];
-        if (ports_[port].type == ov::element::f32 && (kind == Kind::watch || (kind == Kind::to_host && has_elements(view, capture)))) {
+        if (ports_[port].type == ov::element::f32 &&
+            (kind == Kind::watch || (kind == Kind::to_host && has_elements(view, capture)))) {
             const ov::Tensor output = request.get_output_tensor(port);
             graph::Index filled{};
             std::ranges::reverse_copy(output.get_shape(), filled.begin());
@@ -150,7 +160,8 @@ void OutputBinder::write_on_host(const DenseView& view, const ov::Tensor& output
     const View to = memory.on_host(view.placed_as);
     if (const TensorId root = root_of(view, capture.graph); memory.lasts(root)) {
         const std::vector<std::span<std::byte>> rows = memory.footprint(view);
-        buffers_.tracker().changed(runtime::memory_of(root, capture), std::vector<ByteRange>(rows.begin(), rows.end()));
+        buffers_.tracker().changed(runtime::memory_of(root, capture),
+                                   std::vector<ByteRange>(rows.begin(), rows.end()));
     }
     if (view.ids == graph::absent) {
         update(from, to);
@@ -168,7 +179,8 @@ void OutputBinder::write_on_device(const DenseView& view, const ov::Tensor& scra
         scratch.copy_to(memory.on_device(root).part(offset, scratch.get_element_type(), scratch.get_shape()));
         return;
     }
-    // OpenVINO would wait for a copy of each row. This is rare, as in shifting a cache whose heads turn only in part.
+    // OpenVINO would wait for a copy of each row. This is rare, as in shifting a cache whose heads turn only
+    // in part.
     const ov::Tensor staged(scratch.get_element_type(), scratch.get_shape());
     scratch.copy_to(staged);
     memory.settle(root);
@@ -186,7 +198,8 @@ void OutputBinder::collect(ov::InferRequest& request, RunMemory& memory) {
         }
         if (kind == Kind::to_host) {
             ov::Tensor output = request.get_output_tensor(port);
-            if (spoilt && capture.graph[view.placed_as].role == graph::Role::state && ports_[port].type == ov::element::f32) {
+            if (spoilt && capture.graph[view.placed_as].role == graph::Role::state &&
+                ports_[port].type == ov::element::f32) {
                 scrub({static_cast<std::byte*>(output.data()), output.get_byte_size()}, formats::Format::f32);
             }
             write_on_host(view, output, memory);
@@ -199,7 +212,8 @@ void OutputBinder::collect(ov::InferRequest& request, RunMemory& memory) {
     }
     for (const DenseView& view : resident_writes) {
         memory.settle(root_of(view, capture.graph));
-        for (const std::span<std::byte> row : spoilt ? memory.footprint(view) : std::vector<std::span<std::byte>>()) {
+        for (const std::span<std::byte> row :
+             spoilt ? memory.footprint(view) : std::vector<std::span<std::byte>>()) {
             scrub(row, lower::format_of(capture.graph[view.placed_as]));
         }
     }

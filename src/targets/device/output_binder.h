@@ -1,6 +1,7 @@
 #pragma once
 
-// Aims the outputs of one request at resident state before a run, and afterwards takes the others to their tensors.
+// Aims the outputs of one request at resident state before a run, and afterwards takes the others to their
+// tensors.
 
 #include <openvino/runtime/infer_request.hpp>
 
@@ -15,7 +16,8 @@ namespace ggml_openvino::device {
 
 class OutputBinder {
 public:
-    OutputBinder(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports, const InputBinder& inputs);
+    OutputBinder(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports,
+                 const InputBinder& inputs);
 
     [[nodiscard]] const std::vector<runtime::IoBinding::Port>& ports() const { return ports_; }
 
@@ -39,7 +41,8 @@ private:
     bool may_overflow_;
     std::vector<runtime::IoBinding::Port> ports_;
     std::vector<Placement> placements_;
-    std::vector<std::vector<std::size_t>> rivals_;  ///< For each write to resident state, the others to its root.
+    std::vector<std::vector<std::size_t>>
+        rivals_;  ///< For each write to resident state, the others to its root.
 };
 
 }  // namespace ggml_openvino::device

@@ -19,7 +19,8 @@ bool has_overflowed(const kernels::View& values) {
         for (std::int64_t i2 = 0; i2 < values.ne[2]; ++i2) {
             for (std::int64_t i1 = 0; i1 < values.ne[1]; ++i1) {
                 const float* row = kernels::floats(values.row(i1, i2, i3));
-                bad += std::count_if(row, row + values.ne[0], [](float x) { return !(x < std::numeric_limits<float>::infinity()); });
+                bad += std::count_if(row, row + values.ne[0],
+                                     [](float x) { return !(x < std::numeric_limits<float>::infinity()); });
             }
         }
     }
@@ -29,9 +30,11 @@ bool has_overflowed(const kernels::View& values) {
 void scrub(std::span<std::byte> numbers, formats::Format format) {
     constexpr float largest = 0x1p14F;
     const formats::Run run{numbers.data(), format, formats::info(format).block_bytes};
-    std::vector<float> values(numbers.size() / static_cast<std::size_t>(run.stride) * static_cast<std::size_t>(formats::info(format).block_elements));
+    std::vector<float> values(numbers.size() / static_cast<std::size_t>(run.stride) *
+                              static_cast<std::size_t>(formats::info(format).block_elements));
     formats::decode(run, values.data(), std::ssize(values));
-    if (const auto is_bad = [](float x) { return !(std::abs(x) < largest); }; std::ranges::any_of(values, is_bad)) {
+    if (const auto is_bad = [](float x) { return !(std::abs(x) < largest); };
+        std::ranges::any_of(values, is_bad)) {
         std::ranges::replace_if(values, is_bad, 0.0F);
         formats::encode(values.data(), run, std::ssize(values));
     }
@@ -40,8 +43,12 @@ void scrub(std::span<std::byte> numbers, formats::Format format) {
 void warn_of_overflow(const runtime::Device& device) {
     static std::atomic<bool> warned;
     if (!warned.exchange(true)) {
-        log::warning("some results are not finite, most likely because this model overflows f16, in which {} computes; {}", device.name(),
-                     device.is_gpu() || device.is_cpu() ? "set GGML_OPENVINO_PROPERTIES=INFERENCE_PRECISION_HINT=f32" : "run it on a GPU or the CPU");
+        log::warning(
+            "some results are not finite, most likely because this model overflows f16, in which {} "
+            "computes; {}",
+            device.name(),
+            device.is_gpu() || device.is_cpu() ? "set GGML_OPENVINO_PROPERTIES=INFERENCE_PRECISION_HINT=f32"
+                                               : "run it on a GPU or the CPU");
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// What to do when a model overflows f16. Fused attention multiplies a masked cell by 0, so a cell that is not finite
-// would spoil every later request that shares its cache.
+// What to do when a model overflows f16. Fused attention multiplies a masked cell by 0, so a cell that is not
+// finite would spoil every later request that shares its cache.
 
 #include <cstddef>
 #include <span>

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the ports of this target's models mean: the contract between its builder and its binding. All that a model
-// reads is an input, and all that it writes is an output.
+// What the ports of this target's models mean: the contract between its builder and its binding. All that a
+// model reads is an input, and all that it writes is an output.
 
 #include <array>
 #include <cstddef>
@@ -31,7 +31,8 @@ struct ModelInput {
         // These are the device's memory of the root of `index_map.to`, where it lies.
         rows,     ///< All of it: [rows, width].
         cells,    ///< All of it: [1, cells, heads, width].
-        streams,  ///< The streams of a KV cache that the view covers: [streams, all their cells, heads, width].
+        streams,  ///< The streams of a KV cache that the view covers: [streams, all their cells, heads,
+                  ///< width].
     };
 
     enum class Element : std::uint8_t {
@@ -67,8 +68,8 @@ struct ModelOutput {
     graph::DenseView view{};
 };
 
-/// A read of resident state that may still be going on while an output is made. Unless that read is empty, the
-/// output cannot be made in the state's own memory.
+/// A read of resident state that may still be going on while an output is made. Unless that read is empty,
+/// the output cannot be made in the state's own memory.
 struct Hazard {
     std::int32_t output = 0;
     graph::TensorId read = graph::absent;

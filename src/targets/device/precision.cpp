@@ -43,7 +43,8 @@ void mark_with_constants(ov::Node& node) {
 
 bool ends_walk(const ov::Node& node) {
     const bool widens = ov::is_type<v0::Convert>(&node) && node.get_input_element_type(0) == ov::element::f16;
-    return widens || ov::is_type<v0::MatMul>(&node) || std::string_view(node.get_type_name()) == "GatherMatmul";
+    return widens || ov::is_type<v0::MatMul>(&node) ||
+           std::string_view(node.get_type_name()) == "GatherMatmul";
 }
 
 enum class Direction : std::uint8_t { forward, backward };
@@ -63,7 +64,8 @@ NodeSet reached(const ov::OutputVector& from, Direction direction) {
     while (!waiting.empty()) {
         ov::Node* node = waiting.back();
         waiting.pop_back();
-        for (const lower::Value& edge : direction == Direction::forward ? node->outputs() : node->input_values()) {
+        for (const lower::Value& edge :
+             direction == Direction::forward ? node->outputs() : node->input_values()) {
             if (direction == Direction::backward) {
                 visit(edge.get_node(), edge.get_element_type());
                 continue;
@@ -97,7 +99,8 @@ void keep_in_f32(const ov::OutputVector& values) {
     }
 }
 
-void keep_f32_where_needed(const ov::Model& model, const ov::OutputVector& state_read, const ov::OutputVector& state_written) {
+void keep_f32_where_needed(const ov::Model& model, const ov::OutputVector& state_read,
+                           const ov::OutputVector& state_written) {
     const NodeSet after_state = reached(state_read, Direction::forward);
     for (ov::Node* node : reached(state_written, Direction::backward)) {
         if (after_state.contains(node)) {

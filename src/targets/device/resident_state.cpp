@@ -1,5 +1,5 @@
-// Each access is an input of its own over the same memory. OpenVINO cannot see that they overlap, so their order
-// is kept by edges that carry nothing else.
+// Each access is an input of its own over the same memory. OpenVINO cannot see that they overlap, so their
+// order is kept by edges that carry nothing else.
 
 #include "targets/device/resident_state.h"
 
@@ -32,7 +32,8 @@ using Kind = ModelInput::Kind;
 
 constexpr std::int64_t f16_bytes = 2;
 
-/// llama.cpp attends to a multiple of so many cells. Rows of a transposed V that are no longer fit every length.
+/// llama.cpp attends to a multiple of so many cells. Rows of a transposed V that are no longer fit every
+/// length.
 constexpr std::int64_t cell_padding = 256;
 
 DenseView whole(TensorId root) {
@@ -50,7 +51,8 @@ struct BlockRows {
 
     /// Where each block of the rows starts, counted in f16 numbers: [rows, blocks].
     [[nodiscard]] Value scale_ids(const Value& rows) const {
-        return (reshape(rows, integers({-1, 1})) * integer(blocks) + count_to(integers({blocks}))) * integer(block_bytes / 2);
+        return (reshape(rows, integers({-1, 1})) * integer(blocks) + count_to(integers({blocks}))) *
+               integer(block_bytes / 2);
     }
 
     std::int32_t block_bytes;
@@ -66,8 +68,9 @@ bool waits_for_inputs(const ov::Node* node) {
 
 }  // namespace
 
-ResidentState::ResidentState(const graph::Graph& graph, graph::Assumptions& assumptions, const graph::UseLists& uses,
-                             const Capabilities& capabilities, ModelInputs& inputs)
+ResidentState::ResidentState(const graph::Graph& graph, graph::Assumptions& assumptions,
+                             const graph::UseLists& uses, const Capabilities& capabilities,
+                             ModelInputs& inputs)
     : graph_(graph), assumptions_(assumptions), uses_(uses), inputs_(inputs) {
     for (const TensorId root : graph.given()) {
         if (can_hold(root, capabilities) && assumptions.assume(Guard::whole(root))) {
@@ -87,11 +90,13 @@ bool ResidentState::can_hold(TensorId root, const Capabilities& capabilities) co
     }
     // The SET_ROWS itself counts as a reader, of its table.
     const graph::Node& update = *writers.front();
-    return capabilities.fused_attention && (format == Format::f16 || has_plain_blocks(format)) && writers.size() == 1 && uses_.readers(root).front() == &update &&
+    return capabilities.fused_attention && (format == Format::f16 || has_plain_blocks(format)) &&
+           writers.size() == 1 && uses_.readers(root).front() == &update &&
            graph_[update.sources[0]].root != root && uses_.writers(update.sources[1]).empty();
 }
 
-Value ResidentState::in_place(const Value& cache, const Value& ids, const Value& rows, const Value& length, const DenseView& written) {
+Value ResidentState::in_place(const Value& cache, const Value& ids, const Value& rows, const Value& length,
+                              const DenseView& written) {
     const auto [updated, leading] = update_cache(cache, ids, rows, length);
     updates_.push_back({cache, updated, written});
     return leading;
@@ -105,9 +110,11 @@ void ResidentState::update(const DenseView& written, const Value& rows) {
     }
 }
 
-void ResidentState::scatter(TensorId root, const Value& ids, const Value& rows, const Value& count, const DenseView& written) {
+void ResidentState::scatter(TensorId root, const Value& ids, const Value& rows, const Value& count,
+                            const DenseView& written) {
     std::optional<Value>& updated = roots_.at(root).updated;
-    const Value cache = inputs_.resident(Kind::cells, root, rows.get_element_type(), 1, rows.get_partial_shape()[3].get_length());
+    const Value cache = inputs_.resident(Kind::cells, root, rows.get_element_type(), 1,
+                                         rows.get_partial_shape()[3].get_length());
     const Value leading = in_place(cache, updated ? ids + *updated : ids, rows, count, written);
     // No number is less than itself, not even NaN.
     const Value any = flat(gather(gather(leading, integer(0), 1), integer(0), 2));
@@ -120,20 +127,25 @@ void ResidentState::settle(TensorId root) {
         return;
     }
     const auto& [index_map, rows] = *update;
-    const auto as_rows = [](const Value& x, std::int64_t width) { return reshape(x, integers({1, -1, 1, static_cast<std::int32_t>(width)})); };
+    const auto as_rows = [](const Value& x, std::int64_t width) {
+        return reshape(x, integers({1, -1, 1, static_cast<std::int32_t>(width)}));
+    };
     const Value ids = inputs_.gather_indices(index_map, -1);
     if (graph_[root].type.block_elements == 1) {
-        scatter(root, ids, converted(as_rows(rows, index_map.grain), ov::element::f16), inputs_.row_count(index_map), index_map.to);
+        scatter(root, ids, converted(as_rows(rows, index_map.grain), ov::element::f16),
+                inputs_.row_count(index_map), index_map.to);
         return;
     }
     const BlockRows layout(graph_[root].type, index_map.grain);
     const auto [bytes, scales] = encode_blocks(rows, format_of(graph_[root]));
-    scatter(root, ids, as_rows(bytes, std::int64_t{layout.blocks} * layout.block_bytes), inputs_.row_count(index_map), index_map.to);
+    scatter(root, ids, as_rows(bytes, std::int64_t{layout.blocks} * layout.block_bytes),
+            inputs_.row_count(index_map), index_map.to);
     scatter(root, flat(layout.scale_ids(ids)), as_rows(scales, 1),
             inputs_.row_count({index_map.from, index_map.to, graph_[root].type.block_elements}), {});
 }
 
-Value ResidentState::gather_rows(TensorId root, const Value& ids, const ov::element::Type& type, std::int64_t width) {
+Value ResidentState::gather_rows(TensorId root, const Value& ids, const ov::element::Type& type,
+                                 std::int64_t width) {
     const std::optional<Value>& updated = roots_.at(root).updated;
     return gather(inputs_.resident(Kind::rows, root, type, 1, width), updated ? ids + *updated : ids, 0);
 }
@@ -144,7 +156,8 @@ Value ResidentState::gathered(const DenseView& view) {
     settle(root);
     const bool grows = roots_.at(root).updated && !assumptions_.steady(size(view.tensor, view.order[0]));
     const graph::IndexMap index_map = assumptions_.index_map(whole(root), view, grows ? cell_padding : 0);
-    // With indices of rank 1, the plugin would read them back in each run, to see whether it can skip the gather.
+    // With indices of rank 1, the plugin would read them back in each run, to see whether it can skip the
+    // gather.
     const Value ids = unsqueeze(inputs_.gather_indices(index_map, -1), {0});
     if (!has_plain_blocks(format)) {
         const Value rows = gather_rows(root, ids, element_type(format), index_map.grain);
@@ -152,9 +165,11 @@ Value ResidentState::gathered(const DenseView& view) {
         return converted(rows, ov::element::f32);
     }
     const BlockRows layout(graph_[root].type, index_map.grain);
-    const Value bytes = gather_rows(root, ids, ov::element::u8, std::int64_t{layout.blocks} * layout.block_bytes);
+    const Value bytes =
+        gather_rows(root, ids, ov::element::u8, std::int64_t{layout.blocks} * layout.block_bytes);
     const Value scales = gather_rows(root, layout.scale_ids(ids), ov::element::f16, 1);
-    return decode_blocks({reshape(bytes, integers({-1, layout.block_bytes})), reshape(scales, integers({-1, 1}))}, format);
+    return decode_blocks(
+        {reshape(bytes, integers({-1, layout.block_bytes})), reshape(scales, integers({-1, 1}))}, format);
 }
 
 bool ResidentState::lies_as_keys(TensorId view, std::int64_t heads, std::int64_t width) {
@@ -162,7 +177,8 @@ bool ResidentState::lies_as_keys(TensorId view, std::int64_t heads, std::int64_t
     const auto stride = [](TensorId tensor, int axis) { return graph::Number{tensor, 4 + axis}; };
     const auto holds = [&](const Guard& guard) { return assumptions_.assume(guard); };
     return graph_[root].type.name == "f16" && holds(Guard::equals(size(root, 0), heads * width)) &&
-           holds(Guard::equals(stride(view, 0), f16_bytes)) && holds(Guard::equals(stride(view, 1), heads * width * f16_bytes)) &&
+           holds(Guard::equals(stride(view, 0), f16_bytes)) &&
+           holds(Guard::equals(stride(view, 1), heads * width * f16_bytes)) &&
            (heads == 1 || holds(Guard::equals(stride(view, 2), width * f16_bytes))) &&
            (holds(Guard::same(stride(view, 3), stride(root, 2))) || holds(Guard::equals(size(view, 3), 1))) &&
            holds(Guard::multiple({view, graph::Layout::offset_field}, stride(root, 2))) &&
@@ -172,12 +188,15 @@ bool ResidentState::lies_as_keys(TensorId view, std::int64_t heads, std::int64_t
 std::optional<Value> ResidentState::attended(TensorId view, std::int64_t heads, std::int64_t width) {
     const TensorId root = graph_[view].root;
     const graph::UseLists::Nodes writers = uses_.writers(root);
-    if (!holds(view) || (!writers.empty() && writers.front()->op.name != "SET_ROWS") || !lies_as_keys(view, heads, width)) {
+    if (!holds(view) || (!writers.empty() && writers.front()->op.name != "SET_ROWS") ||
+        !lies_as_keys(view, heads, width)) {
         return std::nullopt;
     }
     Root& state = roots_.at(root);
     const Value length = inputs_.length(size(view, 1));
-    const auto is_one = [&](TensorId tensor, int axis) { return assumptions_.assume(Guard::equals(size(tensor, axis), 1)); };
+    const auto is_one = [&](TensorId tensor, int axis) {
+        return assumptions_.assume(Guard::equals(size(tensor, axis), 1));
+    };
     if (state.pending && uses_.readers(root).size() == 2 && state.pending->index_map.grain == heads * width) {
         // In a unified cache with one reader, the update itself gives the attended cells.
         const Update update = *state.pending;
@@ -186,16 +205,22 @@ std::optional<Value> ResidentState::attended(TensorId view, std::int64_t heads, 
             assumptions_.assume(Guard::equals(size(rows, 0), heads * width)) &&
             assumptions_.assume(Guard::within(size(rows, 1), size(view, 1)))) {
             state.pending.reset();
-            const Value shape = integers({1, -1, static_cast<std::int32_t>(heads), static_cast<std::int32_t>(width)});
-            return in_place(inputs_.resident(Kind::cells, root, ov::element::f16, heads, width), inputs_.gather_indices(update.index_map, -1),
-                            converted(reshape(update.rows, shape), ov::element::f16), length, update.index_map.to);
+            const Value shape =
+                integers({1, -1, static_cast<std::int32_t>(heads), static_cast<std::int32_t>(width)});
+            return in_place(inputs_.resident(Kind::cells, root, ov::element::f16, heads, width),
+                            inputs_.gather_indices(update.index_map, -1),
+                            converted(reshape(update.rows, shape), ov::element::f16), length,
+                            update.index_map.to);
         }
     }
-    // Only an update can cut a cache short with no copy. So each stream's first cell is written with what it holds.
+    // Only an update can cut a cache short with no copy. So each stream's first cell is written with what it
+    // holds.
     settle(root);
     const Value first = unsqueeze(state.updated.value_or(integers({0})), {0});
-    const Value cells = gather(inputs_.resident(Kind::streams, view, ov::element::f16, heads, width), first, 1);
-    return in_place(inputs_.resident(Kind::streams, view, ov::element::f16, heads, width), integers({0}), squeeze(cells, {1}), length, {});
+    const Value cells =
+        gather(inputs_.resident(Kind::streams, view, ov::element::f16, heads, width), first, 1);
+    return in_place(inputs_.resident(Kind::streams, view, ov::element::f16, heads, width), integers({0}),
+                    squeeze(cells, {1}), length, {});
 }
 
 std::vector<TensorId> ResidentState::unfinished_reads(TensorId root, const Value& value) const {
@@ -205,8 +230,11 @@ std::vector<TensorId> ResidentState::unfinished_reads(TensorId root, const Value
     while (!waiting.empty()) {
         const auto [node, waited] = waiting.back();
         waiting.pop_back();
-        for (const Value& input : ov::is_type<v3::ShapeOf>(node) ? ov::OutputVector() : node->input_values()) {
-            if (const auto [entry, is_new] = reached.emplace(input.get_node(), waited || waits_for_inputs(node)); is_new) {
+        for (const Value& input :
+             ov::is_type<v3::ShapeOf>(node) ? ov::OutputVector() : node->input_values()) {
+            if (const auto [entry, is_new] =
+                    reached.emplace(input.get_node(), waited || waits_for_inputs(node));
+                is_new) {
                 waiting.push_back(*entry);
             }
         }

@@ -1,7 +1,7 @@
 #pragma once
 
-// How a model reaches state that lives in the device's memory. It gathers what it reads. A KV cache is updated in
-// place before anything reads it, and other writes are outputs that the binding aims at the state.
+// How a model reaches state that lives in the device's memory. It gathers what it reads. A KV cache is
+// updated in place before anything reads it, and other writes are outputs that the binding aims at the state.
 
 #include <openvino/op/result.hpp>
 
@@ -30,12 +30,13 @@ public:
     /// The one write to a KV cache.
     void update(const graph::DenseView& written, const Value& rows);
 
-    /// A view of [width, cells, heads, streams] in its cache's own order, with no copy, if it lies as K does. Only
-    /// `fused_attention` may use it.
+    /// A view of [width, cells, heads, streams] in its cache's own order, with no copy, if it lies as K does.
+    /// Only `fused_attention` may use it.
     std::optional<Value> attended(graph::TensorId view, std::int64_t heads, std::int64_t width);
 
     /// The reads of the root that may not have ended when the kernel that makes the value starts.
-    [[nodiscard]] std::vector<graph::TensorId> unfinished_reads(graph::TensorId root, const Value& value) const;
+    [[nodiscard]] std::vector<graph::TensorId> unfinished_reads(graph::TensorId root,
+                                                                const Value& value) const;
 
     struct InPlace {
         Value cache;
@@ -54,7 +55,7 @@ private:
 
     struct Root {
         std::optional<Update> pending;  ///< It is built when its first reader is known.
-        std::optional<Value> updated;   ///< A vector of one 0, which exists only once the update has happened.
+        std::optional<Value> updated;  ///< A vector of one 0, which exists only once the update has happened.
         std::vector<std::pair<graph::TensorId, Value>> reads;
     };
 
@@ -65,9 +66,12 @@ private:
     void settle(graph::TensorId root);
 
     /// Writes rows of [1, count, 1, width] to the root's memory, taken as such rows.
-    void scatter(graph::TensorId root, const Value& ids, const Value& rows, const Value& count, const graph::DenseView& written);
-    Value gather_rows(graph::TensorId root, const Value& ids, const ov::element::Type& type, std::int64_t width);
-    Value in_place(const Value& cache, const Value& ids, const Value& rows, const Value& length, const graph::DenseView& written);
+    void scatter(graph::TensorId root, const Value& ids, const Value& rows, const Value& count,
+                 const graph::DenseView& written);
+    Value gather_rows(graph::TensorId root, const Value& ids, const ov::element::Type& type,
+                      std::int64_t width);
+    Value in_place(const Value& cache, const Value& ids, const Value& rows, const Value& length,
+                   const graph::DenseView& written);
 
     const graph::Graph& graph_;
     graph::Assumptions& assumptions_;

@@ -17,7 +17,8 @@ RopeTables::RopeTables(const graph::Operation& rope, std::int64_t head_size, boo
     }
 }
 
-std::vector<float> RopeTables::compute(std::int64_t tokens, const kernels::View& positions, const std::optional<kernels::View>& factors) const {
+std::vector<float> RopeTables::compute(std::int64_t tokens, const kernels::View& positions,
+                                       const std::optional<kernels::View>& factors) const {
     std::vector<float> tables(static_cast<std::size_t>(2 * tokens * width()));
     auto cosine = tables.begin();
     auto sine = cosine + tokens * width();
@@ -27,8 +28,11 @@ std::vector<float> RopeTables::compute(std::int64_t tokens, const kernels::View&
         for (std::size_t first = 0; first < cosines.size(); ++first) {
             const auto second = static_cast<std::size_t>(rope_.partner[first]);
             if (second > first) {
-                const float factor = factors ? *kernels::floats(factors->data + rope_.pair[first] * factors->nb[0]) : 1;
-                const float angle = static_cast<float>(kernels::id_at(positions, rope_.section[first] * tokens + token)) * (rope_.frequency[first] / factor);
+                const float factor =
+                    factors ? *kernels::floats(factors->data + rope_.pair[first] * factors->nb[0]) : 1;
+                const float angle =
+                    static_cast<float>(kernels::id_at(positions, rope_.section[first] * tokens + token)) *
+                    (rope_.frequency[first] / factor);
                 cosines[first] = cosines[second] = std::cos(angle) * rope_.cos_gain[second];
                 sines[first] = sines[second] = std::sin(angle) * rope_.sin_gain[second];
             }

@@ -12,8 +12,8 @@
 
 namespace ggml_openvino::device {
 
-/// Each table has a row for each token. The sine of the first channel of a pair has the opposite sign, as the fused
-/// rotations want it.
+/// Each table has a row for each token. The sine of the first channel of a pair has the opposite sign, as the
+/// fused rotations want it.
 class RopeTables {
 public:
     /// With `neighbours`, channels keep their order. Otherwise it is that of `Rope::halves`.

@@ -50,8 +50,10 @@ Levels nearest_levels(const Value& x, const formats::Affine& affine) {
         const Value step = (high - low) / scalar(last);
         return {codes(blocks - low, step), step, low};
     }
-    // The element of the greatest magnitude gets level 0. With 8 bits it gets the one above or the last, as steps are positive.
-    const Value step = affine.bits == 8 ? maximum(high, low * scalar(-1)) / scalar(zero - 1) : select(less(high + low, scalar(0)), low, high) / scalar(-zero);
+    // The element of the greatest magnitude gets level 0. With 8 bits it gets the one above or the last, as
+    // steps are positive.
+    const Value step = affine.bits == 8 ? maximum(high, low * scalar(-1)) / scalar(zero - 1)
+                                        : select(less(high + low, scalar(0)), low, high) / scalar(-zero);
     return {codes(blocks, step), step, std::nullopt};
 }
 
@@ -93,7 +95,8 @@ bool has_plain_blocks(formats::Format format) {
 EncodedBlocks encode_blocks(const Value& x, formats::Format format) {
     const Levels levels = nearest_levels(x, formats::affine(format));
     const std::vector<Value> halves = split(levels.codes, 1, 2);
-    const Value bytes = format == formats::Format::q8_0 ? flip_sign_bit(levels.codes) : halves[0] + halves[1] * scalar(16);
+    const Value bytes =
+        format == formats::Format::q8_0 ? flip_sign_bit(levels.codes) : halves[0] + halves[1] * scalar(16);
     const Value whole = make<v1::Pad>(bytes, integers({0, 2}), integers({0, 0}), PadMode::CONSTANT);
     return {converted(whole, ov::element::u8), converted(levels.step, ov::element::f16)};
 }
@@ -102,7 +105,8 @@ Value decode_blocks(const EncodedBlocks& blocks, formats::Format format) {
     const Value end = integers({static_cast<std::int32_t>(formats::info(format).block_bytes)});
     const Value bytes = to_f32(slice(blocks.bytes, 1, integers({2}), end));
     const Value high = make<v0::Floor>(bytes * scalar(0x1p-4F));
-    const Value codes = format == formats::Format::q8_0 ? flip_sign_bit(bytes) : concat({bytes - high * scalar(16), high}, 1);
+    const Value codes =
+        format == formats::Format::q8_0 ? flip_sign_bit(bytes) : concat({bytes - high * scalar(16), high}, 1);
     return (codes - scalar(static_cast<float>(formats::affine(format).zero))) * to_f32(blocks.scales);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// A KV cache in a narrow format rounds its rows. A model must round the new ones too, before it attends them. Where
-// such a cache is resident, the model also makes and reads its blocks.
+// A KV cache in a narrow format rounds its rows. A model must round the new ones too, before it attends them.
+// Where such a cache is resident, the model also makes and reads its blocks.
 
 #include "formats/format.h"
 #include "lower/value.h"
@@ -18,7 +18,8 @@ Value rounded(const Value& x, formats::Format format);
 bool has_plain_blocks(formats::Format format);
 
 struct EncodedBlocks {
-    Value bytes;   ///< u8 of [blocks, bytes of one]. Those of the scale mean nothing, since no op gives a number's bits.
+    Value bytes;   ///< u8 of [blocks, bytes of one]. Those of the scale mean nothing, since no op gives a
+                   ///< number's bits.
     Value scales;  ///< f16 of [blocks, 1].
 };
 

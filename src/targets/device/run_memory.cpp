@@ -14,7 +14,8 @@ using kernels::View;
 using runtime::memory_of;
 
 bool RunMemory::lasts(TensorId root) const {
-    return capture_.host->usage_of(*capture_.bindings[static_cast<std::size_t>(root)]) != host::Usage::compute;
+    return capture_.host->usage_of(*capture_.bindings[static_cast<std::size_t>(root)]) !=
+           host::Usage::compute;
 }
 
 View RunMemory::on_host(TensorId tensor, const graph::Order& order) {
@@ -30,7 +31,8 @@ const DeviceBytes& RunMemory::on_device(TensorId root) {
     if (found == held_.end()) {
         const std::span<std::byte> memory = memory_of(root, capture_);
         const std::optional<DeviceBytes> moved = lasts(root) ? buffers_.memory().hold(memory) : std::nullopt;
-        found = held_.emplace(root, Held{moved ? *moved : DeviceBytes(buffers_.device(), memory), !moved}).first;
+        found =
+            held_.emplace(root, Held{moved ? *moved : DeviceBytes(buffers_.device(), memory), !moved}).first;
     }
     return found->second.bytes;
 }
@@ -49,7 +51,8 @@ graph::RowOf RunMemory::rows_named(const DenseView& view) {
     }
     const View ids = on_host(view.ids);
     kernels::check_ids(ids, capture_.geometry[view.placed_as].ne[1], formats::IdKind::row);
-    return [ids](const Index& at) { return kernels::id_at(ids, at[1], at[2] % ids.ne[1], at[3] % ids.ne[2]); };
+    return
+        [ids](const Index& at) { return kernels::id_at(ids, at[1], at[2] % ids.ne[1], at[3] % ids.ne[2]); };
 }
 
 std::vector<std::span<std::byte>> RunMemory::footprint(const DenseView& written) {

@@ -18,7 +18,8 @@ public:
 
     [[nodiscard]] const graph::Capture& capture() const { return capture_; }
 
-    /// Whether writes to the root can be followed. The host writes to the scheduler's buffers without a word to us.
+    /// Whether writes to the root can be followed. The host writes to the scheduler's buffers without a word
+    /// to us.
     [[nodiscard]] bool lasts(graph::TensorId root) const;
 
     /// The tensor in host memory, with its axes in that order.

@@ -1,4 +1,5 @@
-// One pass in order of execution. A node that is rebuilt is followed by the change of shape that came before it.
+// One pass in order of execution. A node that is rebuilt is followed by the change of shape that came before
+// it.
 
 #include "targets/device/sinking.h"
 
@@ -33,7 +34,8 @@ std::size_t rank_of(const Value& x) {
 /// Whether the node is of that type, with these numbers as its second input.
 template <typename Op>
 bool is(const ov::Node* node, const std::vector<std::int32_t>& numbers) {
-    const auto* second = ov::is_type<Op>(node) ? ov::as_type<v0::Constant>(node->get_input_node_ptr(1)) : nullptr;
+    const auto* second =
+        ov::is_type<Op>(node) ? ov::as_type<v0::Constant>(node->get_input_node_ptr(1)) : nullptr;
     return second != nullptr && second->template cast_vector<std::int32_t>() == numbers;
 }
 
@@ -101,9 +103,12 @@ std::optional<Value> rebuilt(const ov::Node* node) {
     if (is<v1::ReduceMean>(node, {3}) || is<v6::MVN>(node, {3})) {
         return unsqueeze(node->clone_with_new_inputs({before(inputs[0]), integers({2})}), {0});
     }
-    // A matmul that has four axes needs them. Between an unsqueeze and a squeeze, the plugin would take one away.
+    // A matmul that has four axes needs them. Between an unsqueeze and a squeeze, the plugin would take one
+    // away.
     const auto is_matmul = [](const Value& x) { return ov::is_type<v0::MatMul>(x.get_node()); };
-    return is_elementwise(node) && std::ranges::none_of(inputs, is_matmul) ? std::optional(unsqueeze(on_three_axes(*node), {0})) : std::nullopt;
+    return is_elementwise(node) && std::ranges::none_of(inputs, is_matmul)
+               ? std::optional(unsqueeze(on_three_axes(*node), {0}))
+               : std::nullopt;
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 #pragma once
 
-// Every tensor is a value of rank 4, while a GPU's tuned matmuls take three axes, and its experts take their slots
-// first. A reshape between a matmul and its neighbours would keep them from fusing, and a transpose is a kernel.
+// Every tensor is a value of rank 4, while a GPU's tuned matmuls take three axes, and its experts take their
+// slots first. A reshape between a matmul and its neighbours would keep them from fusing, and a transpose is
+// a kernel.
 
 #include <openvino/core/model.hpp>
 

@@ -49,7 +49,8 @@ Digest digest_weights(const Capture& capture, const Hash& hash) {
 
 class DeviceTarget : public runtime::Target {
 public:
-    DeviceTarget(const Settings& settings, std::size_t device_index, TargetKind kind, const std::optional<Capabilities>& capabilities)
+    DeviceTarget(const Settings& settings, std::size_t device_index, TargetKind kind,
+                 const std::optional<Capabilities>& capabilities)
         : Target(settings, device_index),
           kind_(kind),
           capabilities_(capabilities.value_or(Capabilities::of(device_, kind, settings.requantize))),
@@ -74,16 +75,22 @@ public:
 
     [[nodiscard]] runtime::Device::Memory memory() const override { return buffers_.room(); }
 
-    [[nodiscard]] std::unique_ptr<runtime::Buffer> allocate(std::size_t size) override { return buffers_.allocate(size); }
+    [[nodiscard]] std::unique_ptr<runtime::Buffer> allocate(std::size_t size) override {
+        return buffers_.allocate(size);
+    }
 
-    [[nodiscard]] std::unique_ptr<runtime::Buffer> borrow(std::span<std::byte> memory, std::size_t largest_tensor) override {
+    [[nodiscard]] std::unique_ptr<runtime::Buffer> borrow(std::span<std::byte> memory,
+                                                          std::size_t largest_tensor) override {
         return buffers_.borrow(memory, largest_tensor);
     }
 
     [[nodiscard]] std::size_t stored_size(formats::Format format, const graph::Index& sizes) const override {
-        const WeightUse use = sizes[2] > 1 && capabilities_.fused_experts ? WeightUse::experts : WeightUse::matmul;
+        const WeightUse use =
+            sizes[2] > 1 && capabilities_.fused_experts ? WeightUse::experts : WeightUse::matmul;
         const std::int64_t elements = sizes[0] * sizes[1] * sizes[2] * sizes[3];
-        return elements > 0 && formats::info(format).block_elements > 1 ? WeightForm::of(format, sizes[0], use, capabilities_).bytes_for(elements) : 0;
+        return elements > 0 && formats::info(format).block_elements > 1
+                   ? WeightForm::of(format, sizes[0], use, capabilities_).bytes_for(elements)
+                   : 0;
     }
 
     void bring_to_host(ByteRange bytes) override { buffers_.memory().bring_to_host(bytes); }
@@ -125,7 +132,8 @@ public:
     [[nodiscard]] std::size_t weights_size(const Capture& capture) const override {
         std::size_t size = 0;
         for (const graph::TensorId root : weight_roots(capture.graph)) {
-            size += std::max(runtime::memory_of(root, capture).size(), stored_size(lower::format_of(capture.graph[root]), capture.geometry[root].ne));
+            size += std::max(runtime::memory_of(root, capture).size(),
+                             stored_size(lower::format_of(capture.graph[root]), capture.geometry[root].ne));
         }
         return size;
     }
@@ -154,7 +162,8 @@ public:
                                                             std::span<const std::byte> interface,
                                                             runtime::Blob blob, int threads) override {
         std::call_once(introduced_, [&] { log::info("{} {}", device_.name(), capabilities_.summary()); });
-        auto executable = std::make_unique<DeviceExecutable>(buffers_, graph, DevicePorts::decode(interface, graph), std::move(blob), threads);
+        auto executable = std::make_unique<DeviceExecutable>(
+            buffers_, graph, DevicePorts::decode(interface, graph), std::move(blob), threads);
         if (!executable->updates_in_place(threads)) {
             trials_.reject_attention(graph);
             throw runtime::LowerAgain();
@@ -168,7 +177,8 @@ private:
         {
             const std::scoped_lock lock(mutex_);
             std::erase_if(copies_, [&](const auto& copy) {
-                const bool is_freed = copy.second >= buffer.data() && copy.second < buffer.data() + buffer.size();
+                const bool is_freed =
+                    copy.second >= buffer.data() && copy.second < buffer.data() + buffer.size();
                 if (is_freed) {
                     gone.insert(copy.first);
                 }
@@ -188,14 +198,17 @@ private:
     mutable Trials trials_;
     std::once_flag introduced_;
     std::mutex mutex_;
-    /// The digest of the weights of each graph so far, with the address of its first. A model may be loaded twice.
+    /// The digest of the weights of each graph so far, with the address of its first. A model may be loaded
+    /// twice.
     std::set<std::pair<Digest, const std::byte*>> copies_;
     Buffers buffers_;
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index, TargetKind kind, const std::optional<Capabilities>& capabilities) {
+std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index,
+                                             TargetKind kind,
+                                             const std::optional<Capabilities>& capabilities) {
     return std::make_unique<DeviceTarget>(settings, device_index, kind, capabilities);
 }
 

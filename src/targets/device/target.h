@@ -15,6 +15,7 @@ namespace ggml_openvino::device {
 
 /// `kind` is one of those two. Any `capabilities` take the place of the device's own.
 std::unique_ptr<runtime::Target> make_target(const Settings& settings, std::size_t device_index,
-                                             TargetKind kind, const std::optional<Capabilities>& capabilities = {});
+                                             TargetKind kind,
+                                             const std::optional<Capabilities>& capabilities = {});
 
 }  // namespace ggml_openvino::device

@@ -24,8 +24,9 @@ struct TrialCase {
     std::vector<std::size_t> batches;  ///< A device has other kernels for one token than for many.
     ov::ParameterVector inputs{};
     std::vector<Filler> fillers{};
-    std::vector<std::pair<Value, Value>> comparisons{};       ///< The fused form, and the plain one.
-    std::vector<std::pair<std::size_t, Value>> in_place{};  ///< An input, and the output that shares its memory.
+    std::vector<std::pair<Value, Value>> comparisons{};  ///< The fused form, and the plain one.
+    std::vector<std::pair<std::size_t, Value>>
+        in_place{};  ///< An input, and the output that shares its memory.
 };
 
 TrialCase attention_case(const Capabilities& capabilities);

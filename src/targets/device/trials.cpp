@@ -25,13 +25,16 @@ constexpr float tolerance = 0.01F;
 
 struct FusedOp {
     std::string_view name;
-    bool Capabilities::*capability;
+    bool Capabilities::* capability;
     TrialCase (*make_case)(const Capabilities&);
     std::array<std::string_view, 3> users;  ///< ggml's ops.
 };
 
 constexpr std::array fused_ops{
-    FusedOp{"attention", &Capabilities::fused_attention, attention_case, {"FLASH_ATTN_EXT", "SOFT_MAX", "SET_ROWS"}},
+    FusedOp{"attention",
+            &Capabilities::fused_attention,
+            attention_case,
+            {"FLASH_ATTN_EXT", "SOFT_MAX", "SET_ROWS"}},
     FusedOp{"experts", &Capabilities::fused_experts, experts_case, {"MUL_MAT_ID"}},
     FusedOp{"the gated delta net", &Capabilities::fused_delta_net, delta_net_case, {"GATED_DELTA_NET"}},
     FusedOp{"the selective scan", &Capabilities::fused_selective_scan, selective_scan_case, {"SSM_SCAN"}},
@@ -39,7 +42,8 @@ constexpr std::array fused_ops{
 
 float difference(const ov::Tensor& fused, const ov::Tensor& plain) {
     if (fused.get_shape() != plain.get_shape()) {
-        throw Error("it gives the shape {} for {}", fused.get_shape().to_string(), plain.get_shape().to_string());
+        throw Error("it gives the shape {} for {}", fused.get_shape().to_string(),
+                    plain.get_shape().to_string());
     }
     float largest = std::numeric_limits<float>::min();
     float worst = 0;
@@ -67,7 +71,8 @@ float run_trial(const runtime::Device& device, const TrialCase& trial) {
     for (const auto& [input, updated] : trial.in_place) {
         outputs.push_back(updated);
     }
-    const runtime::Blob blob = runtime::Blob::temporary(device.compile(std::make_shared<ov::Model>(outputs, trial.inputs)));
+    const runtime::Blob blob =
+        runtime::Blob::temporary(device.compile(std::make_shared<ov::Model>(outputs, trial.inputs)));
     ov::CompiledModel model = device.import(blob, 0);
     if (!trial.in_place.empty() && count_updates_in_place(model) != std::ssize(trial.in_place)) {
         throw Error("this OpenVINO does not update a cache in place");
@@ -88,14 +93,17 @@ float run_trial(const runtime::Device& device, const TrialCase& trial) {
         }
         request.infer();
         for (output = 0; output < compared; output += 2) {
-            worst = std::max(worst, difference(request.get_output_tensor(output), request.get_output_tensor(output + 1)));
+            worst = std::max(
+                worst, difference(request.get_output_tensor(output), request.get_output_tensor(output + 1)));
         }
     }
     return worst;
 }
 
 runtime::Verdicts& Trials::verdicts() {
-    return verdicts_ ? *verdicts_ : verdicts_.emplace(store::Key{device_.key_parts("trials")}, "trials of fused ops on " + device_.name(), settings_);
+    return verdicts_ ? *verdicts_
+                     : verdicts_.emplace(store::Key{device_.key_parts("trials")},
+                                         "trials of fused ops on " + device_.name(), settings_);
 }
 
 bool Trials::passes(std::string_view name, TrialCase (*make_case)(const Capabilities&)) try {
@@ -103,19 +111,23 @@ bool Trials::passes(std::string_view name, TrialCase (*make_case)(const Capabili
     std::optional<bool> agrees = verdicts().find(example);
     if (!agrees) {
         const float error = run_trial(device_, make_case(hoped_));
-        log::info("the fused op for {} differs from its plain form by {:.2f}% on {}", name, 100 * error, device_.name());
+        log::info("the fused op for {} differs from its plain form by {:.2f}% on {}", name, 100 * error,
+                  device_.name());
         verdicts().record(example, *(agrees = error <= tolerance));
     }
     if (*agrees) {
         log::info("the fused op for {} has passed its trial on {}", name, device_.name());
     } else {
-        log::warning("the fused op for {} computes wrongly on {}, so its plain form is used, which is slower; a newer driver may help",
-                     name, device_.name());
+        log::warning(
+            "the fused op for {} computes wrongly on {}, so its plain form is used, which is slower; a newer "
+            "driver may help",
+            name, device_.name());
     }
     return *agrees;
 } catch (const std::exception& error) {
     // This may be a passing lack of memory, so the next process tries again.
-    log::warning("the fused op for {} does not run on {}, so its plain form is used, which is slower: {}", name, device_.name(), one_line(error));
+    log::warning("the fused op for {} does not run on {}, so its plain form is used, which is slower: {}",
+                 name, device_.name(), one_line(error));
     return false;
 }
 
@@ -123,7 +135,9 @@ Capabilities Trials::capabilities_for(const graph::Graph& graph) {
     const std::scoped_lock lock(mutex_);
     Capabilities found = hoped_;
     for (const FusedOp& op : fused_ops) {
-        const auto needs_it = [&](const graph::Node& node) { return std::ranges::count(op.users, node.op.name.text()) > 0; };
+        const auto needs_it = [&](const graph::Node& node) {
+            return std::ranges::count(op.users, node.op.name.text()) > 0;
+        };
         bool& has_it = found.*op.capability;
         has_it = has_it && std::ranges::any_of(graph.nodes, needs_it);
         if (has_it && !settled_.contains(op.name)) {
@@ -137,7 +151,9 @@ Capabilities Trials::capabilities_for(const graph::Graph& graph) {
 
 void Trials::reject_attention(const graph::Graph& graph) {
     const std::scoped_lock lock(mutex_);
-    log::warning("OpenVINO has not fused this model's attention on {}, so its plain form is used, which is slower", device_.name());
+    log::warning(
+        "OpenVINO has not fused this model's attention on {}, so its plain form is used, which is slower",
+        device_.name());
     verdicts().record(graph.digest(), /*agrees=*/false);
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// A fused op runs kernels that depend on the device and its driver, most of which we have never seen compute. So each
-// is tried on the user's own device before the first model that needs it. The verdict is a capability.
+// A fused op runs kernels that depend on the device and its driver, most of which we have never seen compute.
+// So each is tried on the user's own device before the first model that needs it. The verdict is a
+// capability.
 
 #include <map>
 #include <mutex>
@@ -17,8 +18,8 @@
 
 namespace ggml_openvino::device {
 
-/// The greatest difference between the two forms, as a share of the plain form's largest value. Throws if the device
-/// cannot run the case.
+/// The greatest difference between the two forms, as a share of the plain form's largest value. Throws if the
+/// device cannot run the case.
 float run_trial(const runtime::Device& device, const TrialCase& trial);
 
 /// Any thread may call.

@@ -36,13 +36,14 @@ bool is_compressed(Format format, WeightUse use, const Capabilities& capabilitie
     return formats::info(format).block_elements > 1 || is_requantized(format, use, capabilities);
 }
 
-/// Codes that are all positive would magnify the error of rounded activations. The minimums make up for a zero in
-/// their middle.
+/// Codes that are all positive would magnify the error of rounded activations. The minimums make up for a
+/// zero in their middle.
 int WeightForm::centre() const {
     return affine.has_minimum ? 1 << (affine.bits - 1) : affine.zero;
 }
 
-WeightForm WeightForm::of(Format format, std::int64_t columns, WeightUse use, const Capabilities& capabilities) {
+WeightForm WeightForm::of(Format format, std::int64_t columns, WeightUse use,
+                          const Capabilities& capabilities) {
     using namespace ov::element;
     const bool requantized = is_requantized(format, use, capabilities);
     WeightForm form{.affine = requantized ? recommended(columns, use, capabilities) : formats::affine(format),
@@ -66,7 +67,8 @@ WeightForm WeightForm::of(Format format, std::int64_t columns, WeightUse use, co
     } else if (affine.has_minimum && (use == WeightUse::experts || !capabilities.matrix_engines)) {
         // That is one matmul instead of two, but it does not run on XMX.
         form.zero = Zero::fractional;
-    } else if (const int half = narrow ? 8 : 128; form.centre() <= half && (1 << affine.bits) - form.centre() <= half) {
+    } else if (const int half = narrow ? 8 : 128;
+               form.centre() <= half && (1 << affine.bits) - form.centre() <= half) {
         form.codes = narrow ? i4 : i8;
         form.zero = Zero::none;
     }
@@ -74,8 +76,11 @@ WeightForm WeightForm::of(Format format, std::int64_t columns, WeightUse use, co
 }
 
 std::size_t WeightForm::bytes_for(std::int64_t elements) const {
-    const std::size_t group_bits = static_cast<std::size_t>(affine.group) * codes.bitwidth() + scales.bitwidth() +
-                                   (zero == Zero::whole ? codes.bitwidth() : zero == Zero::fractional || has_minimums() ? scales.bitwidth() : 0);
+    const std::size_t group_bits = static_cast<std::size_t>(affine.group) * codes.bitwidth() +
+                                   scales.bitwidth() +
+                                   (zero == Zero::whole                          ? codes.bitwidth()
+                                    : zero == Zero::fractional || has_minimums() ? scales.bitwidth()
+                                                                                 : 0);
     return static_cast<std::size_t>(elements / affine.group * planes) * group_bits / 8;
 }
 

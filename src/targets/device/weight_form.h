@@ -1,6 +1,7 @@
 #pragma once
 
-// Which of OpenVINO's compressed forms a matrix takes. Each is the one that reaches a tuned kernel on its device.
+// Which of OpenVINO's compressed forms a matrix takes. Each is the one that reaches a tuned kernel on its
+// device.
 
 #include <openvino/core/type/element_type.hpp>
 
@@ -22,7 +23,8 @@ enum class WeightUse : std::uint8_t {
 /// A weight is `scale * (code - zero) + minimum`.
 struct WeightForm {
     /// `format` is quantized, or is to be requantized.
-    static WeightForm of(formats::Format format, std::int64_t columns, WeightUse use, const Capabilities& capabilities);
+    static WeightForm of(formats::Format format, std::int64_t columns, WeightUse use,
+                         const Capabilities& capabilities);
 
     enum class Zero : std::uint8_t {
         none,       ///< Codes are signed.
@@ -31,7 +33,9 @@ struct WeightForm {
         fractional  ///< An f16 number for each group, which takes the place of its minimum.
     };
 
-    [[nodiscard]] bool has_minimums() const { return affine.has_minimum && (zero == Zero::none || zero == Zero::one); }
+    [[nodiscard]] bool has_minimums() const {
+        return affine.has_minimum && (zero == Zero::none || zero == Zero::one);
+    }
 
     /// The code that stands for 0, where that is the same for all groups.
     [[nodiscard]] int centre() const;
@@ -43,7 +47,8 @@ struct WeightForm {
     ov::element::Type codes = ov::element::u8;
     ov::element::Type scales = ov::element::f32;
     Zero zero = Zero::one;
-    /// With 2, the low and the high halves of the codes are a matrix each, and their products are to be added.
+    /// With 2, the low and the high halves of the codes are a matrix each, and their products are to be
+    /// added.
     int planes = 1;
 };
 

@@ -18,7 +18,8 @@ using formats::Format;
 using graph::TensorId;
 using kernels::View;
 
-/// The format for a matrix of scalars. The device takes it, and it holds their values as exactly as the device will.
+/// The format for a matrix of scalars. The device takes it, and it holds their values as exactly as the
+/// device will.
 Format narrowest_for(Format format, const Capabilities& capabilities) {
     if (format == Format::i32 || (format == Format::f8_e4m3 && capabilities.fp8)) {
         return format;
@@ -117,14 +118,19 @@ View Weights::view_of(TensorId tensor) {
 Value Weights::dense(TensorId tensor) {
     if (!dense_.contains(tensor)) {
         const View view = view_of(tensor);
-        dense_[tensor] = uncompressed({&view, 1}, value_format(graph_[tensor]), ov::Shape(view.ne.rbegin(), view.ne.rend()));
+        dense_[tensor] = uncompressed({&view, 1}, value_format(graph_[tensor]),
+                                      ov::Shape(view.ne.rbegin(), view.ne.rend()));
     }
     return dense_.at(tensor);
 }
 
-const ConstantMatrix& Weights::matrix(const std::vector<TensorId>& tensors, WeightUse use, std::int64_t i2, std::int64_t i3) {
+const ConstantMatrix& Weights::matrix(const std::vector<TensorId>& tensors, WeightUse use, std::int64_t i2,
+                                      std::int64_t i3) {
     // Unless they are requantized, tied embeddings and output layers are one constant.
-    const std::tuple key{tensors, use == WeightUse::experts || capabilities_.requantize != Requantize::off ? use : WeightUse::matmul, i2, i3};
+    const std::tuple key{
+        tensors,
+        use == WeightUse::experts || capabilities_.requantize != Requantize::off ? use : WeightUse::matmul,
+        i2, i3};
     if (!matrices_.contains(key)) {
         std::vector<View> stack;
         for (const TensorId tensor : tensors) {

@@ -57,9 +57,10 @@ public:
     /// As f32 or i32, in the tensor's shape.
     Value dense(graph::TensorId tensor);
 
-    /// The tensors' matrices at these indices of axes 2 and 3, one below the other. For experts, those at every index
-    /// of axis 2.
-    const ConstantMatrix& matrix(const std::vector<graph::TensorId>& tensors, WeightUse use, std::int64_t i2 = 0, std::int64_t i3 = 0);
+    /// The tensors' matrices at these indices of axes 2 and 3, one below the other. For experts, those at
+    /// every index of axis 2.
+    const ConstantMatrix& matrix(const std::vector<graph::TensorId>& tensors, WeightUse use,
+                                 std::int64_t i2 = 0, std::int64_t i3 = 0);
 
 private:
     kernels::View view_of(graph::TensorId tensor);
@@ -69,7 +70,8 @@ private:
     Capabilities capabilities_;
     LocateWeights locate_;
     std::map<graph::TensorId, Value> dense_;
-    std::map<std::tuple<std::vector<graph::TensorId>, WeightUse, std::int64_t, std::int64_t>, ConstantMatrix> matrices_;
+    std::map<std::tuple<std::vector<graph::TensorId>, WeightUse, std::int64_t, std::int64_t>, ConstantMatrix>
+        matrices_;
 };
 
 }  // namespace ggml_openvino::device

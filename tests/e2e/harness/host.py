@@ -139,7 +139,12 @@ class Host:
             {"STATS": folder / "stats.json", "VERBOSITY": "quiet", **self.settings}
         )
         # On a busy machine, ggml's spinning threads can stall a run for a minute.
-        environment |= {"XDG_CACHE_HOME": str(self.folder), "OMP_WAIT_POLICY": "passive", **self.environment, **variables}
+        environment |= {
+            "XDG_CACHE_HOME": str(self.folder),
+            "OMP_WAIT_POLICY": "passive",
+            **self.environment,
+            **variables,
+        }
         with (folder / "stdout").open("wb") as stdout, (folder / "log").open("wb") as log:
             popen = subprocess.Popen(
                 [str(word) for word in command],

@@ -1,5 +1,5 @@
-// An OpenCL layer that shows Intel's CPU runtime as a Meteor Lake GPU. OpenVINO's GPU plugin then runs its real
-// kernels, in f16 and with unified memory, though very slowly.
+// An OpenCL layer that shows Intel's CPU runtime as a Meteor Lake GPU. OpenVINO's GPU plugin then runs its
+// real kernels, in f16 and with unified memory, though very slowly.
 
 #include <CL/cl_layer.h>
 
@@ -14,8 +14,9 @@ namespace {
 
 const cl_icd_dispatch* runtime = nullptr;
 
-// A GPU cuts a work-group into sub-groups in linear order, and the CPU runtime only along axis 0. So groups are
-// launched as lines, with their true width and height in two offsets, from which a kernel works out the rest.
+// A GPU cuts a work-group into sub-groups in linear order, and the CPU runtime only along axis 0. So groups
+// are launched as lines, with their true width and height in two offsets, from which a kernel works out the
+// rest.
 constexpr std::string_view prelude = R"(
 #define LAYER_FUNCTION static inline __attribute__((always_inline)) size_t
 LAYER_FUNCTION layer_size(uint axis) {
@@ -48,10 +49,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const std:
     const std::array<std::size_t, 3> offsets{0, group[0], group[1]};
     const std::array<std::size_t, 3> line{group[0] * group[1] * group[2], 1, 1};
     items[0] *= line[0];
-    return runtime->clEnqueueNDRangeKernel(queue, kernel, 3, offsets.data(), items.data(), line.data(), count, awaited, event);
+    return runtime->clEnqueueNDRangeKernel(queue, kernel, 3, offsets.data(), items.data(), line.data(), count,
+                                           awaited, event);
 }
 
-cl_program from_source(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths, cl_int* status) {
+cl_program from_source(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths,
+                       cl_int* status) {
     const std::string source = std::string(prelude) + joined_source(count, pieces, lengths);
     const char* text = source.c_str();
     return runtime->clCreateProgramWithSource(context, 1, &text, nullptr, status);
@@ -68,7 +71,8 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
     return runtime->clBuildProgram(program, count, devices, options.c_str(), notify, data);
 }
 
-cl_int describe(cl_device_id device, cl_device_info query, std::size_t capacity, void* into, std::size_t* needed) {
+cl_int describe(cl_device_id device, cl_device_info query, std::size_t capacity, void* into,
+                std::size_t* needed) {
     const Reply reply{capacity, into, needed};
     if (const std::optional<cl_int> status = meteor_lake.attribute(query, reply)) {
         return *status;
@@ -92,7 +96,8 @@ cl_int describe(cl_device_id device, cl_device_info query, std::size_t capacity,
 
 cl_icd_dispatch layered() {
     cl_icd_dispatch table = *runtime;
-    table.clGetDeviceIDs = [](cl_platform_id platform, cl_device_type, cl_uint capacity, cl_device_id* into, cl_uint* count) {
+    table.clGetDeviceIDs = [](cl_platform_id platform, cl_device_type, cl_uint capacity, cl_device_id* into,
+                              cl_uint* count) {
         return runtime->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, capacity, into, count);
     };
     table.clGetDeviceInfo = describe;
@@ -109,14 +114,19 @@ cl_icd_dispatch layered() {
 
 // NOLINTBEGIN(readability-identifier-naming): the loader looks for these names.
 
-extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info param_name, std::size_t param_value_size, void* param_value,
+extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info param_name,
+                                                                std::size_t param_value_size,
+                                                                void* param_value,
                                                                 std::size_t* param_value_size_ret) {
     const ggml_openvino::opencl::Reply reply{param_value_size, param_value, param_value_size_ret};
-    return param_name == CL_LAYER_API_VERSION ? reply.value<cl_layer_api_version>(CL_LAYER_API_VERSION_100) : CL_INVALID_VALUE;
+    return param_name == CL_LAYER_API_VERSION ? reply.value<cl_layer_api_version>(CL_LAYER_API_VERSION_100)
+                                              : CL_INVALID_VALUE;
 }
 
-extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
-                                                             cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint num_entries,
+                                                             const cl_icd_dispatch* target_dispatch,
+                                                             cl_uint* num_entries_ret,
+                                                             const cl_icd_dispatch** layer_dispatch_ret) {
     ggml_openvino::opencl::runtime = target_dispatch;
     static const cl_icd_dispatch table = ggml_openvino::opencl::layered();
     *num_entries_ret = std::min<cl_uint>(num_entries, sizeof table / sizeof(void*));

@@ -83,7 +83,8 @@ struct Gpu {
     }
 };
 
-inline constexpr Gpu meteor_lake{"mtl", "Intel(R) Arc(TM) Graphics", 0x7d55, {12, 71, 4}, 2, 4, 16, 64, true, false};
+inline constexpr Gpu meteor_lake{"mtl", "Intel(R) Arc(TM) Graphics", 0x7d55, {12, 71, 4}, 2, 4, 16, 64, true,
+                                 false};
 
 inline constexpr std::array gpus{
     Gpu{"b580", "Intel(R) Arc(TM) B580 Graphics", 0xe20b, {20, 1, 0}, 5, 4, 8, 12, false, true},

@@ -43,7 +43,9 @@ class GpuRules : public Rules {};
 TEST_P(GpuRules, AgreeWithGgml) {
     static runtime::Process process(runtime::tuned_for_xmx);
     for (const std::int64_t n : {5, 9, 1}) {
-        EXPECT_LE(process.error([&](rig::GraphBuilder& b) { b.output(GetParam().build(b, n)); }), GetParam().tolerance) << n;
+        EXPECT_LE(process.error([&](rig::GraphBuilder& b) { b.output(GetParam().build(b, n)); }),
+                  GetParam().tolerance)
+            << n;
     }
 }
 
@@ -51,7 +53,9 @@ TEST_P(GpuRules, AgreeWithGgml) {
 std::vector<Case> gpu_cases() {
     std::vector<Case> cases = all_cases();
     std::erase_if(cases, [](const Case& example) {
-        return std::ranges::count(std::array{"MUL_MAT", "MUL_MAT_ID", "GET_ROWS", "SET_ROWS", "CPY", "ROPE", "ARGSORT", "CLAMP", "GATED_DELTA_NET", "SSM_SCAN", "SSM_CONV"}, example.op) == 0;
+        return std::ranges::count(std::array{"MUL_MAT", "MUL_MAT_ID", "GET_ROWS", "SET_ROWS", "CPY", "ROPE",
+                                             "ARGSORT", "CLAMP", "GATED_DELTA_NET", "SSM_SCAN", "SSM_CONV"},
+                                  example.op) == 0;
     });
     return cases;
 }

@@ -29,8 +29,15 @@ inline Settings with_cache(std::optional<std::filesystem::path> folder) {
 }
 
 /// The forms for a GPU with XMX, as far as the CPU plugin has their ops. It computes them in f32.
-inline constexpr device::Capabilities tuned_for_xmx{.fp4 = false, .fp8 = false, .keeps_nan = false, .tuned_kernels = true, .matrix_engines = true,
-    .resident_state = true, .fused_experts = true, .fused_delta_net = true, .fused_selective_scan = true};
+inline constexpr device::Capabilities tuned_for_xmx{.fp4 = false,
+                                                    .fp8 = false,
+                                                    .keeps_nan = false,
+                                                    .tuned_kernels = true,
+                                                    .matrix_engines = true,
+                                                    .resident_state = true,
+                                                    .fused_experts = true,
+                                                    .fused_delta_net = true,
+                                                    .fused_selective_scan = true};
 
 /// All that a process has of the runtime. Two of them share nothing but the disk, and the counters.
 struct Process {
@@ -39,7 +46,8 @@ struct Process {
 
     /// Builds for a device with these capabilities, and runs that on the CPU.
     explicit Process(const device::Capabilities& capabilities)
-        : options(with_cache({})), target(device::make_target(options, 0, TargetKind::portable, capabilities)) {}
+        : options(with_cache({})),
+          target(device::make_target(options, 0, TargetKind::portable, capabilities)) {}
 
     /// How far the spec's results are from those of ggml's CPU backend.
     double error(const rig::GraphSpec& spec) {

@@ -92,7 +92,8 @@ TEST_F(RandomGraphs, EqualGgmlInSplitsAndAgainFromDisk) {
 
 TEST_F(RandomGraphs, StayRightInTheFormsForAGpu) {
     Process process(tuned_for_xmx);
-    const Tally tally = try_graphs([&](const host::GgmlGraph& graph) { process.stream.compute(graph); }, false);
+    const Tally tally =
+        try_graphs([&](const host::GgmlGraph& graph) { process.stream.compute(graph); }, false);
     EXPECT_EQ(tally.right, structures * geometries) << tally.first_fault;
 }
 

@@ -1,4 +1,5 @@
-// The forms that reach XMX compute what ggml does. No instrument runs those kernels, so the CPU plugin runs the forms.
+// The forms that reach XMX compute what ggml does. No instrument runs those kernels, so the CPU plugin runs
+// the forms.
 
 #include <gtest/gtest.h>
 
@@ -29,10 +30,13 @@ rig::GraphSpec moe_block(ggml_type type, std::int64_t tokens) {
         ggml_tensor* scores = ggml_soft_max(b, ggml_mul_mat(b, b.weight({width, experts}), x));
         ggml_tensor* ids = ggml_argsort_top_k(b, scores, slots);
         ggml_tensor* shares = ggml_get_rows(b, ggml_reshape_3d(b, scores, 1, experts, tokens), ids);
-        const auto times_chosen = [&](ggml_tensor* rows) { return ggml_mul_mat_id(b, b.weight({width, width, experts}, type), rows, ids); };
+        const auto times_chosen = [&](ggml_tensor* rows) {
+            return ggml_mul_mat_id(b, b.weight({width, width, experts}, type), rows, ids);
+        };
         ggml_tensor* rows = ggml_reshape_3d(b, x, width, 1, tokens);
         ggml_tensor* gate = times_chosen(rows);
-        ggml_tensor* results = ggml_mul(b, times_chosen(ggml_swiglu_split(b, gate, times_chosen(rows))), shares);
+        ggml_tensor* results =
+            ggml_mul(b, times_chosen(ggml_swiglu_split(b, gate, times_chosen(rows))), shares);
         ggml_tensor* sum = nullptr;
         for (std::size_t slot = 0; slot < slots; ++slot) {
             ggml_tensor* one = ggml_view_2d(b, results, width, tokens, results->nb[2], slot * results->nb[1]);
@@ -63,12 +67,14 @@ TEST_P(GpuForms, OfJoinedMatricesAndOfExpertsAgreeWithGgml) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuForms,
-                         testing::Values(GGML_TYPE_F16, GGML_TYPE_Q2_K, GGML_TYPE_Q3_K, GGML_TYPE_Q4_0, GGML_TYPE_Q4_K, GGML_TYPE_Q5_1,
-                                         GGML_TYPE_Q6_K, GGML_TYPE_Q8_0, GGML_TYPE_IQ4_NL, GGML_TYPE_MXFP4));
+                         testing::Values(GGML_TYPE_F16, GGML_TYPE_Q2_K, GGML_TYPE_Q3_K, GGML_TYPE_Q4_0,
+                                         GGML_TYPE_Q4_K, GGML_TYPE_Q5_1, GGML_TYPE_Q6_K, GGML_TYPE_Q8_0,
+                                         GGML_TYPE_IQ4_NL, GGML_TYPE_MXFP4));
 
 TEST(Requantizing, CostsWhatItsBitsAccountFor) {
     // Uniform weights in n steps have a relative squared error of 1 / n^2, in each matrix.
-    for (const auto& [form, least, most] : {std::tuple{Requantize::int4, 3e-3, 4e-2}, std::tuple{Requantize::int8, 0.0, rounded_twice}}) {
+    for (const auto& [form, least, most] :
+         {std::tuple{Requantize::int4, 3e-3, 4e-2}, std::tuple{Requantize::int8, 0.0, rounded_twice}}) {
         Capabilities capabilities = tuned_for_xmx;
         capabilities.requantize = form;
         Process process(capabilities);

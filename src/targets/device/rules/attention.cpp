@@ -1,4 +1,5 @@
-// Attention as the device's fused op, whether ggml's graph has flash attention or a softmax between two matmuls.
+// Attention as the device's fused op, whether ggml's graph has flash attention or a softmax between two
+// matmuls.
 
 #include "lower/rules/attention.h"
 
@@ -49,8 +50,12 @@ struct AttentionPattern {
 /// Fills in the sizes, unless they vary or do not suit the fused op.
 std::optional<AttentionPattern> with_sizes(DeviceBuilder& builder, Lowering& l, AttentionPattern pattern) {
     graph::Assumptions& assumptions = l.assumptions();
-    const auto steady = [&](TensorId tensor, int axis) { return static_cast<std::int32_t>(assumptions.steady(size(tensor, axis)).value_or(0)); };
-    const auto same = [&](TensorId a, TensorId b, int axis) { return assumptions.assume(Guard::same(size(a, axis), size(b, axis))); };
+    const auto steady = [&](TensorId tensor, int axis) {
+        return static_cast<std::int32_t>(assumptions.steady(size(tensor, axis)).value_or(0));
+    };
+    const auto same = [&](TensorId a, TensorId b, int axis) {
+        return assumptions.assume(Guard::same(size(a, axis), size(b, axis)));
+    };
     const auto is_weight = [&](TensorId tensor) { return l.graph()[tensor].role == graph::Role::weight; };
     const auto [q, k, v] = std::array{pattern.q, pattern.k, pattern.v};
     if (!builder.capabilities().fused_attention || is_weight(k) || is_weight(v)) {
@@ -59,10 +64,11 @@ std::optional<AttentionPattern> with_sizes(DeviceBuilder& builder, Lowering& l, 
     pattern.shared_heads = steady(k, 2);
     pattern.width = steady(k, 0);
     pattern.value_width = steady(v, pattern.transposes_v ? 1 : 0);
-    const bool suits = pattern.shared_heads > 0 && pattern.width > 0 && pattern.value_width > 0 && steady(q, 2) > 0 &&
-                       same(k, v, 2) && same(q, k, 3) && same(q, v, 3) && assumptions.assume(Guard::nonzero(size(k, 1))) &&
-                       assumptions.assume(Guard::nonzero(size(q, 3))) &&
-                       (pattern.mask == graph::absent || assumptions.assume(Guard::same(size(pattern.mask, 0), size(k, 1))));
+    const bool suits =
+        pattern.shared_heads > 0 && pattern.width > 0 && pattern.value_width > 0 && steady(q, 2) > 0 &&
+        same(k, v, 2) && same(q, k, 3) && same(q, v, 3) && assumptions.assume(Guard::nonzero(size(k, 1))) &&
+        assumptions.assume(Guard::nonzero(size(q, 3))) &&
+        (pattern.mask == graph::absent || assumptions.assume(Guard::same(size(pattern.mask, 0), size(k, 1))));
     return suits ? std::optional(pattern) : std::nullopt;
 }
 
@@ -75,19 +81,26 @@ Value from_mask(Lowering& l, std::string_view what, const Value& mask, const std
     return l.shared({{graph::Name(what)}, 0, {mask}}, [&] { return std::vector{build()}; }).front();
 }
 
-/// The sinks become one more cell, whose value is 0 and whose key picks one more channel of the queries. The op's own
-/// input for sinks would keep the GQA broadcast from fusing.
+/// The sinks become one more cell, whose value is 0 and whose key picks one more channel of the queries. The
+/// op's own input for sinks would keep the GQA broadcast from fusing.
 void make_cell_of_sinks(Lowering& l, const AttentionPattern& pattern, AttentionOperands& operands) {
-    const auto zeros_after = [](const Value& x, int axis, std::int32_t count) { return extended(to_f32(x), axis, integers({count})); };
-    const auto spread = [&](const Value& x, const Value& sizes) { return make<v3::Broadcast>(x, sizes, BroadcastType::BIDIRECTIONAL); };
+    const auto zeros_after = [](const Value& x, int axis, std::int32_t count) {
+        return extended(to_f32(x), axis, integers({count}));
+    };
+    const auto spread = [&](const Value& x, const Value& sizes) {
+        return make<v3::Broadcast>(x, sizes, BroadcastType::BIDIRECTIONAL);
+    };
     const auto widened = [&](const Value& x, std::int32_t width, float first) {
         std::vector<float> cell(static_cast<std::size_t>(width + tile));
         cell[static_cast<std::size_t>(width)] = first;
         const Value cells = concat({l.sizes().size(pattern.q, 3), integers({1, pattern.shared_heads, 1})}, 0);
-        return in_f16(reshape_keeping(concat({zeros_after(x, 3, tile), spread(floats(cell), cells)}, 1), {0, 0, pattern.shared_heads, width + tile}));
+        return in_f16(reshape_keeping(concat({zeros_after(x, 3, tile), spread(floats(cell), cells)}, 1),
+                                      {0, 0, pattern.shared_heads, width + tile}));
     };
-    const Value rows = concat({l.sizes().size(pattern.q, 3), integers({1}), l.sizes().size(pattern.q, 1), integers({1})}, 0);
-    const Value sinks = zeros_after(reshape(l.read(pattern.sinks), integers({1, -1, 1, 1})), 3, tile - 1) / scalar(pattern.scale);
+    const Value rows =
+        concat({l.sizes().size(pattern.q, 3), integers({1}), l.sizes().size(pattern.q, 1), integers({1})}, 0);
+    const Value sinks = zeros_after(reshape(l.read(pattern.sinks), integers({1, -1, 1, 1})), 3, tile - 1) /
+                        scalar(pattern.scale);
     operands.queries = concat({operands.queries, in_f16(spread(sinks, rows))}, 3);
     operands.keys = widened(operands.keys, pattern.width, 1);
     operands.values = widened(operands.values, pattern.value_width, 0);
@@ -100,10 +113,12 @@ void make_cell_of_sinks(Lowering& l, const AttentionPattern& pattern, AttentionO
 Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& pattern) {
     const bool has_sinks = pattern.sinks != graph::absent;
     // Only for such heads is the op sure to stay fused, as a cache with no copy needs it to.
-    const bool is_plain = !has_sinks && pattern.width == pattern.value_width && pattern.width % tile == 0 && pattern.width <= 256 &&
-                          l.graph()[pattern.k].root != l.graph()[pattern.v].root;
+    const bool is_plain = !has_sinks && pattern.width == pattern.value_width && pattern.width % tile == 0 &&
+                          pattern.width <= 256 && l.graph()[pattern.k].root != l.graph()[pattern.v].root;
     const auto cells_of = [&](TensorId view, std::int32_t width, bool is_transposed) {
-        if (const auto cut = is_plain && !is_transposed ? builder.resident().attended(view, pattern.shared_heads, width) : std::nullopt) {
+        if (const auto cut = is_plain && !is_transposed
+                                 ? builder.resident().attended(view, pattern.shared_heads, width)
+                                 : std::nullopt) {
             return *cut;
         }
         const Value cells = is_transposed ? transpose(l.read(view), {0, 3, 1, 2}) : swap_middle(l.read(view));
@@ -111,11 +126,13 @@ Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& patter
     };
     const auto heads = static_cast<std::int32_t>(l.assumptions().fix(size(pattern.q, 2)));
     Value queries = l.read(pattern.q);
-    if (const ov::PartialShape& shape = queries.get_partial_shape(); shape[1].is_dynamic() || shape[3].is_dynamic()) {
+    if (const ov::PartialShape& shape = queries.get_partial_shape();
+        shape[1].is_dynamic() || shape[3].is_dynamic()) {
         queries = reshape_keeping(queries, {0, heads, 0, pattern.width});
     }
     AttentionOperands operands{in_f16(queries), cells_of(pattern.k, pattern.width, false),
-                               cells_of(pattern.v, pattern.value_width, pattern.transposes_v), std::nullopt, pattern.scale};
+                               cells_of(pattern.v, pattern.value_width, pattern.transposes_v), std::nullopt,
+                               pattern.scale};
     if (pattern.mask != graph::absent) {
         const Value mask = fitted_mask(l, pattern.mask, pattern.q);
         operands.mask = from_mask(l, "CLAMP", mask, [&] { return in_f16(maximum(mask, scalar(hidden))); });
@@ -130,8 +147,10 @@ Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& patter
 /// The fused op has neither soft-capping nor ALiBi.
 bool flash_attention(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [q, k, v, mask, sinks, lists] = unpack<6>(node.sources);
-    const bool is_plain = node.op.f32_param(0) > 0 && node.op.f32_param(1) == 0 && node.op.f32_param(2) == 0 && lists == graph::absent;
-    const auto pattern = is_plain ? with_sizes(builder, l, {q, k, v, mask, sinks, node.op.f32_param(0), false}) : std::nullopt;
+    const bool is_plain = node.op.f32_param(0) > 0 && node.op.f32_param(1) == 0 &&
+                          node.op.f32_param(2) == 0 && lists == graph::absent;
+    const auto pattern =
+        is_plain ? with_sizes(builder, l, {q, k, v, mask, sinks, node.op.f32_param(0), false}) : std::nullopt;
     if (!pattern) {
         return false;
     }
@@ -140,7 +159,8 @@ bool flash_attention(DeviceBuilder& builder, Lowering& l, const Node& node) {
         // A token that attends to nothing gets zeros.
         const Value cells = fitted_mask(l, mask, q);
         const Value attends = from_mask(l, "ARGMAX", cells, [&] {
-            return swap_middle(less(scalar(hidden), make<v1::ReduceMax>(cells, integers({3}), /*keep_dims=*/true)));
+            return swap_middle(
+                less(scalar(hidden), make<v1::ReduceMax>(cells, integers({3}), /*keep_dims=*/true)));
         });
         output = select(attends, output, scalar(0));
     }
@@ -191,7 +211,9 @@ bool second_matmul_of_attention(DeviceBuilder& builder, Lowering& l, const Node&
 }
 
 constexpr std::array table{
-    DeviceRule{"FLASH_ATTN_EXT", flash_attention}, DeviceRule{"MUL_MAT", second_matmul_of_attention}, DeviceRule{"MUL_MAT", first_matmul_of_attention},
+    DeviceRule{"FLASH_ATTN_EXT", flash_attention},
+    DeviceRule{"MUL_MAT", second_matmul_of_attention},
+    DeviceRule{"MUL_MAT", first_matmul_of_attention},
 };
 
 }  // namespace

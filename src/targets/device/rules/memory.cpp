@@ -44,7 +44,8 @@ bool copy_around_padding(DeviceBuilder& builder, Lowering& l, const Node& node) 
 
 constexpr std::array table{
     DeviceRule{"GET_ROWS", rows_of_resident_state}, DeviceRule{"SET_ROWS", rows_to_known_places},
-    DeviceRule{"CPY", copy_around_padding}, DeviceRule{"CONT", copy_around_padding}, DeviceRule{"DUP", copy_around_padding},
+    DeviceRule{"CPY", copy_around_padding},         DeviceRule{"CONT", copy_around_padding},
+    DeviceRule{"DUP", copy_around_padding},
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// What stands around the experts of a MoE block, in as few kernels as it takes: choosing them, and summing their
-// results.
+// What stands around the experts of a MoE block, in as few kernels as it takes: choosing them, and summing
+// their results.
 
 #include <openvino/op/clamp.hpp>
 #include <openvino/op/gather_elements.hpp>
@@ -38,8 +38,9 @@ graph::Number offset(TensorId tensor) {
 bool is_prefix(graph::Assumptions& assumptions, TensorId view, TensorId root) {
     bool same = assumptions.assume(Guard::equals(offset(view), 0));
     for (int axis = 0; axis < 4 && same; ++axis) {
-        same = assumptions.assume(Guard::same(stride(view, axis), stride(root, axis))) &&
-               assumptions.assume((axis == 0 ? Guard::within : Guard::same)(size(view, axis), size(root, axis)));
+        same =
+            assumptions.assume(Guard::same(stride(view, axis), stride(root, axis))) &&
+            assumptions.assume((axis == 0 ? Guard::within : Guard::same)(size(view, axis), size(root, axis)));
     }
     return same;
 }
@@ -51,8 +52,10 @@ bool sort_as_far_as_is_read(DeviceBuilder& builder, Lowering& l, const Node& nod
     }
     const Value x = l.read(node.sources[0]);
     const auto first = [&](const Value& count) {
-        return std::make_shared<v11::TopK>(x, count, 3, node.op.params[0] == 0 ? TopKMode::MIN : TopKMode::MAX,
-                                           TopKSortType::SORT_VALUES, ov::element::i32)->output(1);
+        return std::make_shared<v11::TopK>(x, count, 3,
+                                           node.op.params[0] == 0 ? TopKMode::MIN : TopKMode::MAX,
+                                           TopKSortType::SORT_VALUES, ov::element::i32)
+            ->output(1);
     };
     l.write(node.result, first(squeeze(l.sizes().size(node.result, 0), {0})));
     for (const TensorId view : builder.views_read(node.result)) {
@@ -65,7 +68,8 @@ bool sort_as_far_as_is_read(DeviceBuilder& builder, Lowering& l, const Node& nod
     return true;
 }
 
-/// A table of one number for each expert, with a row of ids for each token. Mostly the sort has those at hand.
+/// A table of one number for each expert, with a row of ids for each token. Mostly the sort has those at
+/// hand.
 bool scores_of_chosen(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [table, ids] = unpack<2>(node.sources);
     if (!builder.capabilities().tuned_kernels || l.assumptions().fixed(size(table, 0)) != 1 ||
@@ -76,8 +80,11 @@ bool scores_of_chosen(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const TensorId root = l.graph()[table].root;
     const auto* sort = ov::as_type<v11::TopK>(chosen.get_node());
     const bool sorted_these = sort != nullptr && l.graph()[root].role == graph::Role::temporary &&
-                              sort->input_value(0) == l.read(root) && l.assumptions().assume(Guard::whole(table));
-    const Value scores = sorted_these ? chosen.get_node()->output(0) : make<v6::GatherElements>(transpose(l.read(table), {0, 3, 1, 2}), chosen, 3);
+                              sort->input_value(0) == l.read(root) &&
+                              l.assumptions().assume(Guard::whole(table));
+    const Value scores = sorted_these
+                             ? chosen.get_node()->output(0)
+                             : make<v6::GatherElements>(transpose(l.read(table), {0, 3, 1, 2}), chosen, 3);
     l.write(node.result, l.sizes().shaped(scores, node.result));
     return true;
 }
@@ -96,9 +103,10 @@ bool clamp_in_one_op(DeviceBuilder& builder, Lowering& l, const Node& node) {
 /// Whether the view has one slot of [width, slots, tokens].
 bool is_slot(graph::Assumptions& assumptions, TensorId view, TensorId root, std::int64_t slot) {
     const auto holds = [&](const Guard& guard) { return assumptions.assume(guard); };
-    return holds(Guard::same(size(view, 0), size(root, 0))) && holds(Guard::same(size(view, 1), size(root, 2))) &&
-           holds(Guard::equals(size(view, 2), 1)) && holds(Guard::equals(size(view, 3), 1)) &&
-           holds(Guard::same(stride(view, 0), stride(root, 0))) && holds(Guard::same(stride(view, 1), stride(root, 2))) &&
+    return holds(Guard::same(size(view, 0), size(root, 0))) &&
+           holds(Guard::same(size(view, 1), size(root, 2))) && holds(Guard::equals(size(view, 2), 1)) &&
+           holds(Guard::equals(size(view, 3), 1)) && holds(Guard::same(stride(view, 0), stride(root, 0))) &&
+           holds(Guard::same(stride(view, 1), stride(root, 2))) &&
            holds(Guard::equals(offset(view), slot * assumptions.fix(stride(root, 1))));
 }
 
@@ -106,8 +114,8 @@ bool is_slot(graph::Assumptions& assumptions, TensorId view, TensorId root, std:
 bool is_summed_over_slots(DeviceBuilder& builder, Lowering& l, const Node& node, std::int64_t slots) {
     const graph::Graph& graph = l.graph();
     const graph::UseLists::Nodes sums = builder.uses().readers(node.result);
-    if (graph[node.result].role != graph::Role::temporary || builder.uses().writers(node.result).size() != 1 ||
-        slots < 2 || std::ssize(sums) != slots - 1) {
+    if (graph[node.result].role != graph::Role::temporary ||
+        builder.uses().writers(node.result).size() != 1 || slots < 2 || std::ssize(sums) != slots - 1) {
         return false;
     }
     const auto has_slot = [&](TensorId view, std::int64_t slot) {
@@ -116,8 +124,11 @@ bool is_summed_over_slots(DeviceBuilder& builder, Lowering& l, const Node& node,
     const Node* before = nullptr;
     std::int64_t slot = 1;
     for (const Node* sum : sums) {
-        if (sum->op.name != "ADD" || graph[sum->result].root != sum->result || !has_slot(sum->sources[1], slot++) ||
-            !(before == nullptr ? has_slot(sum->sources[0], 0) : sum->sources[0] == before->result && sole_reader(builder, graph, *before) == sum)) {
+        if (sum->op.name != "ADD" || graph[sum->result].root != sum->result ||
+            !has_slot(sum->sources[1], slot++) ||
+            !(before == nullptr
+                  ? has_slot(sum->sources[0], 0)
+                  : sum->sources[0] == before->result && sole_reader(builder, graph, *before) == sum)) {
             return false;
         }
         before = sum;
@@ -141,7 +152,9 @@ bool weighted_sum_of_slots(DeviceBuilder& builder, Lowering& l, const Node& node
         l.claim(*sum);
     }
     const TensorId total = sums.back()->result;
-    const auto size_of = [&](int axis) { return static_cast<std::int32_t>(assumptions.fix(size(node.result, axis))); };
+    const auto size_of = [&](int axis) {
+        return static_cast<std::int32_t>(assumptions.fix(size(node.result, axis)));
+    };
     // Not a matmul for each token: the GPU plugin divides by zero if a batch has none.
     const Value weighed = transpose(squeeze(l.read(results), {0}), {1, 0, 2}) *
                           transpose(reshape(l.read(weights), integers({-1, size_of(1), 1})), {1, 0, 2});
@@ -150,7 +163,10 @@ bool weighted_sum_of_slots(DeviceBuilder& builder, Lowering& l, const Node& node
 }
 
 constexpr std::array table{
-    DeviceRule{"ARGSORT", sort_as_far_as_is_read}, DeviceRule{"GET_ROWS", scores_of_chosen}, DeviceRule{"CLAMP", clamp_in_one_op}, DeviceRule{"MUL", weighted_sum_of_slots},
+    DeviceRule{"ARGSORT", sort_as_far_as_is_read},
+    DeviceRule{"GET_ROWS", scores_of_chosen},
+    DeviceRule{"CLAMP", clamp_in_one_op},
+    DeviceRule{"MUL", weighted_sum_of_slots},
 };
 
 }  // namespace

@@ -12,9 +12,12 @@ namespace ggml_openvino::device {
 using graph::Node;
 
 bool apply_device_rule(DeviceBuilder& builder, lower::Lowering& l, const Node& node) {
-    const std::array tables{weight_rules(), fused_attention_rules(), fused_scan_rules(), router_rules(), turning_rules(), memory_rules()};
+    const std::array tables{weight_rules(), fused_attention_rules(), fused_scan_rules(),
+                            router_rules(), turning_rules(),         memory_rules()};
     return std::ranges::any_of(tables, [&](std::span<const DeviceRule> table) {
-        return std::ranges::any_of(table, [&](const DeviceRule& rule) { return node.op.name == rule.op && rule.lower(builder, l, node); });
+        return std::ranges::any_of(table, [&](const DeviceRule& rule) {
+            return node.op.name == rule.op && rule.lower(builder, l, node);
+        });
     });
 }
 
@@ -24,7 +27,8 @@ bool asks_for_f32_sums(const Node& node) {
 
 const Node* sole_reader(const DeviceBuilder& builder, const graph::Graph& graph, const Node& node) {
     const graph::UseLists::Nodes readers = builder.uses().readers(node.result);
-    const bool is_private = graph[node.result].role == graph::Role::temporary && builder.uses().writers(node.result).size() == 1;
+    const bool is_private =
+        graph[node.result].role == graph::Role::temporary && builder.uses().writers(node.result).size() == 1;
     return is_private && readers.size() == 1 ? readers.front() : nullptr;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The ops and patterns that the device target lowers in a way of its own: those on compiled-in weights, those that
-// must know how it lays out memory, and those that the device has fused. A node that none of these takes gets its
-// plain decomposition.
+// The ops and patterns that the device target lowers in a way of its own: those on compiled-in weights, those
+// that must know how it lays out memory, and those that the device has fused. A node that none of these takes
+// gets its plain decomposition.
 
 #include <span>
 #include <string_view>
@@ -34,6 +34,7 @@ bool apply_device_rule(DeviceBuilder& builder, lower::Lowering& l, const graph::
 bool asks_for_f32_sums(const graph::Node& node);
 
 /// The one node that uses a node's result, if that has no other use, nor any other writer.
-const graph::Node* sole_reader(const DeviceBuilder& builder, const graph::Graph& graph, const graph::Node& node);
+const graph::Node* sole_reader(const DeviceBuilder& builder, const graph::Graph& graph,
+                               const graph::Node& node);
 
 }  // namespace ggml_openvino::device

@@ -29,9 +29,10 @@ std::int32_t steady(Lowering& l, TensorId tensor, int axis) {
     return static_cast<std::int32_t>(l.assumptions().steady(size(tensor, axis)).value_or(0));
 }
 
-/// ggml's result is the outputs, which are as many as `input` has elements, and then the states. Views of either
-/// get that alone, so the two are not joined at all.
-void write_parts(DeviceBuilder& builder, Lowering& l, const Node& node, TensorId input, const ScanResult& scanned) {
+/// ggml's result is the outputs, which are as many as `input` has elements, and then the states. Views of
+/// either get that alone, so the two are not joined at all.
+void write_parts(DeviceBuilder& builder, Lowering& l, const Node& node, TensorId input,
+                 const ScanResult& scanned) {
     write_scanned(l, node.result, {scanned.outputs, scanned.state, {}});
     for (const TensorId view : builder.views_read(node.result)) {
         if (l.assumptions().assume(Guard::leads(view, input))) {
@@ -50,9 +51,11 @@ bool delta_net(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const std::int32_t width = steady(l, v, 0);
     const std::int32_t heads = steady(l, v, 1);
     const auto pairs_with_v = [&](TensorId x) {
-        return steady(l, x, 1) > 0 && l.assumptions().assume(Guard::same(size(x, 3), size(node.sources[2], 3)));
+        return steady(l, x, 1) > 0 &&
+               l.assumptions().assume(Guard::same(size(x, 3), size(node.sources[2], 3)));
     };
-    if (width == 0 || width % 32 != 0 || width > 256 || heads == 0 || steady(l, gate, 0) != 1 || !pairs_with_v(q) || !pairs_with_v(k)) {
+    if (width == 0 || width % 32 != 0 || width > 256 || heads == 0 || steady(l, gate, 0) != 1 ||
+        !pairs_with_v(q) || !pairs_with_v(k)) {
         return false;
     }
     // In ggml, heads take turns at the keys.
@@ -70,19 +73,24 @@ bool delta_net(DeviceBuilder& builder, Lowering& l, const Node& node) {
     return true;
 }
 
-/// Mamba 1 has a rate for each element of a head's state. So each element becomes a head of its own, in the group
-/// that has its B and C, and their outputs are summed.
-ScanResult scan_each_element(const Value& x, const Value& intervals, const Value& rates, const Value& b, const Value& c, const Value& state) {
+/// Mamba 1 has a rate for each element of a head's state. So each element becomes a head of its own, in the
+/// group that has its B and C, and their outputs are summed.
+ScanResult scan_each_element(const Value& x, const Value& intervals, const Value& rates, const Value& b,
+                             const Value& c, const Value& state) {
     const auto heads = static_cast<std::int32_t>(state.get_partial_shape()[1].get_length());
     const auto length = static_cast<std::int32_t>(state.get_partial_shape()[3].get_length());
     const auto for_each_element = [&](const Value& series) {
-        const Value spread = make<ov::op::v3::Broadcast>(reshape_keeping(series, {0, 0, 1, heads}), integers({1, 1, length, 1}), ov::op::BroadcastType::BIDIRECTIONAL);
+        const Value spread =
+            make<ov::op::v3::Broadcast>(reshape_keeping(series, {0, 0, 1, heads}),
+                                        integers({1, 1, length, 1}), ov::op::BroadcastType::BIDIRECTIONAL);
         return reshape_keeping(spread, {0, 0, length * heads});
     };
     const auto [outputs, next] =
-        selective_scan(unsqueeze(for_each_element(x), {3}), for_each_element(intervals), flat(transposed(rates)), transposed(b), transposed(c),
+        selective_scan(unsqueeze(for_each_element(x), {3}), for_each_element(intervals),
+                       flat(transposed(rates)), transposed(b), transposed(c),
                        reshape(transpose(state, {0, 3, 2, 1}), integers({-1, length * heads, 1, 1})));
-    return {sum(reshape_keeping(outputs, {0, 0, length, heads}), 2), transposed(reshape(next, integers({-1, 1, length, heads})))};
+    return {sum(reshape_keeping(outputs, {0, 0, length, heads}), 2),
+            transposed(reshape(next, integers({-1, 1, length, heads})))};
 }
 
 bool mamba(DeviceBuilder& builder, Lowering& l, const Node& node) {
@@ -95,17 +103,25 @@ bool mamba(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const std::int32_t length = steady(l, b, 0);
     const std::int32_t groups = steady(l, b, 1);
     const bool has_one_rate = steady(l, a, 0) == 1;
-    if (width == 0 || heads == 0 || length == 0 || groups == 0 || (!has_one_rate && (steady(l, a, 0) != length || width != 1 || groups != 1))) {
+    if (width == 0 || heads == 0 || length == 0 || groups == 0 ||
+        (!has_one_rate && (steady(l, a, 0) != length || width != 1 || groups != 1))) {
         return false;
     }
-    const Value ids = reshape(l.read_ids(node, 6, size(states, 3), formats::IdKind::state), integers({1, -1}));
-    const Value start = reshape(gather(reshape(l.read(states), integers({-1, heads * width * length})), ids, 0), integers({-1, heads, width, length}));
+    const Value ids =
+        reshape(l.read_ids(node, 6, size(states, 3), formats::IdKind::state), integers({1, -1}));
+    const Value start =
+        reshape(gather(reshape(l.read(states), integers({-1, heads * width * length})), ids, 0),
+                integers({-1, heads, width, length}));
     const Value inputs = reshape_keeping(l.read(x), {0, 0, heads, width});
-    const Value intervals = make<ov::op::v4::SoftPlus>(reshape_keeping(squeeze(l.read(dt), {0}), {0, 0, heads}));
-    const auto by_group = [&](TensorId tensor) { return reshape_keeping(l.read(tensor), {0, 0, groups, length}); };
+    const Value intervals =
+        make<ov::op::v4::SoftPlus>(reshape_keeping(squeeze(l.read(dt), {0}), {0, 0, heads}));
+    const auto by_group = [&](TensorId tensor) {
+        return reshape_keeping(l.read(tensor), {0, 0, groups, length});
+    };
     write_parts(builder, l, node, x,
-                has_one_rate ? selective_scan(inputs, intervals, flat(l.read(a)), by_group(b), by_group(c), start)
-                             : scan_each_element(inputs, intervals, l.read(a), by_group(b), by_group(c), start));
+                has_one_rate
+                    ? selective_scan(inputs, intervals, flat(l.read(a)), by_group(b), by_group(c), start)
+                    : scan_each_element(inputs, intervals, l.read(a), by_group(b), by_group(c), start));
     return true;
 }
 

@@ -22,26 +22,30 @@ using namespace lower;
 using graph::Node;
 using graph::size;
 
-/// This is how the Flux models spell it. It is one kernel, where sorting the channels into halves would add two.
+/// This is how the Flux models spell it. It is one kernel, where sorting the channels into halves would add
+/// two.
 Value rotate_neighbours(const Value& x, const Value& cosines, const Value& sines) {
     const auto heads = static_cast<std::int32_t>(x.get_partial_shape()[2].get_length());
     const auto width = static_cast<std::int32_t>(x.get_partial_shape()[3].get_length());
     const std::vector<Value> pairs = split(reshape(x, integers({1, -1, heads, width / 2, 2})), -1, 2);
-    return x * cosines + reshape(concat({pairs[1] * scalar(-1), pairs[0]}, -1), integers({1, -1, heads, width})) * sines;
+    return x * cosines +
+           reshape(concat({pairs[1] * scalar(-1), pairs[0]}, -1), integers({1, -1, heads, width})) * sines;
 }
 
 /// In f16, an angle would be off by most of a radian before position 2048. So the host works out the tables.
 bool rope_with_tables_from_host(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [x, positions, factors] = unpack<3>(node.sources);
-    if (!builder.is_known_ahead(positions) || (factors != graph::absent && !builder.is_known_ahead(factors))) {
+    if (!builder.is_known_ahead(positions) ||
+        (factors != graph::absent && !builder.is_known_ahead(factors))) {
         return false;
     }
     const std::int64_t width = l.assumptions().fix(size(node.result, 0));
     const Rope rope(node.op, width);
     const Value heads = l.sizes().exact(l.read(x), x, 0);
     const ov::PartialShape& shape = heads.get_partial_shape();
-    const bool neighbours = builder.capabilities().tuned_kernels && rope.pairs.adjacent && rope.pairs.first_channel % 2 == 0 &&
-                            width % 2 == 0 && shape[0] == 1 && shape[2].is_static() && shape[3].is_static();
+    const bool neighbours = builder.capabilities().tuned_kernels && rope.pairs.adjacent &&
+                            rope.pairs.first_channel % 2 == 0 && width % 2 == 0 && shape[0] == 1 &&
+                            shape[2].is_static() && shape[3].is_static();
     const auto build = [&] {
         const auto [cosines, sines] = builder.inputs().rope_tables(
             node, builder.dense_view(node.result), neighbours,
@@ -53,13 +57,15 @@ bool rope_with_tables_from_host(DeviceBuilder& builder, Lowering& l, const Node&
         key.inputs.push_back(l.read(factors));
     }
     const auto [cosines, sines] = unpack<2>(l.shared(key, build));
-    l.write(node.result, neighbours ? rotate_neighbours(heads, cosines, sines) : rotate_halves(heads, rope, cosines, sines));
+    l.write(node.result, neighbours ? rotate_neighbours(heads, cosines, sines)
+                                    : rotate_halves(heads, rope, cosines, sines));
     return true;
 }
 
 /// The RMS norm's kernel sums in f32. The two differ only for rows that are too short for f16 to measure.
 bool l2_norm_as_rms_norm(DeviceBuilder& builder, Lowering& l, const Node& node) {
-    const std::optional<std::int64_t> width = builder.capabilities().tuned_kernels ? l.assumptions().fixed(size(node.result, 0)) : std::nullopt;
+    const std::optional<std::int64_t> width =
+        builder.capabilities().tuned_kernels ? l.assumptions().fixed(size(node.result, 0)) : std::nullopt;
     if (!width) {
         return false;
     }
@@ -73,7 +79,9 @@ bool l2_norm_as_rms_norm(DeviceBuilder& builder, Lowering& l, const Node& node) 
 }
 
 constexpr std::array table{
-    DeviceRule{"ROPE", rope_with_tables_from_host}, DeviceRule{"ROPE_BACK", rope_with_tables_from_host}, DeviceRule{"L2_NORM", l2_norm_as_rms_norm},
+    DeviceRule{"ROPE", rope_with_tables_from_host},
+    DeviceRule{"ROPE_BACK", rope_with_tables_from_host},
+    DeviceRule{"L2_NORM", l2_norm_as_rms_norm},
 };
 
 }  // namespace

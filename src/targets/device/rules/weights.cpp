@@ -24,18 +24,24 @@ using graph::Node;
 using graph::size;
 using graph::TensorId;
 
-/// The node, and the later ones that differ from it only in having other weights of the same format, such as those
-/// of Q, K and V. Those are claimed.
+/// The node, and the later ones that differ from it only in having other weights of the same format, such as
+/// those of Q, K and V. Those are claimed.
 std::vector<const Node*> claim_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [weights, x, ids] = unpack<3>(node.sources);
     const auto is_sibling = [&](const Node& other) {
-        const auto matches = [&](int axis) { return l.assumptions().assume(Guard::same(size(other.sources[0], axis), size(node.sources[0], axis))); };
-        return &other > &node && other.op == node.op && other.sources[1] == node.sources[1] && other.sources[2] == node.sources[2] &&
-               !l.is_claimed(other) && l.graph()[other.sources[0]].type.name == l.graph()[node.sources[0]].type.name &&
-               builder.weights().has(other.sources[0]) && matches(2) && matches(3) && (other.sources[2] == graph::absent || matches(1));
+        const auto matches = [&](int axis) {
+            return l.assumptions().assume(
+                Guard::same(size(other.sources[0], axis), size(node.sources[0], axis)));
+        };
+        return &other > &node && other.op == node.op && other.sources[1] == node.sources[1] &&
+               other.sources[2] == node.sources[2] && !l.is_claimed(other) &&
+               l.graph()[other.sources[0]].type.name == l.graph()[node.sources[0]].type.name &&
+               builder.weights().has(other.sources[0]) && matches(2) && matches(3) &&
+               (other.sources[2] == graph::absent || matches(1));
     };
     std::vector<const Node*> siblings{&node};
-    for (const Node* other : builder.capabilities().tuned_kernels ? builder.uses().readers(x) : graph::UseLists::Nodes()) {
+    for (const Node* other :
+         builder.capabilities().tuned_kernels ? builder.uses().readers(x) : graph::UseLists::Nodes()) {
         if (is_sibling(*other) && !builder.uses().is_written_between(x, node, *other) &&
             (ids == graph::absent || !builder.uses().is_written_between(ids, node, *other))) {
             l.claim(*siblings.emplace_back(other));
@@ -64,9 +70,12 @@ std::vector<Value> parts_of(Lowering& l, const Value& joined, const std::vector<
 
 WeightUse use_of(const graph::Graph& graph, const Node& node) {
     const auto has_weights = [&](const Node& other) {
-        return other.op.name.text().starts_with("MUL_MAT") && graph[other.sources[0]].role == graph::Role::weight;
+        return other.op.name.text().starts_with("MUL_MAT") &&
+               graph[other.sources[0]].role == graph::Role::weight;
     };
-    return std::none_of(&node + 1, graph.nodes.data() + graph.nodes.size(), has_weights) ? WeightUse::last_matmul : WeightUse::matmul;
+    return std::none_of(&node + 1, graph.nodes.data() + graph.nodes.size(), has_weights)
+               ? WeightUse::last_matmul
+               : WeightUse::matmul;
 }
 
 void multiply_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
@@ -74,8 +83,8 @@ void multiply_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const std::vector<const Node*> nodes = claim_siblings(builder, l, node);
     const ConstantMatrix& matrix = builder.weights().matrix(weights_of(nodes), use_of(l.graph(), node));
     const Value x = l.read(node.sources[1]);
-    // On three axes XMX rounds activations to 8 bits, for which groups of 16 have only a reference kernel. It sums in f32
-    // either way.
+    // On three axes XMX rounds activations to 8 bits, for which groups of 16 have only a reference kernel. It
+    // sums in f32 either way.
     const bool stays_f16 = capabilities.matrix_engines && (matrix.group == 16 || asks_for_f32_sums(node));
     const bool drops_axis = capabilities.tuned_kernels && !stays_f16 && x.get_partial_shape()[0] == 1;
     const Value product = matrix.times(drops_axis ? squeeze(x, {0}) : x);
@@ -111,8 +120,9 @@ bool matmul_on_weights(DeviceBuilder& builder, Lowering& l, const Node& node) {
     for (const Value& batch : parts(l.read(x), 3)) {
         std::vector<Value> inner;
         for (const Value& rows : parts(batch, 2)) {
-            inner.push_back(
-                builder.weights().matrix({weights}, WeightUse::matmul, std::ssize(inner), std::ssize(outer)).times(rows));
+            inner.push_back(builder.weights()
+                                .matrix({weights}, WeightUse::matmul, std::ssize(inner), std::ssize(outer))
+                                .times(rows));
         }
         outer.push_back(joined(inner, 2));
     }
@@ -124,9 +134,12 @@ bool matmul_on_weights(DeviceBuilder& builder, Lowering& l, const Node& node) {
 bool fused_experts(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [weights, x, ids] = unpack<3>(node.sources);
     const graph::Number experts = size(weights, 2);
-    const auto is_tiled = [&](int axis) { return l.assumptions().fix(size(node.sources[0], axis)) % 32 == 0; };
-    if (!builder.capabilities().fused_experts || !builder.weights().has(weights) || !is_tiled(0) || !is_tiled(1) ||
-        !l.assumptions().fixed(size(ids, 0)) || !l.assumptions().fixed(size(x, 1)) || !l.sizes().broadcasts(x, node.result, 1)) {
+    const auto is_tiled = [&](int axis) {
+        return l.assumptions().fix(size(node.sources[0], axis)) % 32 == 0;
+    };
+    if (!builder.capabilities().fused_experts || !builder.weights().has(weights) || !is_tiled(0) ||
+        !is_tiled(1) || !l.assumptions().fixed(size(ids, 0)) || !l.assumptions().fixed(size(x, 1)) ||
+        !l.sizes().broadcasts(x, node.result, 1)) {
         return false;
     }
     const std::vector<const Node*> nodes = claim_siblings(builder, l, node);
@@ -138,11 +151,14 @@ bool fused_experts(DeviceBuilder& builder, Lowering& l, const Node& node) {
         products = matrices.times_chosen(rows, chosen);
     } else {
         // The kernel would follow a bad id out of bounds, and -1 stands for a row of zeros.
-        const Value safe = in_range_or(chosen, integer(static_cast<std::int32_t>(l.assumptions().fix(experts))), integer(0));
-        products = select(unsqueeze(transpose(equal(safe, chosen), {1, 0}), {2}), matrices.times_chosen(rows, safe), scalar(0));
+        const Value safe =
+            in_range_or(chosen, integer(static_cast<std::int32_t>(l.assumptions().fix(experts))), integer(0));
+        products = select(unsqueeze(transpose(equal(safe, chosen), {1, 0}), {2}),
+                          matrices.times_chosen(rows, safe), scalar(0));
     }
     // Not `parts_of`, whose split OpenVINO 2026.5 would fuse into this op with SwiGLU, and then fail to run.
-    const std::vector<Value> parts = nodes.size() == 1 ? std::vector{products} : split(products, 2, nodes.size());
+    const std::vector<Value> parts =
+        nodes.size() == 1 ? std::vector{products} : split(products, 2, nodes.size());
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         l.write(nodes[i]->result, unsqueeze(transpose(parts[i], {1, 0, 2}), {0}));
     }
@@ -157,7 +173,8 @@ bool matmul_for_each_expert(DeviceBuilder& builder, Lowering& l, const Node& nod
     std::vector<Expert> experts;
     for (const std::int64_t count = l.assumptions().fix(size(weights, 2)); std::ssize(experts) < count;) {
         experts.emplace_back(
-            std::bind_front(&ConstantMatrix::times, builder.weights().matrix({weights}, WeightUse::matmul, std::ssize(experts))));
+            std::bind_front(&ConstantMatrix::times,
+                            builder.weights().matrix({weights}, WeightUse::matmul, std::ssize(experts))));
     }
     matmul_by_expert(l, node, experts);
     return true;
@@ -176,8 +193,10 @@ bool rows_of_weights(DeviceBuilder& builder, Lowering& l, const Node& node) {
 }
 
 constexpr std::array table{
-    DeviceRule{"MUL_MAT", matmul_on_weights}, DeviceRule{"MUL_MAT_ID", fused_experts},
-    DeviceRule{"MUL_MAT_ID", matmul_for_each_expert}, DeviceRule{"GET_ROWS", rows_of_weights},
+    DeviceRule{"MUL_MAT", matmul_on_weights},
+    DeviceRule{"MUL_MAT_ID", fused_experts},
+    DeviceRule{"MUL_MAT_ID", matmul_for_each_expert},
+    DeviceRule{"GET_ROWS", rows_of_weights},
 };
 
 }  // namespace

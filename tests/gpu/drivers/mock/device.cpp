@@ -22,13 +22,17 @@ const Gpu& gpu() {
 std::string extensions() {
     std::string list =
         "cl_khr_icd cl_khr_fp16 cl_khr_fp64 cl_khr_subgroups cl_khr_pci_bus_info cl_khr_integer_dot_product "
-        "cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
-        "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_ext_float_atomics cl_intel_subgroups "
-        "cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long cl_intel_required_subgroup_size "
+        "cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics "
+        "cl_khr_local_int32_base_atomics "
+        "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_ext_float_atomics "
+        "cl_intel_subgroups "
+        "cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long "
+        "cl_intel_required_subgroup_size "
         "cl_intel_subgroup_local_block_io cl_intel_dot_accumulate cl_intel_unified_shared_memory "
         "cl_intel_device_attribute_query ";
     if (gpu().matrix_engines) {
-        list += "cl_intel_subgroup_matrix_multiply_accumulate cl_intel_subgroup_split_matrix_multiply_accumulate "
+        list +=
+            "cl_intel_subgroup_matrix_multiply_accumulate cl_intel_subgroup_split_matrix_multiply_accumulate "
             "cl_intel_bfloat16_conversions ";
     }
     return gpu().is_xe2() ? list + "cl_intel_subgroup_2d_block_io " : list;
@@ -39,7 +43,8 @@ cl_ulong memory_size() {
     return chosen.empty() ? gpu().gibibytes << 30U : std::stoull(chosen) << 20U;
 }
 
-cl_int describe_platform(cl_platform_id /*platform*/, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
+cl_int describe_platform(cl_platform_id /*platform*/, cl_uint query, std::size_t capacity, void* into,
+                         std::size_t* needed) {
     const Reply reply{capacity, into, needed};
     switch (query) {
         case CL_PLATFORM_NAME:
@@ -128,7 +133,8 @@ std::optional<cl_ulong> long_about(cl_uint query) {
         case CL_DEVICE_HALF_FP_CONFIG:
         case CL_DEVICE_SINGLE_FP_CONFIG:
         case CL_DEVICE_DOUBLE_FP_CONFIG:
-            return CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+            return CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+                   CL_FP_ROUND_TO_INF | CL_FP_FMA;
         case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:
         case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
         case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
@@ -150,7 +156,8 @@ std::optional<cl_ulong> long_about(cl_uint query) {
     }
 }
 
-cl_int describe_device(cl_device_id /*device*/, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
+cl_int describe_device(cl_device_id /*device*/, cl_uint query, std::size_t capacity, void* into,
+                       std::size_t* needed) {
     const Reply reply{capacity, into, needed};
     if (const auto text = text_about(query)) {
         return reply.text(*text);
@@ -168,9 +175,11 @@ cl_int describe_device(cl_device_id /*device*/, cl_uint query, std::size_t capac
         case CL_DEVICE_MAX_WORK_ITEM_SIZES:
             return reply.value(Three{1024, 1024, 1024});
         case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
-            return gpu().is_xe2() ? reply.value(std::array<std::size_t, 2>{16, 32}) : reply.value(Three{8, 16, 32});
+            return gpu().is_xe2() ? reply.value(std::array<std::size_t, 2>{16, 32})
+                                  : reply.value(Three{8, 16, 32});
         case CL_DEVICE_PCI_BUS_INFO_KHR:
-            return reply.value(gpu().integrated ? cl_device_pci_bus_info_khr{0, 0, 2, 0} : cl_device_pci_bus_info_khr{0, 3, 0, 0});
+            return reply.value(gpu().integrated ? cl_device_pci_bus_info_khr{0, 0, 2, 0}
+                                                : cl_device_pci_bus_info_khr{0, 3, 0, 0});
         default:
             return gpu().attribute(query, reply).value_or(CL_INVALID_VALUE);
     }
@@ -200,10 +209,15 @@ cl_device_id the_device() {
 }
 
 void add_device_calls(cl_icd_dispatch& table) {
-    table.clGetPlatformIDs = [](cl_uint, cl_platform_id* into, cl_uint* count) { return list_only(the_platform(), into, count); };
+    table.clGetPlatformIDs = [](cl_uint, cl_platform_id* into, cl_uint* count) {
+        return list_only(the_platform(), into, count);
+    };
     table.clGetPlatformInfo = describe_platform;
-    table.clGetDeviceIDs = [](cl_platform_id, cl_device_type type, cl_uint, cl_device_id* into, cl_uint* count) {
-        return (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT)) != 0 ? list_only(the_device(), into, count) : CL_DEVICE_NOT_FOUND;
+    table.clGetDeviceIDs = [](cl_platform_id, cl_device_type type, cl_uint, cl_device_id* into,
+                              cl_uint* count) {
+        return (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT)) != 0
+                   ? list_only(the_device(), into, count)
+                   : CL_DEVICE_NOT_FOUND;
     };
     table.clGetDeviceInfo = describe_device;
     table.clRetainDevice = table.clReleaseDevice = succeed;

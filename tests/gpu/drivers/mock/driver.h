@@ -1,13 +1,15 @@
 #pragma once
 
-// A mock OpenCL driver. It describes one of Intel's GPUs, keeps memory and runs no kernel, so OpenVINO's GPU plugin
-// makes the choices that it would make on that hardware. Results mean nothing, and the trace tells what was asked.
+// A mock OpenCL driver. It describes one of Intel's GPUs, keeps memory and runs no kernel, so OpenVINO's GPU
+// plugin makes the choices that it would make on that hardware. Results mean nothing, and the trace tells
+// what was asked.
 //
 //     MOCK_GPU          b580, a770, lnl or mtl
 //     MOCK_GPU_TRACE    the file for the trace
 //     MOCK_GPU_MIB      the device's memory, in place of its true size
 //     MOCK_GPU_DRIVER   the driver's version
-//     MOCK_GPU_FAULT    a kernel with this in its name gives NaN, as do all that follow it until the next wait
+//     MOCK_GPU_FAULT    a kernel with this in its name gives NaN, as do all that follow it until the next
+//     wait
 
 #include <atomic>
 #include <cstddef>

@@ -20,14 +20,16 @@ struct Allocation {
     cl_uint type = CL_MEM_TYPE_UNKNOWN_INTEL;
 
     [[nodiscard]] Place place() const {
-        return type == CL_MEM_TYPE_DEVICE_INTEL || type == CL_MEM_TYPE_SHARED_INTEL ? Place::device : Place::host;
+        return type == CL_MEM_TYPE_DEVICE_INTEL || type == CL_MEM_TYPE_SHARED_INTEL ? Place::device
+                                                                                    : Place::host;
     }
 };
 
 class Heap {
 public:
     void* allocate(std::size_t size, cl_uint type, cl_int* status) {
-        void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        void* start =
+            mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         const Allocation made{static_cast<std::byte*>(start), size, type};
         trace::allocate(made.place(), size);
         const std::scoped_lock lock(mutex_);
@@ -64,8 +66,8 @@ Heap& heap() {
     return *only;
 }
 
-cl_int copy(cl_command_queue /*queue*/, cl_bool blocking, void* to, const void* from, std::size_t size, cl_uint /*count*/,
-            const cl_event* /*awaited*/, cl_event* event) {
+cl_int copy(cl_command_queue /*queue*/, cl_bool blocking, void* to, const void* from, std::size_t size,
+            cl_uint /*count*/, const cl_event* /*awaited*/, cl_event* event) {
     std::memmove(to, from, size);
     trace::copy(heap().around(from).place(), heap().around(to).place(), size);
     if (blocking != CL_FALSE) {
@@ -74,15 +76,16 @@ cl_int copy(cl_command_queue /*queue*/, cl_bool blocking, void* to, const void* 
     return completed(event);
 }
 
-cl_int fill(cl_command_queue /*queue*/, void* to, const void* pattern, std::size_t length, std::size_t size, cl_uint /*count*/,
-            const cl_event* /*awaited*/, cl_event* event) {
+cl_int fill(cl_command_queue /*queue*/, void* to, const void* pattern, std::size_t length, std::size_t size,
+            cl_uint /*count*/, const cl_event* /*awaited*/, cl_event* event) {
     for (std::size_t at = 0; at < size; at += length) {
         std::memcpy(static_cast<std::byte*>(to) + at, pattern, length);
     }
     return completed(event);
 }
 
-cl_int describe_allocation(cl_context /*context*/, const void* pointer, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
+cl_int describe_allocation(cl_context /*context*/, const void* pointer, cl_uint query, std::size_t capacity,
+                           void* into, std::size_t* needed) {
     const Reply reply{capacity, into, needed};
     const Allocation found = heap().around(pointer);
     return query == CL_MEM_ALLOC_TYPE_INTEL       ? reply.value(found.type)
@@ -92,12 +95,14 @@ cl_int describe_allocation(cl_context /*context*/, const void* pointer, cl_uint 
 }
 
 template <cl_uint type>
-void* allocate_on(cl_context /*context*/, cl_device_id /*device*/, const cl_mem_properties_intel* /*properties*/, std::size_t size,
-                  cl_uint /*alignment*/, cl_int* status) {
+void* allocate_on(cl_context /*context*/, cl_device_id /*device*/,
+                  const cl_mem_properties_intel* /*properties*/, std::size_t size, cl_uint /*alignment*/,
+                  cl_int* status) {
     return heap().allocate(size, type, status);
 }
 
-void* allocate_on_host(cl_context /*context*/, const cl_mem_properties_intel* /*properties*/, std::size_t size, cl_uint /*alignment*/, cl_int* status) {
+void* allocate_on_host(cl_context /*context*/, const cl_mem_properties_intel* /*properties*/,
+                       std::size_t size, cl_uint /*alignment*/, cl_int* status) {
     return heap().allocate(size, CL_MEM_TYPE_HOST_INTEL, status);
 }
 
@@ -120,7 +125,8 @@ struct Buffer : Object {
 };
 
 cl_mem make_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* given, cl_int* status) {
-    void* data = (flags & CL_MEM_USE_HOST_PTR) != 0 ? given : heap().allocate(size, CL_MEM_TYPE_DEVICE_INTEL, nullptr);
+    void* data =
+        (flags & CL_MEM_USE_HOST_PTR) != 0 ? given : heap().allocate(size, CL_MEM_TYPE_DEVICE_INTEL, nullptr);
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0) {
         std::memcpy(data, given, size);
     }
@@ -145,7 +151,8 @@ std::byte* at(cl_mem buffer, std::size_t offset) {
 
 std::span<std::byte> allocation_from(void* pointer) {
     const Allocation found = heap().around(pointer);
-    return found.start != nullptr ? std::span(static_cast<std::byte*>(pointer), found.start + found.size) : std::span<std::byte>();
+    return found.start != nullptr ? std::span(static_cast<std::byte*>(pointer), found.start + found.size)
+                                  : std::span<std::byte>();
 }
 
 void* unified_memory_call(std::string_view name) {
@@ -173,24 +180,31 @@ void add_memory_calls(cl_icd_dispatch& table) {
     table.clRetainMemObject = retain;
     table.clReleaseMemObject = release<Buffer>;
     table.clGetMemObjectInfo = describe_buffer;
-    table.clEnqueueReadBuffer = [](auto queue, cl_mem from, cl_bool blocking, Size offset, Size size, void* to, auto... events) {
+    table.clEnqueueReadBuffer = [](auto queue, cl_mem from, cl_bool blocking, Size offset, Size size,
+                                   void* to, auto... events) {
         return copy(queue, blocking, to, at(from, offset), size, events...);
     };
-    table.clEnqueueWriteBuffer = [](auto queue, cl_mem to, cl_bool blocking, Size offset, Size size, const void* from, auto... events) {
+    table.clEnqueueWriteBuffer = [](auto queue, cl_mem to, cl_bool blocking, Size offset, Size size,
+                                    const void* from, auto... events) {
         return copy(queue, blocking, at(to, offset), from, size, events...);
     };
-    table.clEnqueueCopyBuffer = [](auto queue, cl_mem from, cl_mem to, Size source, Size destination, Size size, auto... events) {
+    table.clEnqueueCopyBuffer = [](auto queue, cl_mem from, cl_mem to, Size source, Size destination,
+                                   Size size, auto... events) {
         return copy(queue, CL_FALSE, at(to, destination), at(from, source), size, events...);
     };
-    table.clEnqueueFillBuffer = [](auto queue, cl_mem to, const void* pattern, Size length, Size offset, Size size, auto... events) {
+    table.clEnqueueFillBuffer = [](auto queue, cl_mem to, const void* pattern, Size length, Size offset,
+                                   Size size, auto... events) {
         return fill(queue, at(to, offset), pattern, length, size, events...);
     };
-    table.clEnqueueMapBuffer = [](auto, cl_mem buffer, auto, auto, Size offset, auto, auto, auto, cl_event* event, cl_int* status) {
+    table.clEnqueueMapBuffer = [](auto, cl_mem buffer, auto, auto, Size offset, auto, auto, auto,
+                                  cl_event* event, cl_int* status) {
         trace::wait();
         completed(event);
         return created<void*>(at(buffer, offset), status);
     };
-    table.clEnqueueUnmapMemObject = [](auto, auto, auto, auto, auto, cl_event* event) { return completed(event); };
+    table.clEnqueueUnmapMemObject = [](auto, auto, auto, auto, auto, cl_event* event) {
+        return completed(event);
+    };
 }
 
 }  // namespace ggml_openvino::opencl

@@ -1,5 +1,5 @@
-// A program is only the names of its kernels. Its binary is an ELF file with an empty section for each, which is
-// enough for oneDNN to take it for one of Intel's.
+// A program is only the names of its kernels. Its binary is an ELF file with an empty section for each, which
+// is enough for oneDNN to take it for one of Intel's.
 
 #include <elf.h>
 
@@ -25,7 +25,8 @@ Names kernels_in_source(std::string_view source) {
     const auto ends_name = [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; };
     Names names;
     for (const std::string_view lead : {"#define KERNEL(name) __kernel void ", "kernel void "}) {
-        for (std::size_t at = source.find(lead); at != std::string_view::npos; at = source.find(lead, at + 1)) {
+        for (std::size_t at = source.find(lead); at != std::string_view::npos;
+             at = source.find(lead, at + 1)) {
             const std::string_view rest = source.substr(at + lead.size());
             names.emplace_back(rest.begin(), std::ranges::find_if(rest, ends_name));
         }
@@ -87,7 +88,8 @@ std::string binary_of(const Names& kernels) {
     header.e_shnum = static_cast<Elf64_Half>(sections.size());
     header.e_shstrndx = 1;
     return std::string(reinterpret_cast<const char*>(&header), sizeof header) +
-           std::string(reinterpret_cast<const char*>(sections.data()), sections.size() * sizeof(Elf64_Shdr)) + strings;
+           std::string(reinterpret_cast<const char*>(sections.data()), sections.size() * sizeof(Elf64_Shdr)) +
+           strings;
 }
 
 struct Program : Object {
@@ -104,13 +106,15 @@ struct Kernel : Object {
     ~Kernel() { release<Program>(program); }
 };
 
-cl_program from_source(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths, cl_int* status) {
+cl_program from_source(cl_context context, cl_uint count, const char** pieces, const std::size_t* lengths,
+                       cl_int* status) {
     const Names kernels = kernels_in_source(joined_source(count, pieces, lengths));
     return created<cl_program>(new Program{{}, context, kernels, binary_of(kernels)}, status);
 }
 
-cl_program from_binary(cl_context context, cl_uint /*count*/, const cl_device_id* /*devices*/, const std::size_t* sizes,
-                       const unsigned char** binaries, cl_int* statuses, cl_int* status) {
+cl_program from_binary(cl_context context, cl_uint /*count*/, const cl_device_id* /*devices*/,
+                       const std::size_t* sizes, const unsigned char** binaries, cl_int* statuses,
+                       cl_int* status) {
     const std::string binary(reinterpret_cast<const char*>(binaries[0]), sizes[0]);
     if (statuses != nullptr) {
         *statuses = CL_SUCCESS;
@@ -118,7 +122,8 @@ cl_program from_binary(cl_context context, cl_uint /*count*/, const cl_device_id
     return created<cl_program>(new Program{{}, context, kernels_in_binary(binary), binary}, status);
 }
 
-cl_int describe_program(cl_program handle, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
+cl_int describe_program(cl_program handle, cl_uint query, std::size_t capacity, void* into,
+                        std::size_t* needed) {
     const Reply reply{capacity, into, needed};
     const Program& program = as<Program>(handle);
     switch (query) {
@@ -161,12 +166,15 @@ cl_int make_kernels(cl_program program, cl_uint /*capacity*/, cl_kernel* into, c
         *count = static_cast<cl_uint>(names.size());
     }
     if (into != nullptr) {
-        std::ranges::transform(names, into, [&](const std::string& name) { return make_kernel(program, name.c_str(), nullptr); });
+        std::ranges::transform(names, into, [&](const std::string& name) {
+            return make_kernel(program, name.c_str(), nullptr);
+        });
     }
     return CL_SUCCESS;
 }
 
-cl_int describe_kernel(cl_kernel handle, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
+cl_int describe_kernel(cl_kernel handle, cl_uint query, std::size_t capacity, void* into,
+                       std::size_t* needed) {
     const Reply reply{capacity, into, needed};
     const Kernel& kernel = as<Kernel>(handle);
     return query == CL_KERNEL_FUNCTION_NAME ? reply.text(kernel.name)
@@ -178,7 +186,8 @@ cl_int describe_kernel(cl_kernel handle, cl_uint query, std::size_t capacity, vo
 
 /// Most kernels take their output last.
 cl_int launch(cl_command_queue /*queue*/, cl_kernel handle, cl_uint /*axes*/, const std::size_t* /*offsets*/,
-              const std::size_t* /*global*/, const std::size_t* /*local*/, cl_uint /*count*/, const cl_event* /*awaited*/, cl_event* event) {
+              const std::size_t* /*global*/, const std::size_t* /*local*/, cl_uint /*count*/,
+              const cl_event* /*awaited*/, cl_event* event) {
     const Kernel& kernel = as<Kernel>(handle);
     if (trace::kernel(kernel.name) && !kernel.pointers.empty()) {
         std::ranges::fill(allocation_from(kernel.pointers.rbegin()->second), std::byte{0xff});
@@ -200,7 +209,8 @@ void add_program_calls(cl_icd_dispatch& table) {
     table.clReleaseProgram = release<Program>;
     table.clBuildProgram = succeed;
     table.clGetProgramInfo = describe_program;
-    table.clGetProgramBuildInfo = [](auto, auto, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
+    table.clGetProgramBuildInfo = [](auto, auto, cl_uint query, std::size_t capacity, void* into,
+                                     std::size_t* needed) {
         const Reply reply{capacity, into, needed};
         return query == CL_PROGRAM_BUILD_STATUS ? reply.value<cl_int>(CL_BUILD_SUCCESS) : reply.text("");
     };
@@ -214,8 +224,10 @@ void add_program_calls(cl_icd_dispatch& table) {
     table.clReleaseKernel = release<Kernel>;
     table.clGetKernelInfo = describe_kernel;
     table.clGetKernelArgInfo = [](auto...) { return CL_KERNEL_ARG_INFO_NOT_AVAILABLE; };
-    table.clGetKernelWorkGroupInfo = [](auto, auto, cl_uint query, std::size_t capacity, void* into, std::size_t* needed) {
-        return Reply{capacity, into, needed}.value<std::size_t>(query == CL_KERNEL_WORK_GROUP_SIZE ? 1024 : 0);
+    table.clGetKernelWorkGroupInfo = [](auto, auto, cl_uint query, std::size_t capacity, void* into,
+                                        std::size_t* needed) {
+        return Reply{capacity, into, needed}.value<std::size_t>(query == CL_KERNEL_WORK_GROUP_SIZE ? 1024
+                                                                                                   : 0);
     };
     table.clSetKernelArg = succeed;
     table.clSetKernelExecInfo = succeed;
