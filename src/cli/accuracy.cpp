@@ -6,20 +6,26 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <limits>
 #include <sstream>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/size.h"
 #include "cli/accuracy_limits.h"
+#include "cli/plugin_notes.h"
 
 namespace ggml_openvino::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The manual's limit for what the log says of the weights and the KV cache.
+/// The manual's limit for what the log says of the weights, the KV cache and the device.
 double kl_limit(const std::string& log) {
+    const PluginNotes notes = PluginNotes::in(log);
+    if (notes.is_requantized()) {
+        return std::numeric_limits<double>::infinity();
+    }
     // llama.cpp keeps the token embedding for its CPU backend, which makes two splits.
     const bool split = logged_number(log, "graph splits") > 2;
     const auto has = [&](const char* mark) { return log.find(mark) != std::string::npos; };
@@ -36,7 +42,7 @@ double kl_limit(const std::string& log) {
     const double weights =
         logged_number(log, "n_expert") > 0 ? limits::rounded_experts : limits::rounded_weights;
     return std::max({rounded ? weights : limits::f32_weights, split ? limits::split_graphs : 0,
-                     fine_cache ? limits::fine_cache : 0, coarse_cache ? limits::coarse_cache : 0});
+                     fine_cache ? limits::fine_cache : 0, coarse_cache ? limits::coarse_cache : 0}) + (notes.in_f16() ? limits::f16_arithmetic : 0);
 }
 
 /// From a line such as "model params = 134.52 M".

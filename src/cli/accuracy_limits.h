@@ -23,7 +23,7 @@ inline constexpr double rounded_experts = 0.03;
 /// A 4-bit or 5-bit KV cache
 inline constexpr double coarse_cache = 0.1;
 
-/// Added to the above on a GPU that computes in f16
+/// Added to the above on a device that computes in f16
 inline constexpr double f16_arithmetic = 0.002;
 
 }  // namespace ggml_openvino::cli::limits

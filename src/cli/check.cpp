@@ -1,12 +1,16 @@
 // `check`: one text goes through a model with the plug-in and without. This is its report.
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <array>
-#include <set>
-#include <sstream>
+#include <cmath>
+#include <optional>
 
 #include "base/log.h"
 #include "cli/accuracy.h"
 #include "cli/commands.h"
+#include "cli/plugin_notes.h"
 
 namespace ggml_openvino::cli {
 namespace {
@@ -21,30 +25,12 @@ struct Terms {
 constexpr std::array terms{Terms{"logits", "Same top token:"}, Terms{"embeddings", "Same top value:"},
                            Terms{"scores", "Same top text:"}};
 
-/// From the plug-in's own lines.
-Json fallbacks(const std::string& log) {
-    constexpr std::string_view start = "ggml-openvino: ";
-    constexpr std::string_view middle = " is left to the CPU backend: ";
-    std::set<std::pair<std::string, std::string>> found;
-    std::istringstream lines(log);
-    for (std::string line; std::getline(lines, line);) {
-        const std::size_t from = line.find(start);
-        if (const std::size_t to = line.find(middle); from != std::string::npos && to != std::string::npos) {
-            found.emplace(line.substr(from + start.size(), to - from - start.size()),
-                          line.substr(to + middle.size()));
-        }
-    }
-    Json listed = Json::array();
-    for (const auto& [op, reason] : found) {
-        listed.push_back({{"op", op}, {"reason", reason}});
-    }
-    return listed;
-}
-
-std::string accuracy_lines(const Accuracy& accuracy) {
-    std::string lines = fmt::format("KL divergence:  {:.6f} on average, {} the limit of {}; at most {:.6f}\n",
-                                    accuracy.distance.mean_kl, accuracy.is_within_limit() ? "within" : "OVER",
-                                    accuracy.limit, accuracy.distance.max_kl);
+std::string accuracy_lines(std::string_view label, const Accuracy& accuracy) {
+    const std::string verdict = std::isinf(accuracy.limit)
+                                    ? "with no limit, as the weights are requantized"
+                                    : fmt::format("{} the limit of {:g}", accuracy.is_within_limit() ? "within" : "OVER", accuracy.limit);
+    std::string lines = fmt::format("{:<15} {:.6f} on average, {}; at most {:.6f}\n", label, accuracy.distance.mean_kl, verdict,
+                                    accuracy.distance.max_kl);
     if (accuracy.from_f32) {
         lines += fmt::format("Against F32:    the plug-in {:.6f}, ggml {:.6f}: {}\n",
                              accuracy.from_f32->plugin, accuracy.from_f32->ggml,
@@ -53,43 +39,81 @@ std::string accuracy_lines(const Accuracy& accuracy) {
     return lines;
 }
 
+Json accuracy_fields(const Accuracy& accuracy) {
+    const std::optional<Arbitration>& from_f32 = accuracy.from_f32;
+    return {{"accurate", accuracy.is_acceptable()},
+            {"mean_kl", accuracy.distance.mean_kl},
+            {"max_kl", accuracy.distance.max_kl},
+            {"kl_limit", accuracy.limit},
+            {"from_f32", from_f32 ? Json{{"plugin", from_f32->plugin}, {"ggml", from_f32->ggml}} : Json()}};
+}
+
+std::string lines_of(const PluginNotes& notes) {
+    std::string lines;
+    for (const auto& [op, reason] : notes.fallbacks) {
+        lines += fmt::format("Falls back:     {}: {}\n", op, reason);
+    }
+    for (const std::string& device : notes.arithmetic) {
+        lines += fmt::format("Arithmetic:     {}\n", device);
+    }
+    if (!notes.fused_ops.empty()) {
+        lines += fmt::format("Trials passed:  {}\n", fmt::join(notes.fused_ops, ", "));
+    }
+    for (const std::string& warning : notes.warnings) {
+        lines += fmt::format("Warning:        {}\n", warning);
+    }
+    return lines;
+}
+
+bool sets_batch_size(const Job& job) {
+    return std::ranges::any_of(job.flags, [](const std::string& flag) { return flag == "-ub" || flag == "--ubatch-size" || flag == "--ubatch_size"; });
+}
+
 }  // namespace
 
 Report check(const Job& job) {
     log::info("scoring a text with the plug-in");
     const ModelOutputs actual = outputs_with_plugin(job);
     const Accuracy accuracy = judge(job, actual);
-    const Json refused = fallbacks(actual.log);
+    std::string log = actual.log;
+    // A device has other kernels for one token than for many.
+    std::optional<Accuracy> generation;
+    if (actual.kind == OutputKind::logits && !PluginNotes::in(log).arithmetic.empty() && !sets_batch_size(job)) {
+        log::info("scoring it with the plug-in, a token at a time");
+        const Job stepwise = with_defaults(job, {"-ub", "1"});
+        const ModelOutputs tokens = outputs_with_plugin(stepwise);
+        generation = judge(stepwise, tokens);
+        log += tokens.log;
+    }
+    const PluginNotes notes = PluginNotes::in(log);
     const bool whole = actual.counters.at("refused_ops").empty();
     const int splits = logged_number(actual.log, "graph splits");
     const Terms& words = terms.at(static_cast<std::size_t>(actual.kind));
 
-    std::string lines = fmt::format("Model:          {}\nRuns whole:     {}, in {} graph splits\n", job.model,
-                                    whole ? "yes" : "no", splits);
-    for (const Json& each : refused) {
-        lines += fmt::format("Falls back:     {}: {}\n", each["op"].get<std::string>(),
-                             each["reason"].get<std::string>());
-    }
+    std::string lines = fmt::format("Model:          {}\nRuns whole:     {}, in {} graph splits\n{}", job.model,
+                                    whole ? "yes" : "no", splits, lines_of(notes));
     if (actual.kind != OutputKind::logits) {
         lines += fmt::format("Compared:       {}\n", words.outputs);
     }
-    lines += fmt::format("{}{:<15} {} of {}\n", accuracy_lines(accuracy), words.same_top,
+    lines += fmt::format("{}{:<15} {} of {}\n", accuracy_lines("KL divergence:", accuracy), words.same_top,
                          accuracy.distance.same_top, actual.rows.size());
-    const std::optional<Arbitration>& from_f32 = accuracy.from_f32;
-    return {{{"model", job.model},
-             {"whole", whole},
-             {"graph_splits", splits},
-             {"fallbacks", refused},
-             {"compared", words.outputs},
-             {"accurate", accuracy.is_acceptable()},
-             {"mean_kl", accuracy.distance.mean_kl},
-             {"max_kl", accuracy.distance.max_kl},
-             {"kl_limit", accuracy.limit},
-             {"from_f32", from_f32 ? Json{{"plugin", from_f32->plugin}, {"ggml", from_f32->ggml}} : Json()},
-             {"positions", actual.rows.size()},
-             {"same_top", accuracy.distance.same_top}},
-            lines,
-            whole && accuracy.is_acceptable()};
+    if (generation) {
+        lines += accuracy_lines("In generation:", *generation);
+    }
+    Json fields{{"model", job.model}, {"whole", whole}, {"graph_splits", splits}, {"fallbacks", Json::array()}, {"compared", words.outputs}};
+    for (const auto& [op, reason] : notes.fallbacks) {
+        fields["fallbacks"].push_back({{"op", op}, {"reason", reason}});
+    }
+    fields.update(accuracy_fields(accuracy));
+    const bool accurate = accuracy.is_acceptable() && (!generation || generation->is_acceptable());
+    fields.update({{"accurate", accurate},
+                   {"positions", actual.rows.size()},
+                   {"same_top", accuracy.distance.same_top},
+                   {"generation", generation ? accuracy_fields(*generation) : Json()},
+                   {"arithmetic", notes.arithmetic},
+                   {"trials_passed", notes.fused_ops},
+                   {"warnings", notes.warnings}});
+    return {fields, lines, whole && accurate && notes.warnings.empty()};
 }
 
 }  // namespace ggml_openvino::cli

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.e2e.harness.command import command
+from tests.e2e.harness import kl_limit
+from tests.e2e.harness.command import command, report
 from tests.gpu.instruments import assert_fused, trace, trials
 from tools import models
 
@@ -47,3 +48,12 @@ def test_warm_settles_the_verdicts(mock):
     run = mock.complete(MODEL, *flags, settings={"COMPILED_MODEL_CACHE_ONLY": 1})
     assert not was_tried(run)
     assert_fused(run, "attention")
+
+
+@pytest.mark.full
+def test_check_tells_that_all_is_well(computing):
+    found = report(computing, "check", models.get(MODEL))
+    assert found["arithmetic"] == ["GPU computes in f16, on exact weights"]
+    assert (found["trials_passed"], found["warnings"], found["accurate"]) == (["attention"], [], True)
+    for scored in (found, found["generation"]):
+        assert 0 < scored["mean_kl"] <= scored["kl_limit"] == kl_limit(MODEL, in_f16=True)
