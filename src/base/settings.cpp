@@ -162,8 +162,7 @@ constexpr auto table = std::to_array<Setting>({
     {"PROPERTIES", "", read_properties, "OpenVINO properties for every program, as `KEY=VALUE,KEY=VALUE`."},
     {"REQUANTIZE", "off", read_requantize,
      "`int4` or `int8` trades accuracy for the form of weights that Intel recommends for a GPU or an NPU. "
-     "The "
-     "`cpu` target has no use for it."},
+     "The `cpu` target has no use for it."},
     {"NPU_COMPILE_CONFIG", "", read_npu_options,
      "Options for the NPU's compiler: the property `NPU_COMPILATION_MODE_PARAMS`."},
     {"COMPILED_MODEL_CACHE_DIR", "on", read_cache_dir,
