@@ -62,8 +62,8 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
         {"flash": 0},
         {"sequences": 2},
         {"sequences": 2, "unified": True},
-        {"cache": ("q8_0", "q8_0")},
-        {"cache": ("q4_0", "q4_0")},
+        {"cache": ("q8_0", "q4_0")},
+        {"cache": ("q5_1", "q5_0")},
     ],
     ids=str,
 )

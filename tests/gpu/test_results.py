@@ -85,6 +85,14 @@ def test_formats_and_architectures(computing, ggml, model, fused):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("cache", [("q5_1", "q4_1"), ("q5_0", "q4_0")], ids=str)
+def test_quantized_caches(computing, ggml, cache):
+    kl, run = compare_decoding(computing, ggml, job(DENSE.model, SHORT, flash=True, cache=cache), NEWER_HOST)
+    assert kl <= kl_limit(DENSE.model, kv="q4_0", in_f16=True)
+    assert_fused(run, "attention")
+
+
+@pytest.mark.full
 def test_the_hint_for_f32_gives_the_limits_of_f32(computing, ggml):
     settings = {"PROPERTIES": "INFERENCE_PRECISION_HINT=f32"}
     kl, run = compare_decoding(computing, ggml, job(DENSE.model, SHORT, flash=True), NEWER_HOST, settings)

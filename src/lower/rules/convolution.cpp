@@ -226,7 +226,9 @@ Value reduced(const Value& x, const Window& window, float filler) {
     Value y = padded(x, window, filler);
     int axis = 2;
     for (const Slide& slide : window) {
-        y = make<Reduce>(gather(y, slide.places(), axis), integer(axis + 1));
+        // The GPU plugin cannot import a reduction of static shape that goes from five axes to four.
+        y = squeeze(make<Reduce>(gather(y, slide.places(), axis), integer(axis + 1), /*keep_dims=*/true),
+                    {axis + 1});
         ++axis;
     }
     return y;

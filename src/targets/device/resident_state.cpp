@@ -43,20 +43,26 @@ DenseView whole(TensorId root) {
 /// How rows of a block format lie in memory.
 struct BlockRows {
     BlockRows(const graph::Type& type, std::int64_t grain)
-        : block_bytes(type.block_bytes), blocks(static_cast<std::int32_t>(grain / type.block_elements)) {
+        : block_bytes(type.block_bytes),
+          blocks(static_cast<std::int32_t>(grain / type.block_elements)),
+          factors(factors_in_block(format_of({.type = type}))) {
         if (grain % type.block_elements != 0) {
             throw Error("a view of {} does not start and end at whole blocks", type.name.text());
         }
     }
 
-    /// Where each block of the rows starts, counted in f16 numbers: [rows, blocks].
-    [[nodiscard]] Value scale_ids(const Value& rows) const {
-        return (reshape(rows, integers({-1, 1})) * integer(blocks) + count_to(integers({blocks}))) *
-               integer(block_bytes / 2);
+    /// Where the factors of the rows' blocks are, counted in f16 numbers: [rows, blocks * factors].
+    [[nodiscard]] Value factor_ids(const Value& rows) const {
+        std::vector<std::int32_t> in_row;
+        for (std::int32_t i = 0; i < blocks * factors; ++i) {
+            in_row.push_back(i / factors * block_bytes / 2 + i % factors);
+        }
+        return reshape(rows, integers({-1, 1})) * integer(blocks * block_bytes / 2) + integers(in_row);
     }
 
     std::int32_t block_bytes;
-    std::int32_t blocks;  ///< In a row.
+    std::int32_t blocks;   ///< In a row.
+    std::int32_t factors;  ///< In a block.
 };
 
 /// Whether the node starts only when the kernels before it have ended, since none can fuse with it.
@@ -73,7 +79,8 @@ ResidentState::ResidentState(const graph::Graph& graph, graph::Assumptions& assu
                              ModelInputs& inputs)
     : graph_(graph), assumptions_(assumptions), uses_(uses), inputs_(inputs) {
     for (const TensorId root : graph.given()) {
-        if (can_hold(root, capabilities) && assumptions.assume(Guard::whole(root))) {
+        // An empty root has the address of its neighbour.
+        if (can_hold(root, capabilities) && !is_empty(root) && assumptions.assume(Guard::whole(root))) {
             roots_[root];
         }
     }
@@ -95,6 +102,11 @@ bool ResidentState::can_hold(TensorId root, const Capabilities& capabilities) co
            graph_[update.sources[0]].root != root && uses_.writers(update.sources[1]).empty();
 }
 
+bool ResidentState::is_empty(TensorId tensor) {
+    return std::ranges::any_of(graph::natural,
+                               [&](int axis) { return assumptions_.is_zero(size(tensor, axis)); });
+}
+
 Value ResidentState::in_place(const Value& cache, const Value& ids, const Value& rows, const Value& length,
                               const DenseView& written) {
     const auto [updated, leading] = update_cache(cache, ids, rows, length);
@@ -104,8 +116,7 @@ Value ResidentState::in_place(const Value& cache, const Value& ids, const Value&
 
 void ResidentState::update(const DenseView& written, const Value& rows) {
     const TensorId root = graph_[written.placed_as].root;
-    const auto is_empty = [&](int axis) { return assumptions_.is_zero(size(written.tensor, axis)); };
-    if (std::ranges::none_of(graph::natural, is_empty)) {
+    if (!is_empty(written.tensor)) {
         roots_.at(root).pending = {assumptions_.index_map(whole(root), written), rows};
     }
 }
@@ -137,11 +148,13 @@ void ResidentState::settle(TensorId root) {
         return;
     }
     const BlockRows layout(graph_[root].type, index_map.grain);
-    const auto [bytes, scales] = encode_blocks(rows, format_of(graph_[root]));
+    const auto [bytes, factors] = encode_blocks(rows, format_of(graph_[root]));
     scatter(root, ids, as_rows(bytes, std::int64_t{layout.blocks} * layout.block_bytes),
             inputs_.row_count(index_map), index_map.to);
-    scatter(root, flat(layout.scale_ids(ids)), as_rows(scales, 1),
-            inputs_.row_count({index_map.from, index_map.to, graph_[root].type.block_elements}), {});
+    scatter(
+        root, flat(layout.factor_ids(ids)), as_rows(factors, 1),
+        inputs_.row_count({index_map.from, index_map.to, graph_[root].type.block_elements / layout.factors}),
+        {});
 }
 
 Value ResidentState::gather_rows(TensorId root, const Value& ids, const ov::element::Type& type,
@@ -167,9 +180,10 @@ Value ResidentState::gathered(const DenseView& view) {
     const BlockRows layout(graph_[root].type, index_map.grain);
     const Value bytes =
         gather_rows(root, ids, ov::element::u8, std::int64_t{layout.blocks} * layout.block_bytes);
-    const Value scales = gather_rows(root, layout.scale_ids(ids), ov::element::f16, 1);
-    return decode_blocks(
-        {reshape(bytes, integers({-1, layout.block_bytes})), reshape(scales, integers({-1, 1}))}, format);
+    const Value factors = gather_rows(root, layout.factor_ids(ids), ov::element::f16, 1);
+    return decode_blocks({reshape(bytes, integers({-1, layout.block_bytes})),
+                          reshape(factors, integers({-1, layout.factors}))},
+                         format);
 }
 
 bool ResidentState::lies_as_keys(TensorId view, std::int64_t heads, std::int64_t width) {

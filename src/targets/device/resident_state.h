@@ -60,6 +60,7 @@ private:
     };
 
     [[nodiscard]] bool can_hold(graph::TensorId root, const Capabilities& capabilities) const;
+    [[nodiscard]] bool is_empty(graph::TensorId tensor);
     [[nodiscard]] bool lies_as_keys(graph::TensorId view, std::int64_t heads, std::int64_t width);
 
     /// Builds any pending update, with no reader of its own.

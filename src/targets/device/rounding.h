@@ -3,6 +3,8 @@
 // A KV cache in a narrow format rounds its rows. A model must round the new ones too, before it attends them.
 // Where such a cache is resident, the model also makes and reads its blocks.
 
+#include <cstdint>
+
 #include "formats/format.h"
 #include "lower/value.h"
 
@@ -14,13 +16,17 @@ using lower::Value;
 /// a cache's new rows count for what they will be in later runs. Other formats leave `x` as it is.
 Value rounded(const Value& x, formats::Format format);
 
-/// Whether the two functions below know the format. Its blocks start with an f16 scale.
+/// Whether the functions below know the format. Such a block has its factors, then any fifth bits of its
+/// codes, and then their bytes or nibbles.
 bool has_plain_blocks(formats::Format format);
 
+/// The f16 numbers with which a block starts: its scale, and its minimum if it has one.
+std::int32_t factors_in_block(formats::Format format);
+
 struct EncodedBlocks {
-    Value bytes;   ///< u8 of [blocks, bytes of one]. Those of the scale mean nothing, since no op gives a
-                   ///< number's bits.
-    Value scales;  ///< f16 of [blocks, 1].
+    /// u8 of [blocks, bytes of one]. Those of the factors mean nothing, since no op gives a number's bits.
+    Value bytes;
+    Value factors;  ///< f16 of [blocks, factors of one].
 };
 
 EncodedBlocks encode_blocks(const Value& x, formats::Format format);

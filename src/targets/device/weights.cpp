@@ -64,7 +64,8 @@ Value ConstantMatrix::times(const Value& x) const {
     }
     // A sum could overflow f16.
     const Value groups = reshape_inner(x, x.get_partial_shape().size(), {groups_of(*minimums), group});
-    return dot_each(x, scaled) + dot_each(make<ov::op::v1::ReduceMean>(groups, integers({-1})), *minimums);
+    const Value means = make<ov::op::v1::ReduceMean>(groups, integers({-1}), /*keep_dims=*/true);
+    return dot_each(x, scaled) + dot_each(squeeze(means, {-1}), *minimums);
 }
 
 Value ConstantMatrix::times_chosen(const Value& x, const Value& ids) const {

@@ -112,9 +112,11 @@ void make_cell_of_sinks(Lowering& l, const AttentionPattern& pattern, AttentionO
 /// [sequences, heads, tokens, width]
 Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& pattern) {
     const bool has_sinks = pattern.sinks != graph::absent;
+    const auto heads = static_cast<std::int32_t>(l.assumptions().fix(size(pattern.q, 2)));
     // Only for such heads is the op sure to stay fused, as a cache with no copy needs it to.
-    const bool is_plain = !has_sinks && pattern.width == pattern.value_width && pattern.width % tile == 0 &&
-                          pattern.width <= 256 && l.graph()[pattern.k].root != l.graph()[pattern.v].root;
+    const bool is_plain = !has_sinks && heads > 1 && pattern.width == pattern.value_width &&
+                          pattern.width % tile == 0 && pattern.width <= 256 &&
+                          l.graph()[pattern.k].root != l.graph()[pattern.v].root;
     const auto cells_of = [&](TensorId view, std::int32_t width, bool is_transposed) {
         if (const auto cut = is_plain && !is_transposed
                                  ? builder.resident().attended(view, pattern.shared_heads, width)
@@ -124,7 +126,6 @@ Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& patter
         const Value cells = is_transposed ? transpose(l.read(view), {0, 3, 1, 2}) : swap_middle(l.read(view));
         return in_f16(reshape_keeping(cells, {0, 0, pattern.shared_heads, width}));
     };
-    const auto heads = static_cast<std::int32_t>(l.assumptions().fix(size(pattern.q, 2)));
     Value queries = l.read(pattern.q);
     if (const ov::PartialShape& shape = queries.get_partial_shape();
         shape[1].is_dynamic() || shape[3].is_dynamic()) {

@@ -24,6 +24,19 @@ using graph::Node;
 using graph::size;
 using graph::TensorId;
 
+bool is_matmul_on_weights(const graph::Graph& graph, const Node& node) {
+    return node.op.name.text().starts_with("MUL_MAT") && graph[node.sources[0]].role == graph::Role::weight;
+}
+
+/// Whether the node's result may be a part of a joined one, which the plugin passes on with gaps between its
+/// rows. Its softmax fails on those, and its matmul falls back to a reference kernel.
+bool can_join(DeviceBuilder& builder, const graph::Graph& graph, const Node& node) {
+    return builder.capabilities().tuned_kernels &&
+           std::ranges::none_of(builder.uses().readers(node.result), [&](const Node* reader) {
+               return reader->op.name == "SOFT_MAX" || is_matmul_on_weights(graph, *reader);
+           });
+}
+
 /// The node, and the later ones that differ from it only in having other weights of the same format, such as
 /// those of Q, K and V. Those are claimed.
 std::vector<const Node*> claim_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
@@ -41,8 +54,9 @@ std::vector<const Node*> claim_siblings(DeviceBuilder& builder, Lowering& l, con
     };
     std::vector<const Node*> siblings{&node};
     for (const Node* other :
-         builder.capabilities().tuned_kernels ? builder.uses().readers(x) : graph::UseLists::Nodes()) {
-        if (is_sibling(*other) && !builder.uses().is_written_between(x, node, *other) &&
+         can_join(builder, l.graph(), node) ? builder.uses().readers(x) : graph::UseLists::Nodes()) {
+        if (is_sibling(*other) && can_join(builder, l.graph(), *other) &&
+            !builder.uses().is_written_between(x, node, *other) &&
             (ids == graph::absent || !builder.uses().is_written_between(ids, node, *other))) {
             l.claim(*siblings.emplace_back(other));
         }
@@ -69,10 +83,7 @@ std::vector<Value> parts_of(Lowering& l, const Value& joined, const std::vector<
 }
 
 WeightUse use_of(const graph::Graph& graph, const Node& node) {
-    const auto has_weights = [&](const Node& other) {
-        return other.op.name.text().starts_with("MUL_MAT") &&
-               graph[other.sources[0]].role == graph::Role::weight;
-    };
+    const auto has_weights = std::bind_front(is_matmul_on_weights, std::cref(graph));
     return std::none_of(&node + 1, graph.nodes.data() + graph.nodes.size(), has_weights)
                ? WeightUse::last_matmul
                : WeightUse::matmul;
