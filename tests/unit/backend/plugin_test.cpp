@@ -27,12 +27,15 @@ TEST(Device, DescribesItself) {
     EXPECT_TRUE(properties.caps.buffer_from_host_ptr);
 }
 
-TEST(Buffers, MappedMemoryIsBorrowedUnderOurOwnType) {
+TEST(Buffers, MappedMemoryIsBorrowedUnderATypeOfOurs) {
     alignas(64) std::array<std::byte, 256> memory{};
     const ggml_backend_buffer_ptr buffer(ggml_backend_dev_buffer_from_host_ptr(
         rig::plugin_device(), memory.data(), memory.size(), memory.size()));
     EXPECT_EQ(ggml_backend_buffer_get_base(buffer.get()), memory.data());
-    EXPECT_EQ(ggml_backend_buffer_get_type(buffer.get()), ggml_backend_dev_buffer_type(rig::plugin_device()));
+    EXPECT_STREQ(ggml_backend_buffer_name(buffer.get()),
+                 ggml_backend_buft_name(ggml_backend_dev_buffer_type(rig::plugin_device())));
+    EXPECT_TRUE(
+        ggml_backend_dev_supports_buft(rig::plugin_device(), ggml_backend_buffer_get_type(buffer.get())));
     EXPECT_FALSE(ggml_backend_dev_supports_buft(rig::plugin_device(), ggml_backend_cpu_buffer_type()));
     ggml_backend_buffer_clear(buffer.get(), 7);
     EXPECT_THAT(memory, testing::Each(std::byte{7}));

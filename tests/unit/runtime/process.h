@@ -28,14 +28,13 @@ inline Settings with_cache(std::optional<std::filesystem::path> folder) {
     return chosen;
 }
 
-/// The forms for a GPU with XMX, as far as the CPU plugin has their ops. It computes them in f32.
+/// The forms for a GPU with XMX, as far as the CPU plugin can import their ops. It computes them in f32.
 inline constexpr device::Capabilities tuned_for_xmx{.fp4 = false,
                                                     .fp8 = false,
                                                     .keeps_nan = false,
                                                     .tuned_kernels = true,
                                                     .matrix_engines = true,
                                                     .resident_state = true,
-                                                    .fused_experts = true,
                                                     .fused_delta_net = true,
                                                     .fused_selective_scan = true};
 

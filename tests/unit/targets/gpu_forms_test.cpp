@@ -2,10 +2,20 @@
 // the forms.
 
 #include <gtest/gtest.h>
+#include <openvino/core/op_extension.hpp>
+#include <openvino/pass/constant_folding.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <ranges>
 #include <tuple>
 
+#include "formats/codebooks.h"
+#include "runtime/views.h"
+#include "targets/device/builder.h"
+#include "targets/device/executable.h"
+#include "targets/device/internal_ops.h"
 #include "targets/device/trials.h"
 #include "unit/runtime/process.h"
 
@@ -56,13 +66,61 @@ rig::GraphSpec ffn(ggml_type type, std::int64_t tokens) {
     };
 }
 
+/// The CPU plugin exports the op for experts under a name that it cannot import, and its compressed form
+/// under none.
+class ImportsExperts : public ov::BaseOpExtension {
+public:
+    [[nodiscard]] const ov::DiscreteTypeInfo& get_type_info() const override {
+        return gather_matmul_op().get_type_info();
+    }
+    [[nodiscard]] std::vector<ov::Extension::Ptr> get_attached_extensions() const override { return {}; }
+
+    ov::OutputVector create(const ov::OutputVector& inputs,
+                            ov::AttributeVisitor& /*visitor*/) const override {
+        return gather_matmul_op().clone_with_new_inputs(inputs)->outputs();
+    }
+};
+
+runtime::Device device_with_experts() {
+    runtime::Device device(settings());
+    device.add_extension(std::make_shared<ImportsExperts>());
+    return device;
+}
+
+/// This takes the way of a program by hand, so that OpenVINO can work out the weights before it compiles.
+double error_with_fused_experts(Capabilities capabilities, const rig::GraphSpec& spec,
+                                const rig::GraphSpec& seen) {
+    capabilities.fused_experts = true;
+    const rig::BuiltGraph built(spec);
+    const graph::Capture capture = graph::capture(rig::ggml(), built.whole());
+    const std::vector others{graph::capture(rig::ggml(), rig::BuiltGraph(seen).whole()).geometry};
+    graph::Assumptions assumptions(capture.graph, capture.geometry, others);
+    DeviceBuilder builder(capture.graph, assumptions, capabilities,
+                          [&](graph::TensorId root) { return runtime::memory_of(root, capture).data(); });
+    const lower::Lowered lowered = lower::lower(capture.graph, assumptions, builder);
+    EXPECT_TRUE(std::ranges::any_of(lowered.model->get_ops(),
+                                    [](const auto& node) { return node->description() == "GatherMatmul"; }));
+    ov::pass::ConstantFolding().run_on_model(lowered.model);
+
+    const runtime::Device device = device_with_experts();
+    Buffers buffers(device, [](ByteRange) {});
+    DeviceExecutable(buffers, capture.graph, DevicePorts::decode(lowered.interface, capture.graph),
+                     runtime::Blob::temporary(device.compile(lowered.model)), 1)
+        .run(capture, {.threads = 1});
+    return rig::error(rig::expected(spec), built.results());
+}
+
 class GpuForms : public testing::TestWithParam<ggml_type> {};
 
 TEST_P(GpuForms, OfJoinedMatricesAndOfExpertsAgreeWithGgml) {
+    formats::learn_codebooks(std::bind_front(&host::Host::find_dequantizer, &rig::ggml()));
     Process process(tuned_for_xmx);
-    for (const std::int64_t tokens : {7, 1}) {
+    for (const auto& [tokens, other] : {std::pair{7, 1}, std::pair{1, 7}}) {
+        const rig::GraphSpec block = moe_block(GetParam(), tokens);
         EXPECT_LE(process.error(ffn(GetParam(), tokens)), rounded_twice);
-        EXPECT_LE(process.error(moe_block(GetParam(), tokens)), rounded_twice);
+        EXPECT_LE(process.error(block), rounded_twice);
+        EXPECT_LE(error_with_fused_experts(tuned_for_xmx, block, moe_block(GetParam(), other)),
+                  rounded_twice);
     }
 }
 
@@ -78,8 +136,9 @@ TEST(Requantizing, CostsWhatItsBitsAccountFor) {
         Capabilities capabilities = tuned_for_xmx;
         capabilities.requantize = form;
         Process process(capabilities);
-        for (const rig::GraphSpec& spec : {ffn(GGML_TYPE_Q6_K, 7), moe_block(GGML_TYPE_Q6_K, 7)}) {
-            const double error = process.error(spec);
+        for (const double error : {process.error(ffn(GGML_TYPE_Q6_K, 7)),
+                                   error_with_fused_experts(capabilities, moe_block(GGML_TYPE_Q6_K, 7),
+                                                            moe_block(GGML_TYPE_Q6_K, 1))}) {
             EXPECT_GT(error, least);
             EXPECT_LT(error, most);
         }
@@ -87,9 +146,15 @@ TEST(Requantizing, CostsWhatItsBitsAccountFor) {
 }
 
 TEST(TrialCases, PassWhereTheFusedOpsAreRight) {
-    const runtime::Device device(settings());
-    for (const auto make_case : {experts_case, delta_net_case, selective_scan_case}) {
-        EXPECT_LE(run_trial(device, make_case(tuned_for_xmx)), 1e-3);
+    const runtime::Device device = device_with_experts();
+    // The experts' zero points are f16 even here, and their rounding adds up along a row.
+    for (const auto& [make_case, limit] : {std::pair{&experts_case, 3e-3}, std::pair{&delta_net_case, 1e-5},
+                                           std::pair{&selective_scan_case, 1e-5}}) {
+        const TrialCase trial = make_case(tuned_for_xmx);
+        ov::OutputVector fused;
+        std::ranges::copy(trial.comparisons | std::views::keys, std::back_inserter(fused));
+        ov::pass::ConstantFolding().run_on_model(std::make_shared<ov::Model>(fused, trial.inputs));
+        EXPECT_LE(run_trial(device, trial), limit);
     }
 }
 

@@ -31,9 +31,9 @@ TEST(PlainBlocks, HoldWhatTheCodecWouldStore) {
         const auto x = std::make_shared<ov::op::v0::Parameter>(ov::element::f32, ov::Shape{blocks, 32});
         const EncodedBlocks encoded = encode_blocks(x, format);
         const ov::OutputVector outputs{encoded.bytes, encoded.factors, decode_blocks(encoded, format)};
-        ov::InferRequest request =
-            device.compile(std::make_shared<ov::Model>(outputs, ov::ParameterVector{x}))
-                .create_infer_request();
+        const runtime::Blob blob = runtime::Blob::temporary(
+            device.compile(std::make_shared<ov::Model>(outputs, ov::ParameterVector{x})));
+        ov::InferRequest request = device.import(blob, 0).create_infer_request();
         request.set_input_tensor(ov::Tensor(ov::element::f32, x->get_shape(), numbers.data()));
         request.infer();
 
