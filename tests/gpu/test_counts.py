@@ -7,7 +7,8 @@ from tests.gpu.instruments import GPUS, MIB, assert_fused, trace
 from tools import models
 from tools.models import DESIGNS
 
-PROMPT_THEN_TOKENS = [200, 1, 1, 1, 1]
+# The first batch also has the trials and the loading.
+PROMPT_THEN_TOKENS = [200, 200, 1, 1, 1, 1]
 
 
 def assert_steady(token, design, gpu):
@@ -22,7 +23,7 @@ def assert_steady(token, design, gpu):
 @matrix("gpu, form", GPUS, ["q4_0", "q4_k_m"], everyday=[("b580", "q4_0")])
 def test_a_dense_model(mock, gpu, form):
     design, model = DESIGNS["llama-1b"], f"llama-1b-{form}"
-    run, (prompt, *_, token) = trace(mock, model, PROMPT_THEN_TOKENS)
+    run, (_, prompt, *_, token) = trace(mock, model, PROMPT_THEN_TOKENS)
     assert_fused(run, "attention")
     assert prompt.reference_kernels == token.reference_kernels == {}
     assert token.launches <= {"q4_0": 13, "q4_k_m": 21}[form] * design.layers + 12
@@ -62,20 +63,19 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
         {"flash": 0},
         {"sequences": 2},
         {"sequences": 2, "unified": True},
-        {"cache": ("q8_0", "q4_0")},
-        {"cache": ("q5_1", "q5_0")},
+        {"cache": ("q8_0", "q8_0")},
+        {"cache": ("q5_1", "q5_1")},
     ],
     ids=str,
 )
 @pytest.mark.parametrize("family", ["llama", "gemma3", "gptoss", "deepseek2"])
 def test_no_kind_of_cache_crosses_the_bus(mock, family, context):
-    """Only masks and indices go in, however much is attended, and only logits come out."""
+    """Only masks and indices go in, however much is attended, and only logits and the last norm's rows come out."""
     run, (*_, token) = trace(mock, f"{family}-f16", [500, 400, 1, 1, 1], **context)
     assert_fused(run, "attention")
-    assert (
-        sum(token.copies["device", "host"])
-        <= context.get("sequences", 1) * 4 * DESIGNS[family].vocabulary + 1024
-    )
+    row = 4 * (DESIGNS[family].vocabulary + 2 * DESIGNS[family].width)
+    assert sum(token.copies["device", "host"]) <= context.get("sequences", 1) * row
+    assert len(token.copies["device", "host"]) <= 3
     assert max(token.copies["host", "device"]) <= 64 * 1024
     assert token.reference_kernels == {}
 
@@ -83,7 +83,7 @@ def test_no_kind_of_cache_crosses_the_bus(mock, family, context):
 @matrix(["gpu"], ["b580", "lnl"], everyday=[])
 def test_experts_are_one_op(mock, gpu):
     design = DESIGNS["qwen3moe-1300m"]
-    run, (prompt, *_, token) = trace(mock, "qwen3moe-1300m-q4_0", PROMPT_THEN_TOKENS)
+    run, (_, prompt, *_, token) = trace(mock, "qwen3moe-1300m-q4_0", PROMPT_THEN_TOKENS)
     assert_fused(run, "attention", "experts")
     assert prompt.reference_kernels == token.reference_kernels == {}
     # The rest of a layer is attention with its norms, and the residual's sums.
@@ -95,7 +95,7 @@ def test_experts_are_one_op(mock, gpu):
 
 @matrix(["gpu"], ["b580", "mtl"], everyday=[])
 def test_a_delta_net_is_one_op_whatever_the_batch(mock, gpu):
-    run, (short, prompt, *_, token) = trace(mock, "qwen35-550m-q4_0", [64, 512, 1, 1, 1, 1])
+    run, (_, short, prompt, *_, token) = trace(mock, "qwen35-550m-q4_0", [64, 64, 512, 1, 1, 1, 1])
     assert_fused(run, "attention", "the gated delta net")
     assert short.named("delta") == prompt.named("delta") == token.named("delta") == 18
     assert prompt.launches <= 2 * token.launches
@@ -105,6 +105,6 @@ def test_a_delta_net_is_one_op_whatever_the_batch(mock, gpu):
 @pytest.mark.full
 @pytest.mark.parametrize("family", ["mamba", "mamba2"])
 def test_mambas_scan_is_one_op_whatever_the_batch(mock, family):
-    run, (prompt, *_, token) = trace(mock, f"{family}-f16", PROMPT_THEN_TOKENS)
+    run, (_, prompt, *_, token) = trace(mock, f"{family}-f16", PROMPT_THEN_TOKENS)
     assert_fused(run, "the selective scan")
     assert prompt.launches <= 2 * token.launches

@@ -67,7 +67,7 @@ def test_an_integrated_gpu_has_no_more_than_free_ram(tmp_path, gpu, capped):
 def test_a_freed_model_gives_all_back_while_another_lives(mock):
     mock.folder.mkdir()
     mock.environment["MOCK_GPU_TRACE"] = str(path := mock.folder / "trace")
-    plan = {"kept": str(models.get("llama_micro-f32")), "freed": str(models.get("llama-f32"))}
+    plan = {"kept": str(models.get("llama_micro-f32")), "freed": str(models.get(DENSE))}
     run = start_driver(
         mock, "free_in_libllama.py", NEWER_HOST, {"COMPILED_MODEL_CACHE_DIR": "off"}, **plan
     ).finish()

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.e2e.harness import kl_limit
+from tests.e2e.harness import kl_divergence, kl_limit
 from tests.e2e.harness.answers import ask, converse, worst_kl
 from tests.e2e.harness.editing import edited
-from tests.e2e.harness.library import NEWER_HOST, compare_decoding, job
+from tests.e2e.harness.library import NEWER_HOST, compare_decoding, decode, job, log_probabilities
 from tests.e2e.harness.matrix import matrix
 from tests.e2e.harness.operations import Operation, Setup, generate
 from tests.e2e.harness.replay import all_divergences, assert_agree, replay
@@ -120,4 +120,16 @@ def test_an_overflow_warns_once_and_spoils_no_later_request(computing, ggml, tmp
     assert worst_kl(expected, actual) <= kl_limit(DENSE.model, in_f16=True)
     [warning] = [message for message in run.messages if "not finite" in message]
     assert "INFERENCE_PRECISION_HINT=f32" in warning
+    assert_fused(run, "attention")
+
+
+@matrix(["family"], ["llama", "qwen35"], everyday=[])
+def test_contexts_that_take_turns_at_a_program_keep_their_own_state(computing, ggml, family):
+    """Their batches have other tokens in the same shapes, so nothing but the addresses of their state changes."""
+    model = f"{family}_micro-f32"
+    jobs = [job(model, [3, *count * [1]], flash=True) for count in (4, 5)]
+    _, expected = decode(ggml, jobs, package=NEWER_HOST)
+    run, actual = decode(computing, jobs, package=NEWER_HOST)
+    for pair in zip(expected, actual, strict=True):
+        assert kl_divergence(*map(log_probabilities, pair)) <= kl_limit(model, in_f16=True)
     assert_fused(run, "attention")

@@ -20,6 +20,7 @@ def test_a_verdict_lasts_until_the_driver_changes(mock):
     third, _ = trace(mock, MODEL, [1])
     assert [was_tried(run) for run in (first, second, third)] == [True, False, True]
     assert [run.counters["compiles"] for run in (first, second, third)] == [1, 0, 1]
+    assert "model cache MISS the cache is empty" in first.messages
     assert trials(second) == ({"attention"}, set())
 
 

@@ -3,6 +3,7 @@
 #include "targets/device/binding.h"
 
 #include <utility>
+#include <vector>
 
 #include "kernels/rows/ids.h"
 #include "targets/device/input_binder.h"
@@ -34,6 +35,7 @@ public:
         }
         inputs_.bind(request, *memory_);
         outputs_.bind(request, *memory_);
+        bound_ = memory_->held();
     }
 
     void collect(ov::InferRequest& request, const Capture& capture) override {
@@ -54,6 +56,10 @@ private:
     InputBinder inputs_;
     OutputBinder outputs_;
     std::unique_ptr<RunMemory> memory_;  ///< During a run.
+    /// The plugin sets a kernel's arguments again only if their addresses change. So what a request is bound
+    /// to must outlive the allocation of its successor, or the driver would go on using memory that it has
+    /// freed.
+    std::vector<DeviceBytes> bound_;
 };
 
 }  // namespace

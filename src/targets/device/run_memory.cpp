@@ -37,6 +37,15 @@ const DeviceBytes& RunMemory::on_device(TensorId root) {
     return found->second.bytes;
 }
 
+std::vector<DeviceBytes> RunMemory::held() const {
+    std::vector<DeviceBytes> all;
+    all.reserve(held_.size());
+    for (const auto& [root, held] : held_) {
+        all.push_back(held.bytes);
+    }
+    return all;
+}
+
 void RunMemory::settle(TensorId root) {
     if (const auto held = held_.extract(root); held && held.mapped().is_copy) {
         const std::span<std::byte> memory = memory_of(root, capture_);

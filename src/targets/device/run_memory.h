@@ -28,6 +28,9 @@ public:
     /// The root in the device's memory. One that cannot move there is copied for this run.
     const DeviceBytes& on_device(graph::TensorId root);
 
+    /// All that `on_device` has given out, and `settle` has not taken back.
+    [[nodiscard]] std::vector<DeviceBytes> held() const;
+
     /// Takes back any such copy of the root, which the run has written.
     void settle(graph::TensorId root);
 

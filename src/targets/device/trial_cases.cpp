@@ -125,9 +125,10 @@ TrialCase attention_case(const Capabilities& /*capabilities*/) {
     std::array<Value, 2> cut;
     std::array<Value, 2> by_head;
     for (std::size_t i = 0; i < cut.size(); ++i) {
-        // Before its update, the cache is wrong in the cell that every batch writes.
-        const Element element = uniform(-1, 1, 100 + i);
+        // Values of both signs would cancel, and leave a result in which f16's own rounding nears the limit.
+        const Element element = uniform(i == 0 ? -1 : 0, 1, 100 + i);
         const Value whole = add_input(trial, Format::f32, {1, attended, shared, width}, element);
+        // Before its update, the cache is wrong in the cell that every batch writes.
         const Value cache =
             add_input(trial, Format::f16, {1, -1, shared, width},
                       [=](std::size_t index) { return index / cell_size == cell_of(0) ? 3 : element(index); },

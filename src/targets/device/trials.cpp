@@ -11,6 +11,7 @@
 #include <exception>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -101,9 +102,13 @@ float run_trial(const runtime::Device& device, const TrialCase& trial) {
 }
 
 runtime::Verdicts& Trials::verdicts() {
-    return verdicts_ ? *verdicts_
-                     : verdicts_.emplace(store::Key{device_.key_parts("trials")},
-                                         "trials of fused ops on " + device_.name(), settings_);
+    if (!verdicts_) {
+        store::Key key{device_.key_parts("trials")};
+        // The first part of a key tells its kind, so that no program's miss is explained by this entry.
+        key.parts.insert(key.parts.begin(), {"fused ops", hoped_.text()});
+        return verdicts_.emplace(std::move(key), "trials of fused ops on " + device_.name(), settings_);
+    }
+    return *verdicts_;
 }
 
 bool Trials::passes(std::string_view name, TrialCase (*make_case)(const Capabilities&)) try {

@@ -28,15 +28,6 @@ bool is_matmul_on_weights(const graph::Graph& graph, const Node& node) {
     return node.op.name.text().starts_with("MUL_MAT") && graph[node.sources[0]].role == graph::Role::weight;
 }
 
-/// Whether the node's result may be a part of a joined one, which the plugin passes on with gaps between its
-/// rows. Its softmax fails on those, and its matmul falls back to a reference kernel.
-bool can_join(DeviceBuilder& builder, const graph::Graph& graph, const Node& node) {
-    return builder.capabilities().tuned_kernels &&
-           std::ranges::none_of(builder.uses().readers(node.result), [&](const Node* reader) {
-               return reader->op.name == "SOFT_MAX" || is_matmul_on_weights(graph, *reader);
-           });
-}
-
 /// The node, and the later ones that differ from it only in having other weights of the same format, such as
 /// those of Q, K and V. Those are claimed.
 std::vector<const Node*> claim_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
@@ -54,9 +45,8 @@ std::vector<const Node*> claim_siblings(DeviceBuilder& builder, Lowering& l, con
     };
     std::vector<const Node*> siblings{&node};
     for (const Node* other :
-         can_join(builder, l.graph(), node) ? builder.uses().readers(x) : graph::UseLists::Nodes()) {
-        if (is_sibling(*other) && can_join(builder, l.graph(), *other) &&
-            !builder.uses().is_written_between(x, node, *other) &&
+         builder.capabilities().tuned_kernels ? builder.uses().readers(x) : graph::UseLists::Nodes()) {
+        if (is_sibling(*other) && !builder.uses().is_written_between(x, node, *other) &&
             (ids == graph::absent || !builder.uses().is_written_between(ids, node, *other))) {
             l.claim(*siblings.emplace_back(other));
         }
@@ -70,8 +60,17 @@ std::vector<TensorId> weights_of(const std::vector<const Node*>& nodes) {
     return weights;
 }
 
+/// The plugin passes a part of a split on with gaps between its rows. Its softmax fails on those, and its
+/// matmul falls back to a reference kernel.
+bool needs_packed_rows(const graph::Graph& graph, graph::UseLists::Nodes readers) {
+    return std::ranges::any_of(readers, [&](const Node* reader) {
+        return reader->op.name == "SOFT_MAX" || is_matmul_on_weights(graph, *reader);
+    });
+}
+
 /// The part of a joined result that belongs to each node.
-std::vector<Value> parts_of(Lowering& l, const Value& joined, const std::vector<const Node*>& nodes) {
+std::vector<Value> parts_of(DeviceBuilder& builder, Lowering& l, const Value& joined,
+                            const std::vector<const Node*>& nodes) {
     if (nodes.size() == 1) {
         return {joined};
     }
@@ -79,7 +78,15 @@ std::vector<Value> parts_of(Lowering& l, const Value& joined, const std::vector<
     std::ranges::transform(nodes, lengths.begin(), [&](const Node* node) {
         return static_cast<std::int32_t>(l.assumptions().fix(size(node->sources[0], 1)));
     });
-    return std::make_shared<ov::op::v1::VariadicSplit>(joined, integer(-1), integers(lengths))->outputs();
+    std::vector<Value> parts =
+        std::make_shared<ov::op::v1::VariadicSplit>(joined, integer(-1), integers(lengths))->outputs();
+    std::int32_t first = 0;
+    for (std::size_t i = 0; i < nodes.size(); first += lengths[i++]) {
+        if (needs_packed_rows(l.graph(), builder.uses().readers(nodes[i]->result))) {
+            parts[i] = gather(joined, count_to(integers({lengths[i]})) + integer(first), -1);
+        }
+    }
+    return parts;
 }
 
 WeightUse use_of(const graph::Graph& graph, const Node& node) {
@@ -102,7 +109,7 @@ void multiply_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
     if (capabilities.tuned_kernels && !capabilities.matrix_engines && asks_for_f32_sums(node)) {
         keep_matmul_in_f32(product);
     }
-    const std::vector<Value> parts = parts_of(l, product, nodes);
+    const std::vector<Value> parts = parts_of(builder, l, product, nodes);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         l.write(nodes[i]->result, drops_axis ? unsqueeze(parts[i], {0}) : parts[i]);
     }
