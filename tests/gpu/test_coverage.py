@@ -58,8 +58,8 @@ def test_bf16_takes_what_f16_takes(mock):
 @matrix("gpu, form", ["b580", "mtl"], ["int4", "int8"], everyday=[])
 def test_requantized_weights_have_genais_size(mock, form):
     model = models.get("llama-1b-q4_k_m")
-    run, steps = trace(mock, model, [1, 100], {"REQUANTIZE": form}, context=256)
+    run, steps = trace(mock, model, [1, 1, 100], {"REQUANTIZE": form}, context=256)
     assert_tuned(run, steps)
-    assert steps[0].launches <= 13 * 16 + 12
+    assert steps[1].launches <= 227  # As many as GenAI's form.
     # The output layer stays at 8 bits.
     assert 0.9 < steps[0].held / model.stat().st_size / {"int4": 1, "int8": 1.65}[form] < 1.1

@@ -32,11 +32,7 @@ ModelInputs::ModelInputs(const graph::Graph& graph, graph::Assumptions& assumpti
         std::ranges::count_if(graph.nodes, [](const graph::Node& node) { return node.op.name == "SCALE"; });
     add({Kind::geometry}, ov::element::i32,
         ov::Shape{graph.tensors.size() * sizeof(graph::Layout) / sizeof(std::int32_t)});
-    const Value scalars = add({Kind::runtime_scalars}, ov::element::f32, {2 * scales}).value;
-    if (scales > 0) {
-        // The parts of a split cost a GPU no kernels.
-        scalars_ = split(scalars, 0, static_cast<std::size_t>(2 * scales));
-    }
+    scalars_ = add({Kind::runtime_scalars}, ov::element::f32, {2 * scales}).value;
 }
 
 ModelInputs::Entry& ModelInputs::add(const ModelInput& input, ov::element::Type type,
@@ -107,7 +103,8 @@ Value ModelInputs::row_count(const graph::IndexMap& index_map) {
 }
 
 Value ModelInputs::runtime_scalar(std::int32_t index) {
-    return scalars_.at(static_cast<std::size_t>(index));
+    // Not the part of a split: where the GPU plugin converts that to f16, it reads the first part.
+    return gather(scalars_, integers({index}), 0);
 }
 
 Value ModelInputs::elements(const graph::DenseView& view, const std::vector<std::int64_t>& shape) {

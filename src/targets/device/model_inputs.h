@@ -78,7 +78,7 @@ private:
     /// By tensor: the op that first uses it, and as which operand.
     std::map<graph::TensorId, std::pair<std::string_view, std::size_t>> purposes_;
     std::vector<Entry> entries_;
-    std::vector<Value> scalars_;
+    Value scalars_;
 };
 
 }  // namespace ggml_openvino::device

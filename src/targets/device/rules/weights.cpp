@@ -126,10 +126,18 @@ bool matmul_on_weights(DeviceBuilder& builder, Lowering& l, const Node& node) {
         multiply_siblings(builder, l, node);
         return true;
     }
+    // Not a split, whose first part the GPU plugin would give to every matmul.
     const auto parts = [&](const Value& value, int axis) {
-        const auto count = static_cast<std::size_t>(l.assumptions().fix(size(weights, axis)));
-        return count == 1 ? std::vector{value}
-                          : split(l.sizes().exact(value, x, axis), reversed(axis), count);
+        const std::int64_t count = l.assumptions().fix(size(weights, axis));
+        if (count == 1) {
+            return std::vector{value};
+        }
+        const auto each = static_cast<std::int32_t>(l.assumptions().fix(size(x, axis)) / count);
+        std::vector<Value> all;
+        for (std::int32_t first = 0; std::ssize(all) < count; first += each) {
+            all.push_back(gather(value, count_to(integers({each})) + integer(first), reversed(axis)));
+        }
+        return all;
     };
     const auto joined = [](const std::vector<Value>& values, int axis) {
         return values.size() == 1 ? values.front() : concat(values, reversed(axis));
