@@ -11,6 +11,7 @@ from tests.e2e.harness.matrix import matrix
 from tests.e2e.harness.operations import Operation, Setup, generate
 from tests.e2e.harness.replay import all_divergences, assert_agree, replay
 from tests.gpu.instruments import assert_fused
+from tools.models import ARCHITECTURES
 
 DENSE = Setup("llama_micro", unified=True, flash=True)
 SETUPS = [
@@ -100,13 +101,14 @@ def test_the_hint_for_f32_gives_the_limits_of_f32(computing, ggml):
     assert kl <= kl_limit(DENSE.model)
 
 
-@matrix("part, flash", ["v", "k"], ["on", "off"], everyday=[("v", "on")])
-def test_an_overflow_warns_once_and_spoils_no_later_request(computing, ggml, tmp_path, part, flash):
+@matrix("part, flash", ["embedding", "v", "k"], ["on", "off"], everyday=[("embedding", "on")])
+def test_an_overflow_spoils_no_later_request(computing, ggml, tmp_path, part, flash):
     harmless, loud_token = [7, 8, 9], 305
     with edited(DENSE.model, loud := tmp_path / "loud.gguf") as tensors:
         tensors["token_embd.weight"][:, 0] = 0
-        tensors["token_embd.weight"][loud_token, 0] = 30
-        tensors[f"blk.0.attn_{part}.weight"][3, 0] = 4e4
+        tensors["token_embd.weight"][loud_token, 0] = 1e6 if part == "embedding" else 30
+        if part != "embedding":
+            tensors[f"blk.0.attn_{part}.weight"][3, 0] = 4e4
 
     def overflow(server):
         for _ in range(2):
@@ -118,8 +120,9 @@ def test_an_overflow_warns_once_and_spoils_no_later_request(computing, ggml, tmp
     expected, _ = converse(ggml, loud, lambda server: [ask(server, harmless)], *flags)
     actual, run = converse(computing, loud, overflow, *flags)
     assert worst_kl(expected, actual) <= kl_limit(DENSE.model, in_f16=True)
-    [warning] = [message for message in run.messages if "not finite" in message]
-    assert "INFERENCE_PRECISION_HINT=f32" in warning
+    # Keys and values saturate, so only the other overflow reaches the results.
+    warnings = [message for message in run.messages if "not finite" in message]
+    assert ["INFERENCE_PRECISION_HINT=f32" in each for each in warnings] == [True] * (part == "embedding")
     assert_fused(run, "attention")
 
 
@@ -133,3 +136,15 @@ def test_contexts_that_take_turns_at_a_program_keep_their_own_state(computing, g
     for pair in zip(expected, actual, strict=True):
         assert kl_divergence(*map(log_probabilities, pair)) <= kl_limit(model, in_f16=True)
     assert_fused(run, "attention")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "family", [name for name, design in ARCHITECTURES.items() if design.role == "decoder"]
+)
+def test_architectures(computing, ggml, family):
+    model = f"{family}-f32"
+    kl, run = compare_decoding(computing, ggml, job(model, [5, 1, 1, 2], flash=True), NEWER_HOST)
+    assert kl <= kl_limit(model, in_f16=True)
+    assert run.counters["refused_ops"] == {}
+    assert_fused(run)

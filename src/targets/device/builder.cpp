@@ -378,10 +378,10 @@ ov::ResultVector DeviceBuilder::make_results(DevicePorts& ports,
         for (const TensorId read : resident_.unfinished_reads(root, write.value)) {
             ports.hazards.push_back({static_cast<std::int32_t>(results.size()), read});
         }
-        // Even to the same type. A result straight from an input or from another result would share that
-        // port's tensor.
+        // A kernel must make this result. Where a reshape does, the GPU plugin puts that one's sizes into the
+        // state too.
         add(Kind::to_device, write.view,
-            make<v0::Convert>(write.value, element_type(format_of(graph_[root]))));
+            converted(write.value * inputs_.one(), element_type(format_of(graph_[root]))));
     }
     if (watched_) {
         add(Kind::watch, {}, watch());

@@ -23,6 +23,8 @@ using kernels::View;
 using runtime::wrap;
 using Kind = ModelInput::Kind;
 
+constexpr float one = 1;
+
 Format carrier(const ModelInput& input, const graph::Graph& graph) {
     return input.element == ModelInput::Element::half ? Format::f16
                                                       : lower::value_format(graph[input.index_map.to.tensor]);
@@ -31,6 +33,7 @@ Format carrier(const ModelInput& input, const graph::Graph& graph) {
 runtime::IoBinding::Port port_for(const ModelInput& input, const graph::Graph& graph) {
     switch (input.kind) {
         case Kind::runtime_scalars:
+        case Kind::one:
             return {ov::element::f32, 1};
         case Kind::sizes:
             return {ov::element::i32, static_cast<std::size_t>(input.count) + 1};
@@ -100,6 +103,8 @@ ov::Tensor InputBinder::tensor_for(std::size_t port, ov::InferRequest& request, 
                               capture.geometry[index_map.to.tensor].elements() / index_map.grain);
         case Kind::runtime_scalars:
             return wrap(ov::element::f32, {capture.runtime_scalars.size()}, capture.runtime_scalars.data());
+        case Kind::one:
+            return wrap(ov::element::f32, {1}, &one);
         case Kind::elements:
             return elements(port, memory);
         case Kind::gather_indices:

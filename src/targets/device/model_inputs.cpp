@@ -107,6 +107,11 @@ Value ModelInputs::runtime_scalar(std::int32_t index) {
     return gather(scalars_, integers({index}), 0);
 }
 
+Value ModelInputs::one() {
+    const std::optional<std::size_t> known = find({Kind::one});
+    return known ? entries_[*known].value : add({Kind::one}, ov::element::f32, {1}).value;
+}
+
 Value ModelInputs::elements(const graph::DenseView& view, const std::vector<std::int64_t>& shape) {
     const graph::Tensor& tensor = graph_[view.tensor];
     // A cache is too large to widen on the way any further than it must be.

@@ -30,6 +30,9 @@ public:
     Value look_up(const std::vector<graph::Number>& numbers);
     Value runtime_scalar(std::int32_t index);
 
+    /// A factor of 1 that OpenVINO cannot optimize away.
+    Value one();
+
     /// As `look_up`, where a fusion wants the number straight from an input.
     Value length(graph::Number number);
 

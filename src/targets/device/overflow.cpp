@@ -28,12 +28,11 @@ bool has_overflowed(const kernels::View& values) {
 }
 
 void scrub(std::span<std::byte> numbers, formats::Format format) {
-    constexpr float largest = 0x1p14F;
     const formats::Run run{numbers.data(), format, formats::info(format).block_bytes};
     std::vector<float> values(numbers.size() / static_cast<std::size_t>(run.stride) *
                               static_cast<std::size_t>(formats::info(format).block_elements));
     formats::decode(run, values.data(), std::ssize(values));
-    if (const auto is_bad = [](float x) { return !(std::abs(x) < largest); };
+    if (const auto is_bad = [](float x) { return !(std::abs(x) < largest_in_cache); };
         std::ranges::any_of(values, is_bad)) {
         std::ranges::replace_if(values, is_bad, 0.0F);
         formats::encode(values.data(), run, std::ssize(values));

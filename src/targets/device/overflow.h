@@ -12,6 +12,9 @@
 
 namespace ggml_openvino::device {
 
+/// Keys and values are kept within this. The score of a larger key could outweigh its mask.
+constexpr float largest_in_cache = 0x1p14F;
+
 /// For packed rows of f32. Minus infinity does not count, since masks and samplers use it.
 bool has_overflowed(const kernels::View& values);
 

@@ -17,11 +17,12 @@ namespace ggml_openvino::device {
 
 struct ModelInput {
     enum class Kind : std::int16_t {
-        geometry,              ///< As i32 words.
-        sizes,                 ///< No elements: its shape is `numbers`, and then 0.
-        length,                ///< The first of `numbers`, as a vector.
-        row_count,             ///< The same for the number of gather indices of the index map.
-        runtime_scalars,       ///< Those of the capture.
+        geometry,         ///< As i32 words.
+        sizes,            ///< No elements: its shape is `numbers`, and then 0.
+        length,           ///< The first of `numbers`, as a vector.
+        row_count,        ///< The same for the number of gather indices of the index map.
+        runtime_scalars,  ///< Those of the capture.
+        one,
         elements,              ///< The dense view `index_map.to`, as it is before the run.
         gather_indices,        ///< `graph::gather_indices` of the index map.
         scatter_sources,       ///< One half of `graph::scatter_indices` of the index map.

@@ -1,5 +1,6 @@
 // The ops that turn or scale each head, in the spellings that a device fuses and that are safe in f16.
 
+#include <openvino/op/broadcast.hpp>
 #include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/sqrt.hpp>
 
@@ -78,10 +79,41 @@ bool l2_norm_as_rms_norm(DeviceBuilder& builder, Lowering& l, const Node& node) 
     return true;
 }
 
+/// The GPU plugin fuses any weights into the RMS norm before them, and then reads only their first row. So
+/// where each head has its own, they are applied to all heads as one row.
+bool norm_weights_by_head(DeviceBuilder& builder, Lowering& l, const Node& node) {
+    const auto [x, weights] = unpack<2>(node.sources);
+    const graph::UseLists::Nodes writers = builder.uses().writers(x);
+    if (builder.capabilities().static_shapes || l.graph()[weights].role != graph::Role::weight ||
+        writers.empty() || (writers.back()->op.name != "RMS_NORM" && writers.back()->op.name != "L2_NORM")) {
+        return false;
+    }
+    int outermost = 3;
+    while (outermost > 0 && l.assumptions().fix(size(weights, outermost)) == 1) {
+        --outermost;
+    }
+    if (outermost == 0) {
+        return false;
+    }
+    std::vector<std::int32_t> shape(4, 1);
+    std::int32_t row = 1;
+    for (int axis = 0; axis <= outermost; ++axis) {
+        if (!l.sizes().broadcasts(weights, x, axis)) {
+            return false;
+        }
+        row *= shape[static_cast<std::size_t>(reversed(axis))] =
+            static_cast<std::int32_t>(l.assumptions().fix(size(x, axis)));
+    }
+    const Value factors = flat(make<ov::op::v3::Broadcast>(l.read(weights), integers(shape)));
+    l.write(node.result, l.sizes().shaped(reshape(l.read(x), integers({-1, row})) * factors, node.result));
+    return true;
+}
+
 constexpr std::array table{
     DeviceRule{"ROPE", rope_with_tables_from_host},
     DeviceRule{"ROPE_BACK", rope_with_tables_from_host},
     DeviceRule{"L2_NORM", l2_norm_as_rms_norm},
+    DeviceRule{"MUL", norm_weights_by_head},
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The ops on compiled-in weights.
 
+#include <openvino/op/clamp.hpp>
 #include <openvino/op/variadic_split.hpp>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "lower/rule.h"
 #include "lower/rules/matmul.h"
 #include "targets/device/builder.h"
+#include "targets/device/overflow.h"
 #include "targets/device/precision.h"
 #include "targets/device/rules/rules.h"
 
@@ -96,6 +98,21 @@ WeightUse use_of(const graph::Graph& graph, const Node& node) {
                : WeightUse::matmul;
 }
 
+/// Whether the node's result goes into a KV cache, by way of no more than a bias, a norm and a rotation.
+bool feeds_cache(const graph::UseLists& uses, const graph::Graph& graph, const Node& node) {
+    return std::ranges::any_of(uses.readers(node.result), [&](const Node* reader) {
+        const graph::Name& op = reader->op.name;
+        if (op == "SET_ROWS") {
+            return graph[reader->result].role == graph::Role::state;
+        }
+        const bool passes_on = op == "ADD" || op == "MUL"
+                                   ? graph[reader->sources[1]].role == graph::Role::weight
+                                   : op == "ROPE" || op == "RMS_NORM" || op == "NORM" || op == "SCALE" ||
+                                         op == "CONT" || op == "CONCAT";
+        return passes_on && reader > &node && feeds_cache(uses, graph, *reader);
+    });
+}
+
 void multiply_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const Capabilities& capabilities = builder.capabilities();
     const std::vector<const Node*> nodes = claim_siblings(builder, l, node);
@@ -105,9 +122,14 @@ void multiply_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
     // sums in f32 either way.
     const bool stays_f16 = capabilities.matrix_engines && (matrix.group == 16 || asks_for_f32_sums(node));
     const bool drops_axis = capabilities.tuned_kernels && !stays_f16 && x.get_partial_shape()[0] == 1;
-    const Value product = matrix.times(drops_axis ? squeeze(x, {0}) : x);
+    Value product = matrix.times(drops_axis ? squeeze(x, {0}) : x);
     if (capabilities.tuned_kernels && !capabilities.matrix_engines && asks_for_f32_sums(node)) {
         keep_matmul_in_f32(product);
+    }
+    const auto is_stored = [&](const Node* each) { return feeds_cache(builder.uses(), l.graph(), *each); };
+    if (capabilities.fused_attention && std::ranges::any_of(nodes, is_stored)) {
+        // This is part of the matmul's kernel, and turns NaN into a number too.
+        product = make<ov::op::v0::Clamp>(product, -largest_in_cache, largest_in_cache);
     }
     const std::vector<Value> parts = parts_of(builder, l, product, nodes);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
