@@ -50,7 +50,7 @@ void DeviceExecutable::run(const graph::Capture& capture, const runtime::RunOpti
 
 bool DeviceExecutable::updates_in_place(int threads) {
     const auto updates = std::ranges::count(ports_.outputs, ModelOutput::Kind::in_place, &ModelOutput::kind);
-    return (updates == 0 && !std::getenv("DUMP_RT")) ||
+    return updates == 0 ||
            count_updates_in_place(imported(buffers_.device().is_cpu() ? threads : 0)) == updates;
 }
 

@@ -64,14 +64,6 @@ std::ptrdiff_t count_updates_in_place(const ov::CompiledModel& model) {
                (type == "Reorder" && next.size() == 1 && type_of(*next.front()) == "Result");
     };
     const auto is_in_place = [&](const std::shared_ptr<ov::Node>& node) {
-        if (std::getenv("DUMP_RT")) {
-            fmt::print(stderr, "RT {} {} {} {} <-", type_of(*node), node->get_friendly_name(),
-                       node->get_rt_info().at("primitiveType").as<std::string>(),
-                       node->get_output_element_type(0).get_type_name());
-            for (auto& i : node->input_values())
-                fmt::print(stderr, " {}", i.get_node()->get_friendly_name());
-            fmt::print(stderr, "\n");
-        }
         return type_of(*node) == "stateless_kv" &&
                std::ranges::all_of(node->outputs(), [&](const Value& output) {
                    return std::ranges::all_of(output.get_target_inputs(), takes_strides);

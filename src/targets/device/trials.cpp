@@ -56,7 +56,6 @@ float difference(const ov::Tensor& fused, const ov::Tensor& plain) {
         largest = std::max(largest, std::abs(plain.data<float>()[i]));
         worst = std::max(worst, error);
     }
-    fmt::print(stderr, "TRIAL {} {}\n", worst, largest);
     return worst / largest;
 }
 
