@@ -42,7 +42,8 @@ double kl_limit(const std::string& log) {
     const double weights =
         logged_number(log, "n_expert") > 0 ? limits::rounded_experts : limits::rounded_weights;
     return std::max({rounded ? weights : limits::f32_weights, split ? limits::split_graphs : 0,
-                     fine_cache ? limits::fine_cache : 0, coarse_cache ? limits::coarse_cache : 0}) + (notes.in_f16() ? limits::f16_arithmetic : 0);
+                     fine_cache ? limits::fine_cache : 0, coarse_cache ? limits::coarse_cache : 0}) +
+           (notes.in_f16() ? limits::f16_arithmetic : 0);
 }
 
 /// From a line such as "model params = 134.52 M".

@@ -16,11 +16,13 @@ struct Arbitration {
 };
 
 struct Accuracy {
-    Distance distance;  ///< From ggml's CPU backend.
-    double limit;  ///< Infinite if the user has had the weights requantized.
+    Distance distance;                    ///< From ggml's CPU backend.
+    double limit;                         ///< Infinite if the user has had the weights requantized.
     std::optional<Arbitration> from_f32;  ///< Sought only if the distance is over the limit.
 
-    [[nodiscard]] bool is_within_limit() const { return std::isfinite(distance.mean_kl) && distance.mean_kl <= limit; }
+    [[nodiscard]] bool is_within_limit() const {
+        return std::isfinite(distance.mean_kl) && distance.mean_kl <= limit;
+    }
 
     /// Over the limit, it may be ggml that is off.
     [[nodiscard]] bool is_acceptable() const;

@@ -26,11 +26,13 @@ constexpr std::array terms{Terms{"logits", "Same top token:"}, Terms{"embeddings
                            Terms{"scores", "Same top text:"}};
 
 std::string accuracy_lines(std::string_view label, const Accuracy& accuracy) {
-    const std::string verdict = std::isinf(accuracy.limit)
-                                    ? "with no limit, as the weights are requantized"
-                                    : fmt::format("{} the limit of {:g}", accuracy.is_within_limit() ? "within" : "OVER", accuracy.limit);
-    std::string lines = fmt::format("{:<15} {:.6f} on average, {}; at most {:.6f}\n", label, accuracy.distance.mean_kl, verdict,
-                                    accuracy.distance.max_kl);
+    const std::string verdict =
+        std::isinf(accuracy.limit)
+            ? "with no limit, as the weights are requantized"
+            : fmt::format("{} the limit of {:g}", accuracy.is_within_limit() ? "within" : "OVER",
+                          accuracy.limit);
+    std::string lines = fmt::format("{:<15} {:.6f} on average, {}; at most {:.6f}\n", label,
+                                    accuracy.distance.mean_kl, verdict, accuracy.distance.max_kl);
     if (accuracy.from_f32) {
         lines += fmt::format("Against F32:    the plug-in {:.6f}, ggml {:.6f}: {}\n",
                              accuracy.from_f32->plugin, accuracy.from_f32->ggml,
@@ -66,7 +68,9 @@ std::string lines_of(const PluginNotes& notes) {
 }
 
 bool sets_batch_size(const Job& job) {
-    return std::ranges::any_of(job.flags, [](const std::string& flag) { return flag == "-ub" || flag == "--ubatch-size" || flag == "--ubatch_size"; });
+    return std::ranges::any_of(job.flags, [](const std::string& flag) {
+        return flag == "-ub" || flag == "--ubatch-size" || flag == "--ubatch_size";
+    });
 }
 
 }  // namespace
@@ -78,7 +82,8 @@ Report check(const Job& job) {
     std::string log = actual.log;
     // A device has other kernels for one token than for many.
     std::optional<Accuracy> generation;
-    if (actual.kind == OutputKind::logits && !PluginNotes::in(log).arithmetic.empty() && !sets_batch_size(job)) {
+    if (actual.kind == OutputKind::logits && !PluginNotes::in(log).arithmetic.empty() &&
+        !sets_batch_size(job)) {
         log::info("scoring it with the plug-in, a token at a time");
         const Job stepwise = with_defaults(job, {"-ub", "1"});
         const ModelOutputs tokens = outputs_with_plugin(stepwise);
@@ -90,8 +95,8 @@ Report check(const Job& job) {
     const int splits = logged_number(actual.log, "graph splits");
     const Terms& words = terms.at(static_cast<std::size_t>(actual.kind));
 
-    std::string lines = fmt::format("Model:          {}\nRuns whole:     {}, in {} graph splits\n{}", job.model,
-                                    whole ? "yes" : "no", splits, lines_of(notes));
+    std::string lines = fmt::format("Model:          {}\nRuns whole:     {}, in {} graph splits\n{}",
+                                    job.model, whole ? "yes" : "no", splits, lines_of(notes));
     if (actual.kind != OutputKind::logits) {
         lines += fmt::format("Compared:       {}\n", words.outputs);
     }
@@ -100,7 +105,11 @@ Report check(const Job& job) {
     if (generation) {
         lines += accuracy_lines("In generation:", *generation);
     }
-    Json fields{{"model", job.model}, {"whole", whole}, {"graph_splits", splits}, {"fallbacks", Json::array()}, {"compared", words.outputs}};
+    Json fields{{"model", job.model},
+                {"whole", whole},
+                {"graph_splits", splits},
+                {"fallbacks", Json::array()},
+                {"compared", words.outputs}};
     for (const auto& [op, reason] : notes.fallbacks) {
         fields["fallbacks"].push_back({{"op", op}, {"reason", reason}});
     }

@@ -20,9 +20,11 @@ void take_note(PluginNotes& notes, const std::string& message) {
     constexpr std::string_view fused = "the fused op for ";
     if (const std::size_t end = message.find(refused); end != npos) {
         notes.fallbacks.emplace(message.substr(0, end), message.substr(end + refused.size()));
-    } else if (const std::size_t passed = message.find(" has passed"); passed != npos && message.starts_with(fused)) {
+    } else if (const std::size_t passed = message.find(" has passed");
+               passed != npos && message.starts_with(fused)) {
         notes.fused_ops.insert(message.substr(fused.size(), passed - fused.size()));
-    } else if (message.find("so its plain form is used") != npos || message.starts_with("some results are not finite")) {
+    } else if (message.find("so its plain form is used") != npos ||
+               message.starts_with("some results are not finite")) {
         notes.warnings.insert(message);
     } else if (message.find(" computes in f") != npos) {
         notes.arithmetic.insert(message);

@@ -1,6 +1,7 @@
 """Loads and frees one model while another lives.
 
-Before, in between and after, it notes the length of the mock GPU's trace and how many temporary files are mapped.
+Before, in between and after, it notes the length of the mock GPU's trace and how many temporary files
+are mapped.
 """
 
 import json

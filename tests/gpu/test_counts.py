@@ -70,7 +70,7 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
 )
 @pytest.mark.parametrize("family", ["llama", "gemma3", "gptoss", "deepseek2"])
 def test_no_kind_of_cache_crosses_the_bus(mock, family, context):
-    """Only masks and indices go in, however much is attended, and only logits and the last norm's rows come out."""
+    """Only masks and indices go in, however much is attended, and only the outputs come out."""
     run, (*_, token) = trace(mock, f"{family}-f16", [500, 400, 1, 1, 1], **context)
     assert_fused(run, "attention")
     row = 4 * (DESIGNS[family].vocabulary + 2 * DESIGNS[family].width)

@@ -128,7 +128,7 @@ def test_an_overflow_spoils_no_later_request(computing, ggml, tmp_path, part, fl
 
 @matrix(["family"], ["llama", "qwen35"], everyday=[])
 def test_contexts_that_take_turns_at_a_program_keep_their_own_state(computing, ggml, family):
-    """Their batches have other tokens in the same shapes, so nothing but the addresses of their state changes."""
+    """Their batches have other tokens in the same shapes, so only the addresses of their state change."""
     model = f"{family}_micro-f32"
     jobs = [job(model, [3, *count * [1]], flash=True) for count in (4, 5)]
     _, expected = decode(ggml, jobs, package=NEWER_HOST)
