@@ -28,6 +28,10 @@ Value reshape_keeping(const Value& x, const std::vector<std::int32_t>& pattern) 
     return make<v1::Reshape>(x, integers(pattern), /*special_zero=*/true);
 }
 
+std::int32_t static_size(const Value& x, int axis) {
+    return static_cast<std::int32_t>(x.get_partial_shape()[axis].get_length());
+}
+
 Value flat(const Value& x) {
     return reshape(x, integers({-1}));
 }

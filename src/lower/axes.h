@@ -19,6 +19,9 @@ Value arranged(const Value& x, const std::vector<Value>& sizes);
 /// As `reshape`, where a 0 stands for the size that `x` has along the same axis.
 Value reshape_keeping(const Value& x, const std::vector<std::int32_t>& pattern);
 
+/// For an axis whose size is known when compiling.
+std::int32_t static_size(const Value& x, int axis);
+
 Value flat(const Value& x);
 Value squeeze(const Value& x, const std::vector<std::int32_t>& axes);
 Value unsqueeze(const Value& x, const std::vector<std::int32_t>& axes);

@@ -57,6 +57,14 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("flash", [0, 1])
+def test_soft_capping_never_holds_the_scores_of_all_heads(mock, flash):
+    _, (first, *_, prompt) = trace(mock, "gemma2_micro-f32", [1, *8 * [512]], flash=flash)
+    assert prompt.peak - first.held <= 100 * MIB
+    assert prompt.reference_kernels == {}
+
+
+@pytest.mark.full
 @pytest.mark.parametrize(
     "context",
     [
@@ -68,7 +76,7 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
     ],
     ids=str,
 )
-@pytest.mark.parametrize("family", ["llama", "gemma3", "gptoss", "deepseek2"])
+@pytest.mark.parametrize("family", ["llama", "gemma2", "gemma3", "gptoss", "deepseek2"])
 def test_no_kind_of_cache_crosses_the_bus(mock, family, context):
     """Only masks and indices go in, however much is attended, and only the outputs come out."""
     run, (*_, token) = trace(mock, f"{family}-f16", [500, 400, 1, 1, 1], **context)

@@ -94,6 +94,15 @@ def test_quantized_caches(computing, ggml, cache):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("flash", [True, False])
+def test_soft_capped_heads_in_batches(computing, ggml, flash):
+    model = "gemma2_micro-f32"
+    kl, run = compare_decoding(computing, ggml, job(model, SHORT, flash=flash), NEWER_HOST)
+    assert kl <= kl_limit(model, in_f16=True)
+    assert_fused(run, "attention")
+
+
+@pytest.mark.full
 def test_the_hint_for_f32_gives_the_limits_of_f32(computing, ggml):
     settings = {"PROPERTIES": "INFERENCE_PRECISION_HINT=f32"}
     kl, run = compare_decoding(computing, ggml, job(DENSE.model, SHORT, flash=True), NEWER_HOST, settings)

@@ -375,6 +375,7 @@ MICRO = {
     for name, design, extra in (
         ("llama", SMALL["llama"], {}),
         ("gemma3", SMALL["gemma3"], {"attention.sliding_window": 4}),
+        ("gemma2", replace(ARCHITECTURES["gemma2"], heads=20, kv_heads=10, head=16), {}),
         ("qwen3moe", SMALL["qwen3moe"], {"expert_count": 4, "expert_feed_forward_length": 64}),
         ("qwen35", SMALL["qwen35"], {"ssm.inner_size": 128, "ssm.state_size": 32}),
     )

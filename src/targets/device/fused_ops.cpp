@@ -22,10 +22,6 @@ namespace {
 using namespace lower;
 using namespace ov::op;
 
-std::int32_t size_of(const Value& x, int axis) {
-    return static_cast<std::int32_t>(x.get_partial_shape()[axis].get_length());
-}
-
 Value half(float number) {
     return v0::Constant::create(ov::element::f16, {}, {number});
 }
@@ -33,8 +29,8 @@ Value half(float number) {
 /// The GQA broadcast, which the plugin folds into attention. A transpose before it would permute the whole
 /// cache.
 Value for_each_head(const Value& cache, std::int32_t heads) {
-    const std::int32_t shared = size_of(cache, 2);
-    const std::int32_t width = size_of(cache, 3);
+    const std::int32_t shared = static_size(cache, 2);
+    const std::int32_t width = static_size(cache, 3);
     if (shared == heads) {
         return swap_middle(cache);
     }
@@ -74,13 +70,13 @@ std::ptrdiff_t count_updates_in_place(const ov::CompiledModel& model) {
 
 Value fused_attention(const AttentionOperands& operands) {
     const auto& [queries, keys, values, mask, scale] = operands;
-    const Value k = for_each_head(keys, size_of(queries, 1));
-    const Value v = for_each_head(values, size_of(queries, 1));
+    const Value k = for_each_head(keys, static_size(queries, 1));
+    const Value v = for_each_head(values, static_size(queries, 1));
     if (mask) {
         return make<v13::ScaledDotProductAttention>(queries, k, v, *mask, half(scale), /*causal=*/false);
     }
     // Without a mask, the op takes no scale but the usual one.
-    const float rest = scale * std::sqrt(static_cast<float>(size_of(queries, 3)));
+    const float rest = scale * std::sqrt(static_cast<float>(static_size(queries, 3)));
     return make<v13::ScaledDotProductAttention>(std::abs(rest - 1) < 1e-6F ? queries : queries * half(rest),
                                                 k, v, /*causal=*/false);
 }

@@ -1,5 +1,5 @@
-// Attention as the device's fused op, whether ggml's graph has flash attention or a softmax between two
-// matmuls.
+// Finds attention for the device's fused op, whether ggml's graph has flash attention or a softmax between
+// two matmuls.
 
 #include "lower/rules/attention.h"
 
@@ -9,12 +9,15 @@
 
 #include <algorithm>
 #include <array>
+#include <initializer_list>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "lower/axes.h"
 #include "lower/rule.h"
 #include "targets/device/builder.h"
+#include "targets/device/capped_attention.h"
 #include "targets/device/fused_ops.h"
 #include "targets/device/rules/rules.h"
 
@@ -41,7 +44,8 @@ struct AttentionPattern {
     TensorId mask;
     TensorId sinks;
     float scale;
-    bool transposes_v;  ///< Its cells lie along axis 0.
+    bool transposes_v;           ///< Its cells lie along axis 0.
+    std::optional<SoftCap> cap;  ///< It comes before the scale.
     std::int32_t shared_heads = 0;
     std::int32_t width = 0;
     std::int32_t value_width = 0;
@@ -69,7 +73,9 @@ std::optional<AttentionPattern> with_sizes(DeviceBuilder& builder, Lowering& l, 
         same(k, v, 2) && same(q, k, 3) && same(q, v, 3) && assumptions.assume(Guard::nonzero(size(k, 1))) &&
         assumptions.assume(Guard::nonzero(size(q, 3))) &&
         (pattern.mask == graph::absent || assumptions.assume(Guard::same(size(pattern.mask, 0), size(k, 1))));
-    return suits ? std::optional(pattern) : std::nullopt;
+    const bool suits_cap = !pattern.cap || (pattern.sinks == graph::absent &&
+                                            (pattern.mask == graph::absent || steady(pattern.mask, 2) == 1));
+    return suits && suits_cap ? std::optional(pattern) : std::nullopt;
 }
 
 Value in_f16(const Value& x) {
@@ -114,7 +120,7 @@ Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& patter
     const bool has_sinks = pattern.sinks != graph::absent;
     const auto heads = static_cast<std::int32_t>(l.assumptions().fix(size(pattern.q, 2)));
     // Only for such heads is the op sure to stay fused, as a cache with no copy needs it to.
-    const bool is_plain = !has_sinks && heads > 1 && pattern.width == pattern.value_width &&
+    const bool is_plain = !has_sinks && !pattern.cap && heads > 1 && pattern.width == pattern.value_width &&
                           pattern.width % tile == 0 && pattern.width <= 256 &&
                           l.graph()[pattern.k].root != l.graph()[pattern.v].root;
     const auto cells_of = [&](TensorId view, std::int32_t width, bool is_transposed) {
@@ -138,6 +144,9 @@ Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& patter
         const Value mask = fitted_mask(l, pattern.mask, pattern.q);
         operands.mask = from_mask(l, "CLAMP", mask, [&] { return in_f16(maximum(mask, scalar(hidden))); });
     }
+    if (pattern.cap) {
+        return to_f32(capped_attention(l, operands, *pattern.cap));
+    }
     if (!has_sinks) {
         return to_f32(fused_attention(operands));
     }
@@ -145,13 +154,16 @@ Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& patter
     return slice(to_f32(fused_attention(operands)), 3, integers({0}), integers({pattern.value_width}));
 }
 
-/// The fused op has neither soft-capping nor ALiBi.
+/// ALiBi gets the plain decomposition, since it has a mask for each head.
 bool flash_attention(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [q, k, v, mask, sinks, lists] = unpack<6>(node.sources);
-    const bool is_plain = node.op.f32_param(0) > 0 && node.op.f32_param(1) == 0 &&
-                          node.op.f32_param(2) == 0 && lists == graph::absent;
-    const auto pattern =
-        is_plain ? with_sizes(builder, l, {q, k, v, mask, sinks, node.op.f32_param(0), false}) : std::nullopt;
+    const float scale = node.op.f32_param(0);
+    const float limit = node.op.f32_param(2);
+    if (scale <= 0 || node.op.f32_param(1) != 0 || lists != graph::absent) {
+        return false;
+    }
+    const auto cap = limit != 0 ? std::optional(SoftCap{scalar(scale / limit), scalar(limit)}) : std::nullopt;
+    const auto pattern = with_sizes(builder, l, {q, k, v, mask, sinks, cap ? 1 : scale, false, cap});
     if (!pattern) {
         return false;
     }
@@ -169,11 +181,38 @@ bool flash_attention(DeviceBuilder& builder, Lowering& l, const Node& node) {
     return true;
 }
 
+/// The nodes after `first`, if they have these ops, each taking the whole result of the one before.
+std::vector<const Node*> chain_after(const DeviceBuilder& builder, const graph::Graph& graph,
+                                     const Node& first, std::initializer_list<std::string_view> ops) {
+    std::vector<const Node*> chain;
+    for (const std::string_view op : ops) {
+        const Node& previous = chain.empty() ? first : *chain.back();
+        const Node* next = sole_reader(builder, graph, previous);
+        if (next == nullptr || next->op.name != op || next->sources[0] != previous.result) {
+            return {};
+        }
+        chain.push_back(next);
+    }
+    return chain;
+}
+
+/// What lies between the two matmuls: a softmax, with or without soft-capping before it.
+std::vector<const Node*> between_matmuls(const DeviceBuilder& builder, const graph::Graph& graph,
+                                         const Node& scores) {
+    const auto adds_bias = [](const Node* node) {
+        return node->op.name == "SCALE" && node->op.params[1] != 0;
+    };
+    const auto capped = chain_after(builder, graph, scores, {"SCALE", "TANH", "SCALE", "SOFT_MAX"});
+    return capped.empty() || std::ranges::any_of(capped, adds_bias)
+               ? chain_after(builder, graph, scores, {"SOFT_MAX"})
+               : capped;
+}
+
 /// The pattern whose first matmul this is.
 std::optional<AttentionPattern> match_from_scores(DeviceBuilder& builder, Lowering& l, const Node& scores) {
-    const Node* softmax = scores.op.name == "MUL_MAT" ? sole_reader(builder, l.graph(), scores) : nullptr;
-    if (softmax == nullptr || softmax->op.name != "SOFT_MAX" || softmax->sources[0] != scores.result ||
-        softmax->op.f32_param(0) <= 0 || softmax->op.f32_param(1) != 0) {
+    const std::vector<const Node*> between = between_matmuls(builder, l.graph(), scores);
+    const Node* softmax = between.empty() ? nullptr : between.back();
+    if (softmax == nullptr || softmax->op.f32_param(0) <= 0 || softmax->op.f32_param(1) != 0) {
         return std::nullopt;
     }
     const Node* last = sole_reader(builder, l.graph(), *softmax);
@@ -189,7 +228,9 @@ std::optional<AttentionPattern> match_from_scores(DeviceBuilder& builder, Loweri
     if (changes(q, scores) || changes(k, scores) || changes(mask, *softmax) || changes(sinks, *softmax)) {
         return std::nullopt;
     }
-    return with_sizes(builder, l, {q, k, last->sources[0], mask, sinks, softmax->op.f32_param(0), true});
+    const auto factor = [&](std::size_t place) { return l.runtime_scalar(between[place]->op.params[0]); };
+    const auto cap = between.size() > 1 ? std::optional(SoftCap{factor(0), factor(2)}) : std::nullopt;
+    return with_sizes(builder, l, {q, k, last->sources[0], mask, sinks, softmax->op.f32_param(0), true, cap});
 }
 
 /// All the work waits for the second matmul, since V may be made only just before that.
@@ -197,7 +238,9 @@ bool first_matmul_of_attention(DeviceBuilder& builder, Lowering& l, const Node& 
     if (!match_from_scores(builder, l, node)) {
         return false;
     }
-    l.claim(*builder.uses().readers(node.result).front());
+    for (const Node* each : between_matmuls(builder, l.graph(), node)) {
+        l.claim(*each);
+    }
     return true;
 }
 
@@ -206,8 +249,11 @@ bool second_matmul_of_attention(DeviceBuilder& builder, Lowering& l, const Node&
     if (softmax.size() != 1 || softmax[0]->op.name != "SOFT_MAX" || !l.is_claimed(*softmax[0])) {
         return false;
     }
-    const Node& scores = *builder.uses().writers(softmax[0]->sources[0]).front();
-    l.write(node.result, attend(builder, l, match_from_scores(builder, l, scores).value()));
+    const Node* scores = softmax[0];
+    while (scores->op.name != "MUL_MAT") {
+        scores = builder.uses().writers(scores->sources[0]).front();
+    }
+    l.write(node.result, attend(builder, l, match_from_scores(builder, l, *scores).value()));
     return true;
 }
 

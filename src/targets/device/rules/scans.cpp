@@ -77,8 +77,8 @@ bool delta_net(DeviceBuilder& builder, Lowering& l, const Node& node) {
 /// group that has its B and C, and their outputs are summed.
 ScanResult scan_each_element(const Value& x, const Value& intervals, const Value& rates, const Value& b,
                              const Value& c, const Value& state) {
-    const auto heads = static_cast<std::int32_t>(state.get_partial_shape()[1].get_length());
-    const auto length = static_cast<std::int32_t>(state.get_partial_shape()[3].get_length());
+    const std::int32_t heads = static_size(state, 1);
+    const std::int32_t length = static_size(state, 3);
     const auto for_each_element = [&](const Value& series) {
         const Value spread =
             make<ov::op::v3::Broadcast>(reshape_keeping(series, {0, 0, 1, heads}),

@@ -4,6 +4,7 @@
 #include <openvino/op/reduce_mean.hpp>
 #include <openvino/op/sqrt.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
@@ -26,8 +27,8 @@ using graph::size;
 /// This is how the Flux models spell it. It is one kernel, where sorting the channels into halves would add
 /// two.
 Value rotate_neighbours(const Value& x, const Value& cosines, const Value& sines) {
-    const auto heads = static_cast<std::int32_t>(x.get_partial_shape()[2].get_length());
-    const auto width = static_cast<std::int32_t>(x.get_partial_shape()[3].get_length());
+    const std::int32_t heads = static_size(x, 2);
+    const std::int32_t width = static_size(x, 3);
     const std::vector<Value> pairs = split(reshape(x, integers({1, -1, heads, width / 2, 2})), -1, 2);
     return x * cosines +
            reshape(concat({pairs[1] * scalar(-1), pairs[0]}, -1), integers({1, -1, heads, width})) * sines;
@@ -79,33 +80,23 @@ bool l2_norm_as_rms_norm(DeviceBuilder& builder, Lowering& l, const Node& node) 
     return true;
 }
 
-/// The GPU plugin fuses any weights into the RMS norm before them, and then reads only their first row. So
-/// where each head has its own, they are applied to all heads as one row.
-bool norm_weights_by_head(DeviceBuilder& builder, Lowering& l, const Node& node) {
-    const auto [x, weights] = unpack<2>(node.sources);
-    const graph::UseLists::Nodes writers = builder.uses().writers(x);
-    if (builder.capabilities().static_shapes || l.graph()[weights].role != graph::Role::weight ||
-        writers.empty() || (writers.back()->op.name != "RMS_NORM" && writers.back()->op.name != "L2_NORM")) {
+/// The GPU plugin fuses any factor into the RMS norm before it, and then reads only the factor's first row.
+/// So one with more rows, such as weights for each head, is applied to all the elements as a vector.
+bool norm_times_rows(DeviceBuilder& builder, Lowering& l, const Node& node) {
+    const auto is_norm = [&](graph::TensorId tensor) {
+        const graph::UseLists::Nodes writers = builder.uses().writers(tensor);
+        return !writers.empty() &&
+               (writers.back()->op.name == "RMS_NORM" || writers.back()->op.name == "L2_NORM");
+    };
+    const auto [x, factors] = unpack<2>(node.sources);
+    const auto is_single = [&](int axis) { return l.assumptions().fixed(size(node.sources[1], axis)) == 1; };
+    if (builder.capabilities().static_shapes ||
+        !(is_norm(factors) || (is_norm(x) && !std::ranges::all_of(std::array{1, 2, 3}, is_single)))) {
         return false;
     }
-    int outermost = 3;
-    while (outermost > 0 && l.assumptions().fix(size(weights, outermost)) == 1) {
-        --outermost;
-    }
-    if (outermost == 0) {
-        return false;
-    }
-    std::vector<std::int32_t> shape(4, 1);
-    std::int32_t row = 1;
-    for (int axis = 0; axis <= outermost; ++axis) {
-        if (!l.sizes().broadcasts(weights, x, axis)) {
-            return false;
-        }
-        row *= shape[static_cast<std::size_t>(reversed(axis))] =
-            static_cast<std::int32_t>(l.assumptions().fix(size(x, axis)));
-    }
-    const Value factors = flat(make<ov::op::v3::Broadcast>(l.read(weights), integers(shape)));
-    l.write(node.result, l.sizes().shaped(reshape(l.read(x), integers({-1, row})) * factors, node.result));
+    const Value spread = make<ov::op::v3::Broadcast>(
+        l.sizes().broadcastable(l.read(factors), factors, node.result), l.sizes().shape(node.result));
+    l.write(node.result, l.sizes().shaped(flat(l.read(x)) * flat(spread), node.result));
     return true;
 }
 
@@ -113,7 +104,7 @@ constexpr std::array table{
     DeviceRule{"ROPE", rope_with_tables_from_host},
     DeviceRule{"ROPE_BACK", rope_with_tables_from_host},
     DeviceRule{"L2_NORM", l2_norm_as_rms_norm},
-    DeviceRule{"MUL", norm_weights_by_head},
+    DeviceRule{"MUL", norm_times_rows},
 };
 
 }  // namespace
