@@ -13,6 +13,13 @@ bool runs_through(const StridedLayout& strided, const Layout& layout, std::int64
            (strided.empty() || (strided.packed() && strided.start == begin));
 }
 
+bool are_apart(const Type& type, const Layout& a, const Layout& b) {
+    const auto end = [&](const Layout& layout) {
+        return layout.offset + layout.extent(type.block_elements, type.block_bytes);
+    };
+    return a.elements() == 0 || b.elements() == 0 || end(a) <= b.offset || end(b) <= a.offset;
+}
+
 }  // namespace
 
 bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
@@ -47,6 +54,8 @@ bool Guard::holds(const Graph& graph, const Geometry& geometry) const {
             return strided().nested();
         case Kind::grained:
             return value > 0 && strided().grain() % value == 0;
+        case Kind::apart:
+            return are_apart(graph[a.tensor].type, geometry[a.tensor], geometry[b.tensor]);
         case Kind::alike:
             return geometry[a.tensor] == geometry[b.tensor];
     }

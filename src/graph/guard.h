@@ -30,6 +30,7 @@ struct Guard {
         alike,    ///< It has the layout of the tensor of `b`.
         leads,    ///< It runs through its root's first elements, as many as the tensor of `b` has.
         trails,   ///< It runs through all the others.
+        apart,    ///< It shares no byte of its root with the tensor of `b`.
     };
 
     Kind kind = Kind::equals;
@@ -65,6 +66,7 @@ struct Guard {
     static Guard alike(TensorId a, TensorId b) { return {.kind = Kind::alike, .a = {a}, .b = {b}}; }
     static Guard leads(TensorId a, TensorId b) { return {.kind = Kind::leads, .a = {a}, .b = {b}}; }
     static Guard trails(TensorId a, TensorId b) { return {.kind = Kind::trails, .a = {a}, .b = {b}}; }
+    static Guard apart(TensorId a, TensorId b) { return {.kind = Kind::apart, .a = {a}, .b = {b}}; }
 
     [[nodiscard]] bool holds(const Graph& graph, const Geometry& geometry) const;
 

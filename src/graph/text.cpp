@@ -115,6 +115,8 @@ std::string explain(const Guard& guard, const Geometry& geometry, const Bindings
         case Guard::Kind::trails:
             return lies(
                 fmt::format("is not what {} would leave of its memory", label(guard.b.tensor, bindings)));
+        case Guard::Kind::apart:
+            return lies(fmt::format("overlaps {}", label(guard.b.tensor, bindings)));
         case Guard::Kind::alike:
             break;
     }

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "base/log.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "graph/text.h"
 
@@ -62,7 +63,7 @@ void dump(const graph::Capture& capture, std::string_view extension,
 
 struct Profile {
     struct Row {
-        std::chrono::microseconds time{};
+        std::chrono::nanoseconds time{};
         std::int64_t nodes = 0;
     };
 
@@ -73,6 +74,13 @@ struct Profile {
 Profile& profile() {
     static auto* const only = new Profile;
     return *only;
+}
+
+void add_to_profile(std::string_view type, std::chrono::nanoseconds time) {
+    const std::scoped_lock lock(profile().mutex);
+    Profile::Row& row = profile().rows[std::string(type)];
+    row.time += time;
+    ++row.nodes;
 }
 
 }  // namespace
@@ -100,17 +108,23 @@ void dump_model(const graph::Capture& capture, const std::shared_ptr<ov::Model>&
 }
 
 void record_profile(const ov::InferRequest& request) {
-    const std::scoped_lock lock(profile().mutex);
     for (const ov::ProfilingInfo& node : request.get_profiling_info()) {
-        if (node.status != ov::ProfilingInfo::Status::EXECUTED) {
-            continue;
+        if (node.status == ov::ProfilingInfo::Status::EXECUTED &&
+            !node.node_name.starts_with(self_profiled)) {
+            add_to_profile(node.node_type, node.real_time);
         }
-        // An extension op is named after its kernel, and then its result.
-        const bool kernel = node.node_type == "Reference";
-        Profile::Row& row =
-            profile().rows[kernel ? node.node_name.substr(0, node.node_name.find('.')) : node.node_type];
-        row.time += node.real_time;
-        ++row.nodes;
+    }
+}
+
+ProfiledKernel::ProfiledKernel(std::string_view label) : label_(label) {
+    if (settings().profiling) {
+        start_ = std::chrono::steady_clock::now();
+    }
+}
+
+ProfiledKernel::~ProfiledKernel() {
+    if (start_) {
+        add_to_profile(label_, std::chrono::steady_clock::now() - *start_);
     }
 }
 
@@ -121,7 +135,7 @@ void log_profile() {
     std::ranges::sort(rows, std::greater{}, [](const auto& row) { return row.second.time; });
     for (const auto& [type, row] : rows) {
         log::info("profile: {:<18} {:>10.3f} ms in {} calls", type,
-                  static_cast<double>(row.time.count()) / 1e3, row.nodes);
+                  static_cast<double>(row.time.count()) / 1e6, row.nodes);
     }
 }
 

@@ -2,7 +2,10 @@
 
 // What the diagnostic settings show. None of it changes an answer.
 
+#include <chrono>
 #include <memory>
+#include <optional>
+#include <string_view>
 
 #include "graph/capture.h"
 
@@ -22,6 +25,22 @@ void dump_model(const graph::Capture& capture, const std::shared_ptr<ov::Model>&
 
 /// Adds the times of the request's last run to the profile.
 void record_profile(const ov::InferRequest& request);
+
+/// How the name of a node starts if it adds its own times instead.
+inline constexpr std::string_view self_profiled = "kernels.";
+
+/// Adds the time for which it lives to the profile, if the settings ask for one.
+class ProfiledKernel {
+public:
+    explicit ProfiledKernel(std::string_view label);
+    ~ProfiledKernel();
+    ProfiledKernel(const ProfiledKernel&) = delete;
+    ProfiledKernel& operator=(const ProfiledKernel&) = delete;
+
+private:
+    std::string_view label_;
+    std::optional<std::chrono::steady_clock::time_point> start_;
+};
 
 /// Logs the time for each type of op, and starts afresh.
 void log_profile();

@@ -45,4 +45,5 @@ def test_profiling_logs_the_time_per_op_type_and_changes_no_answer(openvino):
     rows = re.findall(r"profile: (\S+) +([\d.]+) ms in \d+ calls", profiled.log)
     assert len(dict(rows)) == len(rows) > 1
     assert sum(float(time) for _, time in rows) > 0
+    assert openvino.target not in (None, "cpu") or {"multiply", "attend"} <= dict(rows).keys()
     assert profiled.stdout == plain.stdout

@@ -32,7 +32,7 @@ class Session:
 
         params = api.llama_context_default_params()
         params.n_ctx = job.context
-        params.n_seq_max = job.sequences
+        params.n_seq_max = self._sequences = job.sequences
         params.kv_unified = job.unified
         params.n_threads = params.n_threads_batch = job.threads
         params.flash_attn_type = getattr(api, f"LLAMA_FLASH_ATTN_TYPE_{job.flash_attention.upper()}")
@@ -60,9 +60,11 @@ class Session:
             raise ToolError(f"llama_decode returned {status}")
         self._api.llama_synchronize(self._context)
 
-    def forget(self, position: int, sequence: int = -1) -> None:
-        """Drops all from `position` on, by default in every sequence."""
-        self._api.llama_memory_seq_rm(self._memory, sequence, position, -1)
+    def forget(self, position: int, sequence: int | None = None) -> None:
+        """Drops all from `position` on, by default in every sequence. Recurrent state needs each one named."""
+        for each in range(self._sequences) if sequence is None else [sequence]:
+            if not self._api.llama_memory_seq_rm(self._memory, each, position, -1):
+                raise ToolError(f"this model cannot go back to position {position}")
 
     def move(self, source: int, target: int, shift: int) -> None:
         """Hands one sequence's tokens to another, `shift` positions later. Needs a unified cache."""

@@ -7,9 +7,12 @@
 #include <span>
 #include <string_view>
 
+#include "base/error.h"
 #include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/recurrent/decay.h"
+#include "kernels/rows/copy.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -17,37 +20,33 @@ namespace {
 /// Updates of an element of the state that repay waking a thread.
 constexpr std::int64_t grain = 16384;
 
-struct Token {
-    const float* q;
-    const float* k;
-    const float* v;
-    const float* decay;
-    float beta;
-};
-
 /// Each row of the state decays, moves towards predicting its element of `v` from `k`, and answers `q`.
-void advance(float* state, const Token& token, std::int64_t size, float* output) {
-    const float scale = 1 / std::sqrt(static_cast<float>(size));
-    for (std::int64_t j = 0; j < size; ++j) {
-        float* row = state + j * size;
+void plain_step(const DeltaStep& step, float* /*scratch*/) {
+    for (std::int64_t j = 0; j < step.size; ++j) {
+        const float* old = step.from + j * step.size;
+        float* row = step.to + j * step.size;
         float predicted = 0;
 #pragma omp simd reduction(+ : predicted)
-        for (std::int64_t i = 0; i < size; ++i) {
-            row[i] *= token.decay[i];
-            predicted += row[i] * token.k[i];
+        for (std::int64_t i = 0; i < step.size; ++i) {
+            row[i] = old[i] * step.decay[i];
+            predicted += row[i] * step.k[i];
         }
-        const float delta = (token.v[j] - predicted) * token.beta;
+        const float delta = (step.v[j] - predicted) * step.beta;
         float answer = 0;
 #pragma omp simd reduction(+ : answer)
-        for (std::int64_t i = 0; i < size; ++i) {
-            row[i] += delta * token.k[i];
-            answer += row[i] * token.q[i];
+        for (std::int64_t i = 0; i < step.size; ++i) {
+            row[i] += delta * step.k[i];
+            answer += row[i] * step.q[i];
         }
-        output[j] = answer * scale;
+        step.output[j] = answer * step.scale;
     }
 }
 
-void scan_head(const DeltaNet& net, std::int64_t head, std::int64_t sequence) {
+bool goes_to_next(const DeltaNet& net) {
+    return net.next && is_packed_f32(*net.next);
+}
+
+void scan_head(Isa isa, const DeltaNet& net, std::int64_t head, std::int64_t sequence) {
     const auto [size, heads, tokens, sequences] = net.v.ne;
     const std::int64_t area = size * size;
     const std::int64_t outputs = size * heads * tokens * sequences;
@@ -66,22 +65,27 @@ void scan_head(const DeltaNet& net, std::int64_t head, std::int64_t sequence) {
         std::fill_n(slot(age), area, 0.0F);
     }
     const std::int64_t share = net.state.ne[0] * net.state.rows() / sequences;
-    float* state = slot(0);
-    std::copy_n(floats(net.state.data) + sequence * share + head * area, area, state);
+    float* state = goes_to_next(net) ? floats(net.next->data) + (sequence * heads + head) * area : slot(0);
+    const float* start = floats(net.state.data) + sequence * share + head * area;
+    std::copy_n(start, tokens == 0 && start != state ? area : 0, state);
 
-    const Scratch scratch(size * std::int64_t{sizeof(float)});
+    const Routines* vector = scan_routines(isa, size);
+    const auto advance = vector != nullptr ? vector->delta_step : plain_step;
+    const Scratch scratch(3 * size * std::int64_t{sizeof(float)});
     const std::span decay(scratch.floats(), static_cast<std::size_t>(size));
     for (std::int64_t t = 0; t < tokens; ++t) {
-        const float* gate = shared_row(net.gate, t);
-        if (net.gate.ne[0] == 1) {
-            std::ranges::fill(decay, std::exp(*gate));
-        } else {
-            std::transform(gate, gate + size, decay.begin(), [](float x) { return std::exp(x); });
-        }
-        const Token token{shared_row(net.q, t), shared_row(net.k, t), shared_row(net.v, t), decay.data(),
-                          *shared_row(net.beta, t)};
-        advance(state, token, size,
-                floats(net.result.data) + ((sequence * tokens + t) * heads + head) * size);
+        find_decay(vector, {shared_row(net.gate, t), static_cast<std::size_t>(net.gate.ne[0])}, 1, decay);
+        advance({.from = t == 0 ? start : state,
+                 .to = state,
+                 .q = shared_row(net.q, t),
+                 .k = shared_row(net.k, t),
+                 .v = shared_row(net.v, t),
+                 .decay = decay.data(),
+                 .beta = *shared_row(net.beta, t),
+                 .scale = 1 / std::sqrt(static_cast<float>(size)),
+                 .size = size,
+                 .output = floats(net.result.data) + ((sequence * tokens + t) * heads + head) * size},
+                scratch.floats() + size);
         if (const std::int64_t age = tokens - 1 - t; age > 0 && age < snapshots) {
             std::copy_n(state, area, slot(age));
         }
@@ -103,6 +107,10 @@ void check_operands(const DeltaNet& net) {
     check_shared("beta", net.beta, 1);
     check_packed("state", net.state, size * size * heads * sequences);
     check_packed("result", net.result, (tokens + size) * size * heads * sequences);
+    if (net.next && net.next->ne[0] * net.next->rows() != size * size * heads * sequences) {
+        throw Error("a delta net's new state does not fill the {} elements for it",
+                    net.next->ne[0] * net.next->rows());
+    }
 }
 
 }  // namespace
@@ -115,7 +123,12 @@ void gated_delta_net(const Machine& machine, const DeltaNet& net) {
     const std::int64_t heads = net.v.ne[1];
     const int threads = threads_for(machine, net.v.ne[0] * net.v.ne[0] * net.v.rows(), grain);
     run_tasks(machine, threads, heads * net.v.ne[3],
-              [&](std::int64_t task) { scan_head(net, task % heads, task / heads); });
+              [&](std::int64_t task) { scan_head(machine.isa, net, task % heads, task / heads); });
+    if (net.next && !goes_to_next(net)) {
+        std::byte* const last = net.result.data + net.v.ne[0] * net.v.rows() * std::int64_t{sizeof(float)};
+        copy(machine, {last, Format::f32, {net.next->ne[0] * net.next->rows(), 1, 1, 1}, {sizeof(float)}},
+             *net.next);
+    }
 }
 
 }  // namespace ggml_openvino::kernels

@@ -2,6 +2,8 @@
 
 // The gated delta net, the linear attention of Qwen3.5 and Kimi Linear.
 
+#include <optional>
+
 #include "kernels/parallel/machine.h"
 #include "kernels/view.h"
 
@@ -19,6 +21,8 @@ struct DeltaNet {
     /// Packed: the outputs as [size, heads, tokens, sequences], then as many snapshots of the state as
     /// there is room for, from the last tokens, each as [size, size, heads, sequences].
     View result;
+    /// If there is one snapshot, it may go here instead. This is `state` itself, or shares no memory with it.
+    std::optional<View> next{};
 };
 
 /// Throws if an operand is not as described.

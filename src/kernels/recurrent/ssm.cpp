@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/error.h"
 #include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/recurrent/decay.h"
 #include "kernels/rows/ids.h"
 
 namespace ggml_openvino::kernels {
@@ -21,20 +23,24 @@ float softplus(float x) {
     return x > 20 ? x : std::log1p(std::exp(x));
 }
 
-/// A row of the state decays, takes in `b` times `drive`, and answers `c`.
-float advance(float* row, const float* decay, const float* b, const float* c, float drive,
-              std::int64_t size) {
-    float answer = 0;
+/// Each row of the state decays, takes in `b` times its element of `x`, and answers `c`.
+void plain_step(const SelectiveStep& step) {
+    for (std::int64_t j = 0; j < step.rows; ++j) {
+        const float* old = step.from + j * step.size;
+        float* row = step.to + j * step.size;
+        const float drive = step.x[j] * step.interval;
+        float answer = 0;
 #pragma omp simd reduction(+ : answer)
-    for (std::int64_t i = 0; i < size; ++i) {
-        row[i] = row[i] * decay[i] + b[i] * drive;
-        answer += row[i] * c[i];
+        for (std::int64_t i = 0; i < step.size; ++i) {
+            row[i] = old[i] * step.decay[i] + step.b[i] * drive;
+            answer += row[i] * step.c[i];
+        }
+        step.output[j] = answer;
     }
-    return answer;
 }
 
 /// `decay` has room for a row of the state.
-void scan_head(const StateSpace& space, std::int64_t head, std::int64_t sequence, float* decay) {
+void scan_head(Isa isa, const StateSpace& space, std::int64_t head, std::int64_t sequence, float* decay) {
     const auto [width, heads, tokens, sequences] = space.x.ne;
     const std::int64_t size = space.states.ne[0];
     const std::int64_t area = size * width;
@@ -42,28 +48,30 @@ void scan_head(const StateSpace& space, std::int64_t head, std::int64_t sequence
     const std::int64_t snapshot = area * heads * sequences;
     const std::int64_t snapshots = (space.result.ne[0] * space.result.rows() - outputs) / snapshot;
     float* const state = floats(space.result.data) + outputs + (sequence * heads + head) * area;
-    std::copy_n(floats(space.states.row(0, head, id_at(space.ids, sequence))), area, state);
+    const float* start = floats(space.states.row(0, head, id_at(space.ids, sequence)));
+    std::copy_n(start, tokens == 0 ? area : 0, state);
 
     // ggml leaves the snapshots from before this batch undefined.
     for (std::int64_t age = std::max<std::int64_t>(tokens, 1); age < snapshots; ++age) {
         std::fill_n(state + age * snapshot, area, 0.0F);
     }
     const std::int64_t group = head / (heads / space.b.ne[1]);
-    const float* rates = floats(space.rates.row(head));
+    const std::span rates(floats(space.rates.row(head)), static_cast<std::size_t>(space.rates.ne[0]));
+    const Routines* vector = scan_routines(isa, size);
+    const auto advance = vector != nullptr ? vector->selective_step : plain_step;
     for (std::int64_t t = 0; t < tokens; ++t) {
         const float interval = softplus(floats(space.intervals.row(t, sequence))[head]);
-        if (space.rates.ne[0] == 1) {
-            std::fill_n(decay, size, std::exp(interval * *rates));
-        } else {
-            std::transform(rates, rates + size, decay, [&](float rate) { return std::exp(interval * rate); });
-        }
-        const float* x = floats(space.x.row(head, t, sequence));
-        const float* b = floats(space.b.row(group, t, sequence));
-        const float* c = floats(space.c.row(group, t, sequence));
-        float* output = floats(space.result.data) + ((sequence * tokens + t) * heads + head) * width;
-        for (std::int64_t j = 0; j < width; ++j) {
-            output[j] = advance(state + j * size, decay, b, c, x[j] * interval, size);
-        }
+        find_decay(vector, rates, interval, {decay, static_cast<std::size_t>(size)});
+        advance({.from = t == 0 ? start : state,
+                 .to = state,
+                 .x = floats(space.x.row(head, t, sequence)),
+                 .b = floats(space.b.row(group, t, sequence)),
+                 .c = floats(space.c.row(group, t, sequence)),
+                 .decay = decay,
+                 .interval = interval,
+                 .size = size,
+                 .rows = width,
+                 .output = floats(space.result.data) + ((sequence * tokens + t) * heads + head) * width});
         if (const std::int64_t age = tokens - 1 - t; age > 0 && age < snapshots) {
             std::copy_n(state, area, state + age * snapshot);
         }
@@ -102,7 +110,7 @@ void ssm_scan(const Machine& machine, const StateSpace& space) {
     run_ranges(machine, threads, heads * space.x.ne[3], [&](std::int64_t begin, std::int64_t end) {
         const Scratch decay(size * std::int64_t{sizeof(float)});
         for (std::int64_t i = begin; i < end; ++i) {
-            scan_head(space, i % heads, i / heads, decay.floats());
+            scan_head(machine.isa, space, i % heads, i / heads, decay.floats());
         }
     });
 }

@@ -7,10 +7,12 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
 #include "kernels/rows/convert.h"
 #include "kernels/rows/ids.h"
+#include "kernels/rows/transpose.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -65,6 +67,8 @@ void copy_tiles(const Machine& machine, View from, View to) {
         transpose(to);
     }
     const bool strided = from.nb[0] != source.block_bytes || to.nb[0] != target.block_bytes;
+    const bool transposes = scalar && strided && from.format == to.format && source.block_bytes == 4 &&
+                            from.nb[1] == 4 && to.nb[0] == 4;
     const std::int64_t width = scalar && strided ? 64 : 8192;
     const std::int64_t height = std::max<std::int64_t>(1, 2048 / std::min(width, from.ne[0]));
     const std::int64_t across = ceil_div(from.ne[0], width);
@@ -76,9 +80,15 @@ void copy_tiles(const Machine& machine, View from, View to) {
             const std::int64_t top = tile / across % down * height;
             const std::int64_t i2 = tile / across / down % from.ne[2];
             const std::int64_t i3 = tile / across / down / from.ne[2];
-            for (std::int64_t i1 = top; i1 < std::min(top + height, from.ne[1]); ++i1) {
-                convert(machine.isa, run_at(from, i0, i1, i2, i3), run_at(to, i0, i1, i2, i3),
-                        std::min(width, from.ne[0] - i0));
+            const std::int64_t length = std::min(width, from.ne[0] - i0);
+            const std::int64_t bottom = std::min(top + height, from.ne[1]);
+            if (transposes) {
+                transpose_words(run_at(from, i0, top, i2, i3).data, from.nb[0],
+                                run_at(to, i0, top, i2, i3).data, to.nb[1], length, bottom - top);
+                continue;
+            }
+            for (std::int64_t i1 = top; i1 < bottom; ++i1) {
+                convert(machine.isa, run_at(from, i0, i1, i2, i3), run_at(to, i0, i1, i2, i3), length);
             }
         }
     };
@@ -214,10 +224,27 @@ void get_rows(const Machine& machine, const View& from, const View& ids, const V
         return;
     }
     check_ids(ids, from.ne[1], IdKind::row);
-    for_rows(machine, to, [&](std::int64_t i1, std::int64_t i2, std::int64_t i3) {
-        convert(machine.isa, run_at(from, 0, id_at(ids, i1, i2, i3), i2, i3), run_at(to, 0, i1, i2, i3),
-                to.ne[0]);
-    });
+    // A row may be a whole layer's recurrent state, which is too much for one thread.
+    const std::int64_t pieces = ceil_div(to.ne[0], grain);
+    const auto get_range = [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t piece = begin; piece < end; ++piece) {
+            const auto [i1, i2, i3] = locate(to, piece / pieces);
+            const std::int64_t i0 = piece % pieces * grain;
+            convert(machine.isa, run_at(from, i0, id_at(ids, i1, i2, i3), i2, i3), run_at(to, i0, i1, i2, i3),
+                    std::min(grain, to.ne[0] - i0));
+        }
+    };
+    run_ranges(machine, threads_for(machine, elements(to), grain), pieces * to.rows(), get_range);
+}
+
+bool holds_rows(const View& view, const View& from, const View& ids) {
+    bool holds = is_packed_f32(view) && from.format == Format::f32 && has_packed_rows(from) &&
+                 ids.rows() == 1 && !view.empty() && elements(view) == ids.ne[0] * from.ne[0];
+    for (std::int64_t i = 0; holds && i < ids.ne[0]; ++i) {
+        const std::int64_t id = id_at(ids, i);
+        holds = id >= 0 && id < from.ne[1] && floats(from.row(id)) == floats(view.data) + i * from.ne[0];
+    }
+    return holds;
 }
 
 void set_rows(const Machine& machine, const View& from, const View& ids, const View& to) {

@@ -17,6 +17,10 @@ void concat(const Machine& machine, const View& first, const View& second, int a
 /// ggml's GET_ROWS. `ids` is i32. Throws if an id names no row.
 void get_rows(const Machine& machine, const View& from, const View& ids, const View& to);
 
+/// Whether the view is the very memory of the f32 rows that `get_rows` would gather, in their order and
+/// packed.
+bool holds_rows(const View& view, const View& from, const View& ids);
+
 /// ggml's SET_ROWS. `ids` is i32 or i64. Throws if an id names no row.
 void set_rows(const Machine& machine, const View& from, const View& ids, const View& to);
 

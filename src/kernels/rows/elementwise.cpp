@@ -3,14 +3,12 @@
 #include "kernels/rows/elementwise.h"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 #include "base/error.h"
 #include "kernels/operands.h"
 #include "kernels/rows/ids.h"
 #include "kernels/rows/map_rows.h"
-#include "kernels/simd/routines.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -29,11 +27,6 @@ void combine(const Machine& machine, const View& a, const View& b, const View& r
         }
     };
     map_rows(machine, result, body, a, b);
-}
-
-void plain_swiglu(const float* gate, const float* linear, float* result, std::int64_t count) {
-    std::transform(gate, gate + count, linear, result,
-                   [](float g, float x) { return g / (1 + std::exp(-g)) * x; });
 }
 
 /// Turns `count` pairs of channels, which are `step` from one another and `distance` within.
@@ -55,8 +48,28 @@ void add(const Machine& machine, const View& a, const View& b, const View& resul
     combine<std::plus<>>(machine, a, b, result);
 }
 
+void sub(const Machine& machine, const View& a, const View& b, const View& result) {
+    combine<std::minus<>>(machine, a, b, result);
+}
+
 void mul(const Machine& machine, const View& a, const View& b, const View& result) {
     combine<std::multiplies<>>(machine, a, b, result);
+}
+
+void divide(const Machine& machine, const View& a, const View& b, const View& result) {
+    combine<std::divides<>>(machine, a, b, result);
+}
+
+void fill(const Machine& machine, float value, const View& result) {
+    map_rows(machine, result, [&](const RowIndex&, float* y) { std::fill_n(y, result.ne[0], value); });
+}
+
+void scale(const Machine& machine, const View& x, float factor, float bias, const View& result) {
+    map_elements(machine, x, result, [=](float value) { return value * factor + bias; });
+}
+
+void clamp(const Machine& machine, const View& x, float least, float most, const View& result) {
+    map_elements(machine, x, result, [=](float value) { return std::max(std::min(value, most), least); });
 }
 
 void add_id(const Machine& machine, const View& x, const View& biases, const View& ids, const View& result) {
@@ -73,28 +86,6 @@ void add_id(const Machine& machine, const View& x, const View& biases, const Vie
         }
     };
     map_rows(machine, result, body, x);
-}
-
-void rms_norm(const Machine& machine, const View& x, float epsilon, const View& result) {
-    const std::int64_t size = result.ne[0];
-    const auto body = [=](const RowIndex&, float* y, const float* row) {
-        float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-        for (std::int64_t i = 0; i < size; ++i) {
-            sum += row[i] * row[i];
-        }
-        const float scale = 1 / std::sqrt(sum / static_cast<float>(size) + epsilon);
-        std::transform(row, row + size, y, [=](float value) { return value * scale; });
-    };
-    map_rows(machine, result, body, x);
-}
-
-void swiglu(const Machine& machine, const View& gate, const View& linear, const View& result) {
-    const auto apply = machine.isa == Isa::reference ? plain_swiglu : routines(machine.isa)->swiglu;
-    const auto body = [&](const RowIndex&, float* y, const float* g, const float* x) {
-        apply(g, x, y, result.ne[0]);
-    };
-    map_rows(machine, result, body, gate, linear);
 }
 
 void rope(const Machine& machine, const View& x, const View& cos_sin, const RopePairs& pairs,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels that make up a matmul's epilogue. Views are of any scalar format of real numbers, and a result
+// Arithmetic on each element, and RoPE. Views are of any scalar format of real numbers, and a result
 // may be its source.
 
 #include <cstdint>
@@ -12,16 +12,21 @@ namespace ggml_openvino::kernels {
 
 // `b` repeats to fill `a`.
 void add(const Machine& machine, const View& a, const View& b, const View& result);
+void sub(const Machine& machine, const View& a, const View& b, const View& result);
 void mul(const Machine& machine, const View& a, const View& b, const View& result);
+void divide(const Machine& machine, const View& a, const View& b, const View& result);
+
+void fill(const Machine& machine, float value, const View& result);
+
+/// `x * factor + bias`
+void scale(const Machine& machine, const View& x, float factor, float bias, const View& result);
+
+/// If the bounds cross, `least` wins.
+void clamp(const Machine& machine, const View& x, float least, float most, const View& result);
 
 /// ggml's ADD_ID: row (i, t) of `x` gains the row of `biases` that `ids` names at (i, t). An id of -1 adds
 /// nothing. Throws if another names no row.
 void add_id(const Machine& machine, const View& x, const View& biases, const View& ids, const View& result);
-
-void rms_norm(const Machine& machine, const View& x, float epsilon, const View& result);
-
-/// SiLU of `gate`, times `linear`.
-void swiglu(const Machine& machine, const View& gate, const View& linear, const View& result);
 
 /// Which channels of a head RoPE turns, in pairs.
 struct RopePairs {

@@ -2,6 +2,7 @@
 
 // Makes a kernel of a function on rows of f32. It sees to strides, formats, empty tensors and threads.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <tuple>
@@ -78,6 +79,15 @@ void map_rows(const Machine& machine, const View& result, const Body& body, cons
     };
     run_ranges(machine, threads_for(machine, result.ne[0] * result.rows(), row_grain), result.rows(),
                map_range);
+}
+
+/// Each element of the result is `function` of that of `x`.
+template <typename Function>
+void map_elements(const Machine& machine, const View& x, const View& result, const Function& function) {
+    const auto body = [&](const RowIndex&, float* y, const float* row) {
+        std::transform(row, row + result.ne[0], y, function);
+    };
+    map_rows(machine, result, body, x);
 }
 
 }  // namespace ggml_openvino::kernels

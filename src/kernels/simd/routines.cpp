@@ -6,10 +6,11 @@
 #include "kernels/simd/codec.h"
 #include "kernels/simd/gemv.h"
 #include "kernels/simd/iq_formats.h"
+#include "kernels/simd/logistic.h"
 #include "kernels/simd/panel.h"
 #include "kernels/simd/pv_product.h"
+#include "kernels/simd/scans.h"
 #include "kernels/simd/softmax.h"
-#include "kernels/simd/swiglu.h"
 
 namespace ggml_openvino::kernels::KERNELS_ISA {
 namespace {
@@ -99,6 +100,7 @@ FormatRoutines format_routines(Format format) {
 
 }  // namespace
 
-constinit const Routines routines{format_routines, find_visible, softmax, swiglu};
+constinit const Routines routines{format_routines, find_visible, softmax,       logistic,
+                                  decays,          delta_step,   selective_step};
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -84,6 +84,42 @@ struct Scores {
     float slope;
 };
 
+/// The sigmoid of `slope * x + cubic * x^3`.
+struct Logistic {
+    float slope;
+    float cubic;
+    bool times_x;
+};
+
+/// A token in one head of a gated delta net. The state has `size` rows of as many floats, which are whole
+/// vectors. `from` may be `to`.
+struct DeltaStep {
+    const float* from;
+    float* to;
+    const float* q;
+    const float* k;
+    const float* v;
+    const float* decay;  ///< For each column.
+    float beta;
+    float scale;  ///< Of the output.
+    std::int64_t size;
+    float* output;
+};
+
+/// The same in Mamba's scan, whose state has so many `rows` of `size` floats.
+struct SelectiveStep {
+    const float* from;
+    float* to;
+    const float* x;
+    const float* b;
+    const float* c;
+    const float* decay;
+    float interval;
+    std::int64_t size;
+    std::int64_t rows;
+    float* output;
+};
+
 struct Routines {
     FormatRoutines (*format)(Format format);  ///< All null unless the format is decodable.
 
@@ -93,8 +129,15 @@ struct Routines {
     /// shrink.
     float (*softmax)(const Scores& scores, RunningSoftmax& running);
 
-    /// SiLU of `gate`, times `linear`.
-    void (*swiglu)(const float* gate, const float* linear, float* result, std::int64_t count);
+    /// The function of each `x`, times its factor unless those are null.
+    void (*logistic)(const Logistic& function, const float* x, const float* factors, float* result,
+                     std::int64_t count);
+
+    /// `exp(rate * interval)` for each rate.
+    void (*decays)(const float* rates, float interval, float* result, std::int64_t count);
+    /// The scratch has room for two rows.
+    void (*delta_step)(const DeltaStep& step, float* scratch);
+    void (*selective_step)(const SelectiveStep& step);
 };
 
 /// Null for `Isa::reference`.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The arena holds the tensors that pass between extension ops, out of OpenVINO's sight: see
+// The arena holds the tensors that pass between fused kernels, out of OpenVINO's sight: see
 // memory_planning.h.
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 
 namespace ggml_openvino::cpu {
 
-/// Holds what one extension op makes for others, during one run at a time. Memory is used again once its last
+/// Holds what one fused kernel makes for others, during one run at a time. Memory is used again once its last
 /// reader is done, in whatever order OpenVINO runs them.
 class Arena {
 public:

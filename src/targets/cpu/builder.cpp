@@ -67,10 +67,10 @@ bool CpuBuilder::lower(lower::Lowering& l, const graph::Node& node) {
 }
 
 bool CpuBuilder::can_fuse(const graph::Node& node) const {
-    const auto inside = [&](TensorId source) {
-        return source != graph::absent && in_group_.contains(graph_[source].root);
-    };
-    return group_.anchor != nullptr && std::ranges::any_of(node.sources, inside);
+    return std::ranges::any_of(node.sources, [&](TensorId source) {
+        return source != graph::absent && (graph_[graph_[source].root].role == Role::state ||
+                                           from_kernels_.contains(graph_[source].root));
+    });
 }
 
 KernelSource CpuBuilder::as_f32(TensorId tensor) {
@@ -137,6 +137,7 @@ void CpuBuilder::write(TensorId tensor, const Value& value) {
     if (graph_[root].role != Role::state && format(root) == carried_by(value) &&
         (tensor == root || assumptions_.assume(Guard::whole(tensor)))) {
         in_group_.erase(root);
+        from_kernels_.erase(root);
         contents_[root] = sizes_.reshaped(value, tensor, root);
         return;
     }
@@ -185,6 +186,7 @@ Operand CpuBuilder::locate_result(TensorId tensor) {
             group_.add({copy, {locate(root)}, {made}});
         }
         in_group_.emplace(root, made.slot);
+        from_kernels_.insert(root);
     }
     return locate(tensor);
 }

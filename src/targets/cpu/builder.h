@@ -54,6 +54,7 @@ public:
     // For patterns.
 
     [[nodiscard]] const graph::UseLists& uses() const { return uses_; }
+    [[nodiscard]] Value runtime_scalars() const { return runtime_scalars_; }
 
     /// The tensor for a kernel that takes only f32: converted first, unless it is that.
     KernelSource as_f32(graph::TensorId tensor);
@@ -69,7 +70,7 @@ private:
         return lower::format_of(graph_[tensor]);
     }
 
-    /// Whether the node reads something that the open group's anchor, or its epilogue so far, has made.
+    /// Whether the node reads state, or something that a kernel has made.
     [[nodiscard]] bool can_fuse(const graph::Node& node) const;
 
     /// The root's elements as a value in its shape, unless only kernels can reach them.
@@ -101,6 +102,7 @@ private:
     FusionGroup group_;
     std::map<graph::TensorId, int> in_group_;  ///< The slots of roots that have no value yet.
     std::vector<FusionGroup> closed_groups_;
+    std::set<graph::TensorId> from_kernels_;  ///< The roots that a kernel was the last to write.
 };
 
 }  // namespace ggml_openvino::cpu

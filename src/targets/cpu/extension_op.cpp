@@ -5,10 +5,15 @@
 #include <openvino/core/parallel.hpp>
 #include <openvino/op/constant.hpp>
 
+#include <algorithm>
+#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
+#include "kernels/parallel/team.h"
+#include "runtime/diagnostics.h"
 #include "targets/cpu/argument_block.h"
 
 namespace ggml_openvino::cpu {
@@ -38,6 +43,14 @@ kernels::Machine current_machine() {
     return {.isa = kernels::this_thread().isa, .threads = parallel_get_max_threads(), .fork = fork};
 }
 
+std::shared_ptr<const std::vector<Interpreter>> interpreters_for(std::vector<FusedKernel> chain) {
+    if (chain.empty()) {
+        throw Error("an extension op has no kernels");
+    }
+    return std::make_shared<const std::vector<Interpreter>>(std::move_iterator(chain.begin()),
+                                                            std::move_iterator(chain.end()));
+}
+
 }  // namespace
 
 ov::element::Type carrier_type(formats::Format format) {
@@ -47,9 +60,15 @@ ov::element::Type carrier_type(formats::Format format) {
     return format == formats::Format::f32 ? ov::element::f32 : ov::element::i32;
 }
 
-ExtensionOp::ExtensionOp(const ov::OutputVector& inputs, FusedKernel fused)
-    : Op(inputs), interpreter_(std::make_shared<const Interpreter>(std::move(fused))) {
+ExtensionOp::ExtensionOp(const ov::OutputVector& inputs, std::vector<FusedKernel> chain)
+    : Op(inputs), chain_(interpreters_for(std::move(chain))) {
     constructor_validate_and_infer_types();
+}
+
+std::vector<FusedKernel> ExtensionOp::fused_kernels() const {
+    std::vector<FusedKernel> all;
+    std::ranges::transform(*chain_, std::back_inserter(all), &Interpreter::fused_kernel);
+    return all;
 }
 
 void ExtensionOp::validate_and_infer_types() {
@@ -59,28 +78,28 @@ void ExtensionOp::validate_and_infer_types() {
         geometry = ArgumentBlock(memory_at(known->get_data_ptr(), known->get_byte_size())).geometry();
     }
     std::size_t output = 0;
-    for (const Slot& slot : fused_kernel().slots) {
+    for (const Slot& slot : chain_->back().fused_kernel().slots) {
         if (slot.kind == Slot::Kind::output) {
             set_output_type(output++, carrier_type(slot.contents.format), shape_of(slot, geometry));
         }
     }
-    if (fused_kernel().ordered) {
+    if (std::ranges::any_of(*chain_, &FusedKernel::ordered, &Interpreter::fused_kernel)) {
         set_output_type(output, ov::element::i32, {1});
     }
 }
 
 bool ExtensionOp::visit_attributes(ov::AttributeVisitor& visitor) {
-    std::string text = interpreter_ ? fused_kernel().encode() : "";
+    std::string text = chain_ ? encode(fused_kernels()) : "";
     visitor.on_attribute("call", text);
-    if (!interpreter_) {
-        interpreter_ = std::make_shared<const Interpreter>(FusedKernel::decode(text));
+    if (!chain_) {
+        chain_ = interpreters_for(decode_chain(text));
     }
     return true;
 }
 
 std::shared_ptr<ov::Node> ExtensionOp::clone_with_new_inputs(const ov::OutputVector& inputs) const {
     auto clone = std::make_shared<ExtensionOp>();
-    clone->interpreter_ = interpreter_;
+    clone->chain_ = chain_;
     clone->set_arguments(inputs);
     clone->validate_and_infer_types();
     return clone;
@@ -94,8 +113,13 @@ bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& in
             ports.push_back(memory_at(tensor.data(), tensor.get_byte_size()));
         }
     }
-    interpreter_->run(current_machine(), std::span(ports).first(inputs.size()),
-                      std::span(ports).last(outputs.size()));
+    kernels::with_team(current_machine(), [&](const kernels::Machine& team) {
+        for (const Interpreter& interpreter : *chain_) {
+            const runtime::ProfiledKernel profiled(interpreter.label());
+            interpreter.run(team, std::span(ports).first(inputs.size()),
+                            std::span(ports).last(outputs.size()));
+        }
+    });
     return true;
 }
 

@@ -1,11 +1,15 @@
 #pragma once
 
-// The one op that we add to OpenVINO. It carries a fused kernel through compiling, exporting and importing,
-// and hands it to the interpreter when OpenVINO runs the node.
+// The one op that we add to OpenVINO. It carries a chain of fused kernels through compiling, exporting and
+// importing, and hands them to the interpreter when OpenVINO runs the node.
+//
+// Its inputs are the argument block, the first kernel's input slots, and any control edges that it waits for.
+// Its outputs are the last kernel's output slots, and a control edge if any kernel is ordered.
 
 #include <openvino/op/op.hpp>
 
 #include <memory>
+#include <vector>
 
 #include "targets/cpu/interpreter.h"
 
@@ -19,9 +23,9 @@ public:
     OPENVINO_OP("Kernel", "ggml_openvino")
 
     ExtensionOp() = default;
-    ExtensionOp(const ov::OutputVector& inputs, FusedKernel fused);
+    ExtensionOp(const ov::OutputVector& inputs, std::vector<FusedKernel> chain);
 
-    [[nodiscard]] const FusedKernel& fused_kernel() const { return interpreter_->fused_kernel(); }
+    [[nodiscard]] std::vector<FusedKernel> fused_kernels() const;
 
     void validate_and_infer_types() override;
     bool visit_attributes(ov::AttributeVisitor& visitor) override;
@@ -32,7 +36,7 @@ public:
 
 private:
     /// Shared, since OpenVINO clones an op with dynamic shapes in every run.
-    std::shared_ptr<const Interpreter> interpreter_;
+    std::shared_ptr<const std::vector<Interpreter>> chain_;
 };
 
 }  // namespace ggml_openvino::cpu

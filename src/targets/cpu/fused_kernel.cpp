@@ -48,12 +48,12 @@ std::int64_t Operand::extent(const graph::Layout& layout) const {
     return layout.extent(info.block_elements, info.block_bytes);
 }
 
-std::string FusedKernel::encode() const {
-    return nlohmann::json(*this).dump();
+std::string encode(const std::vector<FusedKernel>& chain) {
+    return nlohmann::json(chain).dump();
 }
 
-FusedKernel FusedKernel::decode(const std::string& text) {
-    return nlohmann::json::parse(text).get<FusedKernel>();
+std::vector<FusedKernel> decode_chain(const std::string& text) {
+    return nlohmann::json::parse(text).get<std::vector<FusedKernel>>();
 }
 
 }  // namespace ggml_openvino::cpu

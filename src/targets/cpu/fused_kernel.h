@@ -1,6 +1,6 @@
 #pragma once
 
-// A fused kernel is the small program inside one extension op: a list of instructions, each of which runs one
+// A fused kernel is a small program inside an extension op: a list of instructions, each of which runs one
 // kernel on some slots of memory. It is plain data, and travels in the blob as JSON.
 
 #include <cstddef>
@@ -36,14 +36,15 @@ struct Slot {
         input,         ///< The op's next input port.
         output,        ///< The op's next output port.
         reference,     ///< One of ggml's roots, from the argument block.
-        scratch,       ///< Made and used within this op.
-        arena_input,   ///< Made by an earlier extension op.
-        arena_output,  ///< Made here, for later extension ops alone.
+        scratch,       ///< Made and used within this fused kernel.
+        arena_input,   ///< Made by an earlier fused kernel.
+        arena_output,  ///< Made here, for later fused kernels alone.
     };
 
     Kind kind = Kind::input;
     std::size_t index = 0;  ///< Of the buffer in the argument block, or of the item in the arena.
-    int readers = 0;  ///< The ops that will take it from the arena. If an input has any, a copy goes there.
+    int readers =
+        0;  ///< The kernels that will take it from the arena. If an input has any, a copy goes there.
     Operand contents{};                 ///< What a slot that is made here must have room for.
     std::vector<std::int64_t> shape{};  ///< What is known of an output's shape; -1 where nothing is.
 };
@@ -54,16 +55,14 @@ struct Instruction {
     std::vector<Operand> results;
 };
 
-/// The op's inputs are the argument block, the input slots, and any control edges that it waits for. Its
-/// outputs are the output slots, and a control edge if it is ordered.
 struct FusedKernel {
     std::vector<Slot> slots;
     std::vector<Instruction> instructions;
     bool ordered = false;  ///< It touches state or fills the arena, which OpenVINO cannot see.
-
-    [[nodiscard]] std::string encode() const;
-    static FusedKernel decode(const std::string& text);
 };
+
+std::string encode(const std::vector<FusedKernel>& chain);
+std::vector<FusedKernel> decode_chain(const std::string& text);
 
 /// OpenVINO passes only these formats unchanged. Tensors of any other travel as bytes.
 constexpr bool is_native(formats::Format format) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // Fusion. For one token, OpenVINO spends more on a node than a sum or a norm takes. So neighbouring kernels
-// share one extension op: at most one anchor op, such as a matmul, with its epilogue.
+// are fused, and share their scratch: at most one anchor op, such as a matmul, with its epilogue.
 
 #include <cstddef>
 #include <cstdint>

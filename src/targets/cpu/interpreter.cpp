@@ -85,7 +85,10 @@ std::vector<Memory> open_slots(const FusedKernel& fused, const ArgumentBlock& ar
 Interpreter::Interpreter(FusedKernel fused) : fused_(std::move(fused)) {
     kernels_.reserve(fused_.instructions.size());
     for (const Instruction& instruction : fused_.instructions) {
-        kernels_.push_back(&kernel_for(instruction.op));
+        const Kernel& kernel = *kernels_.emplace_back(&kernel_for(instruction.op));
+        if (label_.empty() || kernel.fusion == Fusion::anchor) {
+            label_ = kernel.profile_name();
+        }
     }
 }
 

@@ -5,6 +5,8 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernels/parallel/machine.h"
@@ -22,6 +24,9 @@ public:
 
     [[nodiscard]] const FusedKernel& fused_kernel() const { return fused_; }
 
+    /// What the profile calls it: after its anchor op, or else its first.
+    [[nodiscard]] std::string_view label() const { return label_; }
+
     /// `inputs` and `outputs` are the memory of the op's ports. Throws if an operand reaches outside its
     /// slot.
     void run(const kernels::Machine& machine, std::span<const Memory> inputs,
@@ -30,6 +35,7 @@ public:
 private:
     FusedKernel fused_;
     std::vector<const Kernel*> kernels_;  ///< By instruction.
+    std::string label_;
 };
 
 }  // namespace ggml_openvino::cpu

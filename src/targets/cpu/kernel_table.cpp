@@ -5,17 +5,22 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "kernels/attention/attention.h"
 #include "kernels/matmul/matmul.h"
+#include "kernels/operands.h"
 #include "kernels/recurrent/delta_net.h"
+#include "kernels/recurrent/short_conv.h"
 #include "kernels/recurrent/ssm.h"
 #include "kernels/recurrent/wkv.h"
+#include "kernels/rows/activation.h"
 #include "kernels/rows/copy.h"
 #include "kernels/rows/elementwise.h"
+#include "kernels/rows/reduction.h"
 #include "lower/rope.h"
 
 namespace ggml_openvino::cpu {
@@ -48,15 +53,25 @@ void run_flash_attention(const KernelCall& c) {
                                 .result = c.result()});
 }
 
+void run_get_rows(const KernelCall& c) {
+    const std::optional<View> next = c.optional_source(2);
+    if (!next || !holds_rows(*next, c.source(0), c.source(1))) {
+        get_rows(c.machine, c.source(0), c.source(1), c.result());
+    }
+}
+
 void run_gated_delta_net(const KernelCall& c) {
-    gated_delta_net(c.machine, {.q = c.source(0),
-                                .k = c.source(1),
-                                .v = c.source(2),
-                                .gate = c.source(3),
-                                .beta = c.source(4),
-                                .state = c.source(5),
-                                .newest_first = c.op.params[0] > 0,
-                                .result = c.result()});
+    const auto next = c.results.size() > 1 ? std::optional(c.results[1]) : std::nullopt;
+    gated_delta_net(c.machine,
+                    {.q = c.source(0),
+                     .k = c.source(1),
+                     .v = c.source(2),
+                     .gate = c.source(3),
+                     .beta = c.source(4),
+                     .state = next && holds_rows(*next, c.source(6), c.source(7)) ? *next : c.source(5),
+                     .newest_first = c.op.params[0] > 0,
+                     .result = c.result(),
+                     .next = next});
 }
 
 void run_ssm_scan(const KernelCall& c) {
@@ -108,13 +123,66 @@ void run_binary(const KernelCall& c) {
     kernel(c.machine, c.source(0), c.source(1), c.result());
 }
 
-/// As values, blocks would have to be encoded again.
-bool has_blocks(const graph::Signature& signature) {
-    return signature.result.block_elements > 1;
+template <auto kernel>
+void run_unary(const KernelCall& c) {
+    kernel(c.machine, c.source(0), c.result());
 }
 
-bool has_two_sources(const graph::Signature& signature) {
-    return !signature.sources[1].name.text().empty();
+template <auto kernel>
+void run_norm(const KernelCall& c) {
+    kernel(c.machine, c.source(0), c.op.f32_param(0), c.result());
+}
+
+template <Activation activation>
+void run_activation(const KernelCall& c) {
+    activate(c.machine, activation, c.source(0), c.result());
+}
+
+/// The gate and the linear part: two sources, or the two halves of one's rows, which parameter 1 swaps.
+std::pair<View, View> halves_of(const KernelCall& c) {
+    if (const std::optional<View> linear = c.optional_source(1)) {
+        return {c.source(0), *linear};
+    }
+    View first = c.source(0);
+    first.ne[0] /= 2;
+    View second = first;
+    second.data += second.empty() ? 0 : first.ne[0] * first.nb[0];
+    return c.op.params[1] == 0 ? std::pair{first, second} : std::pair{second, first};
+}
+
+template <Activation activation>
+void run_glu(const KernelCall& c) {
+    const auto [gate, linear] = halves_of(c);
+    glu(c.machine, activation, gate, linear, c.result());
+}
+
+void run_swiglu_oai(const KernelCall& c) {
+    const auto [gate, linear] = halves_of(c);
+    swiglu_oai(c.machine, gate, linear, c.op.f32_param(2), c.op.f32_param(3), c.result());
+}
+
+/// Parameter 0 is the factor's place among the run-time scalars. The bias follows it.
+void run_scale(const KernelCall& c) {
+    const std::int64_t place = c.op.params[0];
+    check_packed("run-time scalars", c.source(1), place + 2);
+    const float* numbers = floats(c.source(1).data) + place;
+    scale(c.machine, c.source(0), numbers[0], numbers[1], c.result());
+}
+
+void run_clamp(const KernelCall& c) {
+    clamp(c.machine, c.source(0), c.op.f32_param(0), c.op.f32_param(1), c.result());
+}
+
+void run_softmax(const KernelCall& c) {
+    softmax(c.machine, c.source(0), c.optional_source(1), c.op.f32_param(0), c.result());
+}
+
+void run_argsort(const KernelCall& c) {
+    argsort(c.machine, c.source(0), /*descending=*/c.op.params[0] != 0, c.result());
+}
+
+bool lacks_alibi_and_sinks(const graph::Signature& signature) {
+    return signature.op.f32_param(1) == 0 && signature.sources[2].name.text().empty();
 }
 
 constexpr std::array table{
@@ -135,7 +203,11 @@ constexpr std::array table{
            .run = run_flash_attention,
            .f32_source = 0,
            .label = "attend"},
-    Kernel{.op = "GATED_DELTA_NET", .fusion = anchor, .run = run_gated_delta_net, .label = "delta_net"},
+    Kernel{.op = "GATED_DELTA_NET",
+           .fusion = anchor,
+           .run = run_gated_delta_net,
+           .pattern = delta_net_in_place,
+           .label = "delta_net"},
     Kernel{.op = "SSM_SCAN", .fusion = anchor, .run = run_ssm_scan, .label = "ssm"},
     Kernel{.op = "RWKV_WKV6", .fusion = anchor, .run = run_rwkv_wkv6, .label = "wkv6"},
     Kernel{.op = "RWKV_WKV7", .fusion = anchor, .run = run_rwkv_wkv7, .label = "wkv7"},
@@ -148,14 +220,13 @@ constexpr std::array table{
     Kernel{.op = "CPY", .run = run_copy, .sources = 1, .label = "copy"},
     Kernel{.op = "CONT", .run = run_copy, .label = "copy"},
     Kernel{.op = "DUP", .run = run_copy, .label = "copy"},
-    Kernel{.op = "GET_ROWS", .run = run_binary<get_rows>},
+    Kernel{.op = "GET_ROWS", .run = run_get_rows, .pattern = gather_unless_in_place},
     Kernel{.op = "SET_ROWS", .run = run_binary<set_rows>, .sources = 2},
     Kernel{.op = "CONCAT",
            .run =
                [](const KernelCall& c) {
                    concat(c.machine, c.source(0), c.source(1), c.op.params[0], c.result());
                },
-           .accepts = has_blocks,
            .label = "concatenate"},
     Kernel{.op = "ADD_ID",
            .run =
@@ -165,12 +236,30 @@ constexpr std::array table{
 
     Kernel{.op = "ADD", .fusion = epilogue, .run = run_binary<add>},
     Kernel{.op = "ADD1", .fusion = epilogue, .run = run_binary<add>},
+    Kernel{.op = "SUB", .fusion = epilogue, .run = run_binary<sub>},
     Kernel{.op = "MUL", .fusion = epilogue, .run = run_binary<mul>},
-    Kernel{.op = "SWIGLU", .fusion = epilogue, .run = run_binary<swiglu>, .accepts = has_two_sources},
-    Kernel{
-        .op = "RMS_NORM",
-        .fusion = epilogue,
-        .run = [](const KernelCall& c) { rms_norm(c.machine, c.source(0), c.op.f32_param(0), c.result()); }},
+    Kernel{.op = "DIV", .fusion = epilogue, .run = run_binary<divide>},
+    Kernel{.op = "SCALE", .fusion = epilogue, .run = run_scale, .pattern = with_runtime_scalars},
+    Kernel{.op = "FILL",
+           .fusion = epilogue,
+           .run = [](const KernelCall& c) { fill(c.machine, c.op.f32_param(0), c.result()); },
+           .sources = 0},
+    Kernel{.op = "CLAMP", .fusion = epilogue, .run = run_clamp},
+    Kernel{.op = "SIGMOID", .fusion = epilogue, .run = run_activation<Activation::sigmoid>},
+    Kernel{.op = "SILU", .fusion = epilogue, .run = run_activation<Activation::silu>},
+    Kernel{.op = "GELU", .fusion = epilogue, .run = run_activation<Activation::gelu>},
+    Kernel{.op = "GELU_QUICK", .fusion = epilogue, .run = run_activation<Activation::gelu_quick>},
+    Kernel{.op = "SOFTPLUS", .fusion = epilogue, .run = run_unary<softplus>},
+    Kernel{.op = "SWIGLU", .fusion = epilogue, .run = run_glu<Activation::silu>},
+    Kernel{.op = "GEGLU", .fusion = epilogue, .run = run_glu<Activation::gelu>},
+    Kernel{.op = "SWIGLU_OAI", .fusion = epilogue, .run = run_swiglu_oai},
+    Kernel{.op = "RMS_NORM", .fusion = epilogue, .run = run_norm<rms_norm>},
+    Kernel{.op = "NORM", .fusion = epilogue, .run = run_norm<layer_norm>},
+    Kernel{.op = "L2_NORM", .fusion = epilogue, .run = run_norm<l2_norm>},
+    Kernel{.op = "SUM_ROWS", .fusion = epilogue, .run = run_unary<sum_rows>},
+    Kernel{.op = "SOFT_MAX", .fusion = epilogue, .run = run_softmax, .accepts = lacks_alibi_and_sinks},
+    Kernel{.op = "ARGSORT", .fusion = epilogue, .run = run_argsort},
+    Kernel{.op = "SSM_CONV", .fusion = epilogue, .run = run_binary<short_conv>},
     Kernel{.op = "ROPE", .fusion = epilogue, .run = run_rope, .pattern = rope_from_table},
     Kernel{.op = "ROPE_BACK", .fusion = epilogue, .run = run_rope, .pattern = rope_from_table},
 };

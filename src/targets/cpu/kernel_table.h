@@ -37,7 +37,8 @@ struct KernelCall {
 /// How a kernel takes part in a fusion group.
 enum class Fusion : std::uint8_t {
     anchor,    ///< A matmul, an attention or a scan. A group has at most one.
-    epilogue,  ///< Used only where it can join an anchor. Anywhere else, OpenVINO's ops are as good.
+    epilogue,  ///< Used only on state or on what a kernel has made. Anywhere else, OpenVINO's ops are as
+               ///< good.
     any,       ///< Always used, in whichever group is open.
 };
 

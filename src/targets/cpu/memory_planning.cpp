@@ -1,4 +1,4 @@
-// One pass backwards counts the readers of each value, and one forwards makes the ops.
+// One pass backwards counts the readers of each value, and one forwards chains the kernels and makes the ops.
 
 #include "targets/cpu/memory_planning.h"
 
@@ -8,8 +8,10 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "runtime/diagnostics.h"
 #include "targets/cpu/extension_op.h"
 
 namespace ggml_openvino::cpu {
@@ -17,15 +19,11 @@ namespace {
 
 using lower::Value;
 
+/// Enough that OpenVINO's own work no longer shows. A run can be aborted only between two ops.
+constexpr std::size_t longest_chain = 16;
+
 bool is_read_by_openvino(const Value& placeholder) {
     return !placeholder.get_target_inputs().empty();
-}
-
-/// The profile goes by what comes before the dot.
-std::string name_of(const FusionGroup& group) {
-    const std::vector<Instruction>& instructions = group.kernel.instructions;
-    const Kernel& kernel = group.anchor != nullptr ? *group.anchor : kernel_for(instructions.front().op);
-    return fmt::format("{}.t{}", kernel.profile_name(), instructions.back().results.front().tensor);
 }
 
 class MemoryPlanner {
@@ -46,83 +44,97 @@ public:
         return true;
     }
 
-    /// Earlier groups have been made.
-    void make(FusionGroup& group) {
-        Wiring wiring{.inputs = {argument_block_}};
+    /// Earlier groups have been added.
+    void add(FusionGroup& group) {
+        const auto is_in_arena = [&](const auto& input) { return in_arena_.contains(input.second); };
+        if (!chain_.outputs.empty() || chain_.kernels.size() == longest_chain ||
+            !std::ranges::all_of(group.inputs, is_in_arena)) {
+            end_chain();
+        }
+        const std::size_t items = in_arena_.size();
         for (const auto& [slot, value] : group.inputs) {
-            plan_input(wiring, group.kernel.slots[static_cast<std::size_t>(slot)], value);
+            plan_input(group.kernel.slots[static_cast<std::size_t>(slot)], value);
         }
         for (const auto& [slot, value] : group.outputs) {
-            plan_output(wiring, group.kernel.slots[static_cast<std::size_t>(slot)], value);
+            plan_output(group.kernel.slots[static_cast<std::size_t>(slot)], value);
         }
-        const bool touches_state = group.kernel.ordered;
-        if (touches_state && last_on_state_) {
-            wiring.awaited.push_back(*last_on_state_);
+        if (group.kernel.ordered) {
+            chain_.awaited.insert(last_on_state_.value_or(ops_.size()));
+            last_on_state_ = ops_.size();
         }
-        for (const Value& edge : wiring.awaited) {
-            // Any output of an op orders its reader just as well as its control edge.
-            if (std::ranges::count(wiring.inputs, edge.get_node(), &Value::get_node) == 0) {
-                wiring.inputs.push_back(edge);
-            }
-        }
-        group.kernel.ordered = touches_state || !wiring.into_arena.empty();
-
-        const auto op = std::make_shared<ExtensionOp>(wiring.inputs, group.kernel);
-        op->set_friendly_name(name_of(group));
-        for (std::size_t i = 0; i < wiring.outputs.size(); ++i) {
-            wiring.outputs[i].replace(op->output(i));
-            replaced_[wiring.outputs[i]] = op->output(i);
-        }
-        for (const auto& [value, index] : wiring.into_arena) {
-            in_arena_[value] = {index, op->outputs().back()};
-        }
-        if (touches_state) {
-            last_on_state_ = op->outputs().back();
-        }
+        group.kernel.ordered = group.kernel.ordered || in_arena_.size() > items;
+        chain_.kernels.push_back(std::move(group.kernel));
     }
 
-    [[nodiscard]] Value last_control_edge() const { return last_on_state_.value_or(lower::integers({0})); }
+    /// Returns the last control edge.
+    Value finish() {
+        end_chain();
+        return last_on_state_ ? ops_[*last_on_state_]->outputs().back() : lower::integers({0});
+    }
 
 private:
-    /// How one op connects to the rest.
-    struct Wiring {
+    /// The fused kernels of the next op, and how it connects to the rest.
+    struct Chain {
+        std::vector<FusedKernel> kernels;
         std::vector<Value> inputs;
-        std::vector<Value> awaited{};  ///< Control edges.
-        std::vector<Value> outputs{};  ///< The placeholders that become ports.
-        std::map<Value, std::size_t> into_arena{};
+        std::set<std::size_t> awaited;  ///< Places among the ops, which may include its own.
+        std::vector<Value> outputs;     ///< The placeholders that become ports.
     };
 
     struct ArenaItem {
         std::size_t index = 0;
-        Value control_edge;  ///< Of the op that puts it there.
+        std::size_t op = 0;  ///< That which puts it there.
     };
 
-    void plan_input(Wiring& wiring, Slot& slot, const Value& value) {
-        if (const auto item = in_arena_.find(value); item != in_arena_.end()) {
-            slot = {.kind = Slot::Kind::arena_input, .index = item->second.index};
-            wiring.awaited.push_back(item->second.control_edge);
+    void end_chain() {
+        Chain chain = std::exchange(chain_, {});
+        if (chain.kernels.empty()) {
             return;
         }
-        wiring.inputs.push_back(replaced_.contains(value) ? replaced_.at(value) : value);
-        // Every layer reads RoPE's cos/sin table, for one. Only the first reader need see its shape.
-        if (const int later = readers_.at(value) - 1; later > 0 && value.get_partial_shape().is_dynamic()) {
-            put_in_arena(wiring, slot, value, later);
+        chain.inputs.insert(chain.inputs.begin(), argument_block_);
+        chain.awaited.erase(ops_.size());
+        for (const std::size_t earlier : chain.awaited) {
+            // Any output of an op orders its reader just as well as its control edge.
+            if (std::ranges::count(chain.inputs, ops_[earlier].get(), &Value::get_node) == 0) {
+                chain.inputs.push_back(ops_[earlier]->outputs().back());
+            }
+        }
+        const auto op = std::make_shared<ExtensionOp>(chain.inputs, std::move(chain.kernels));
+        op->set_friendly_name(fmt::format("{}{}", runtime::self_profiled, ops_.size()));
+        for (std::size_t i = 0; i < chain.outputs.size(); ++i) {
+            chain.outputs[i].replace(op->output(i));
+            replaced_[chain.outputs[i]] = op->output(i);
+        }
+        ops_.push_back(op);
+    }
+
+    void plan_input(Slot& slot, const Value& value) {
+        if (const auto item = in_arena_.find(value); item != in_arena_.end()) {
+            slot = {.kind = Slot::Kind::arena_input, .index = item->second.index};
+            chain_.awaited.insert(item->second.op);
+            return;
+        }
+        chain_.inputs.push_back(replaced_.contains(value) ? replaced_.at(value) : value);
+        // Every layer reads RoPE's cos/sin table, for one. Only the first reader need have a port for it.
+        if (const int later = readers_.at(value) - 1; later > 0) {
+            put_in_arena(slot, value, later);
         }
     }
 
-    void plan_output(Wiring& wiring, Slot& slot, const Value& placeholder) {
+    void plan_output(Slot& slot, const Value& placeholder) {
         if (is_read_by_openvino(placeholder)) {
-            wiring.outputs.push_back(placeholder);
+            chain_.outputs.push_back(placeholder);
         } else if (readers_.contains(placeholder)) {
             slot.kind = Slot::Kind::arena_output;
-            put_in_arena(wiring, slot, placeholder, readers_.at(placeholder));
+            put_in_arena(slot, placeholder, readers_.at(placeholder));
         } else {
             slot.kind = Slot::Kind::scratch;
         }
     }
 
-    void put_in_arena(Wiring& wiring, Slot& slot, const Value& value, int readers) {
-        slot.index = wiring.into_arena[value] = arena_items_++;
+    void put_in_arena(Slot& slot, const Value& value, int readers) {
+        slot.index = in_arena_.size();
+        in_arena_[value] = {slot.index, ops_.size()};
         slot.readers = readers;
     }
 
@@ -130,8 +142,9 @@ private:
     std::map<Value, int> readers_;     ///< How many fused kernels read each value.
     std::map<Value, Value> replaced_;  ///< The port that each placeholder became.
     std::map<Value, ArenaItem> in_arena_;
-    std::size_t arena_items_ = 0;
-    std::optional<Value> last_on_state_;
+    std::vector<std::shared_ptr<ov::Node>> ops_;
+    Chain chain_;
+    std::optional<std::size_t> last_on_state_;
 };
 
 }  // namespace
@@ -144,8 +157,8 @@ Value make_extension_ops(std::vector<FusionGroup> groups, const Value& argument_
             needed.push_back(&groups[i]);
         }
     }
-    std::for_each(needed.rbegin(), needed.rend(), [&](FusionGroup* group) { planner.make(*group); });
-    return planner.last_control_edge();
+    std::for_each(needed.rbegin(), needed.rend(), [&](FusionGroup* group) { planner.add(*group); });
+    return planner.finish();
 }
 
 }  // namespace ggml_openvino::cpu

@@ -141,6 +141,7 @@ TEST(DeltaNet, TakesStridedRowsAndASpaciousState) {
 TEST(DeltaNet, KeepsSnapshotsOfTheLastTokens) {
     for (const std::int64_t tokens : {1, 2, 3, 4, 40}) {
         expect_plain({.tokens = tokens, .snapshots = 3});
+        expect_plain({.size = 32, .tokens = tokens, .snapshots = 3, .layout = padded});
     }
 }
 

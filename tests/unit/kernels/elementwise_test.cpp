@@ -2,10 +2,15 @@
 
 #include "kernels/rows/elementwise.h"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
+#include <numeric>
 #include <ostream>
 
+#include "kernels/rows/activation.h"
+#include "kernels/rows/reduction.h"
 #include "tensor.h"
 
 namespace ggml_openvino::kernels {
@@ -34,6 +39,44 @@ Op binary_op(const char* name, decltype(Op::run) run, double (*element)(double, 
 
 double gated(double gate, double linear) {
     return gate / (1 + std::exp(-gate)) * linear;
+}
+
+void swiglu(const Machine& machine, const View& gate, const View& linear, const View& result) {
+    glu(machine, Activation::silu, gate, linear, result);
+}
+
+double gelu_gated(double gate, double linear) {
+    return gate * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (gate + 0.044715 * gate * gate * gate))) /
+           2 * linear;
+}
+
+void geglu(const Machine& machine, const View& gate, const View& linear, const View& result) {
+    glu(machine, Activation::gelu, gate, linear, result);
+}
+
+Op oai_op() {
+    return binary_op(
+        "swiglu_oai",
+        [](const Machine& machine, const View& gate, const View& linear, const View& result) {
+            swiglu_oai(machine, gate, linear, 2, 1, result);
+        },
+        [](double gate, double linear) {
+            return gated(2 * std::min(gate, 1.0), std::clamp(linear, -1.0, 1.0) + 1) / 2;
+        });
+}
+
+Op softmax_op() {
+    const auto run = [](const Machine& machine, const View& x, const View& mask, const View& result) {
+        softmax(machine, x, mask, 0.5F, result);
+    };
+    const auto plain = [](Row& x, const Row& mask, std::int64_t) {
+        std::ranges::transform(x, mask, x.begin(),
+                               [](double score, double bias) { return std::exp(score / 2 + bias); });
+        std::ranges::transform(x, x.begin(), [total = std::reduce(x.begin(), x.end())](double weight) {
+            return weight / total;
+        });
+    };
+    return {"softmax", run, plain};
 }
 
 const Op add_op = binary_op("add", add, [](double a, double b) { return a + b; });
@@ -92,6 +135,9 @@ std::vector<Op> all_ops() {
         add_op,
         mul_op,
         binary_op("swiglu", swiglu, gated),
+        binary_op("geglu", geglu, gelu_gated),
+        oai_op(),
+        softmax_op(),
         norm_op(),
         rotation_op("rotate_neighbours", [](std::int64_t size) { return RopePairs{0, size / 2, true}; }),
         rotation_op("rotate_halves", [](std::int64_t size) { return RopePairs{0, size / 2, false}; }),
@@ -234,6 +280,17 @@ TEST(ElementwiseOps, RepeatTheSecondOperandAlongAnyAxes) {
 TEST(RmsNorm, KeepsARowOfZeros) {
     const Tensor zeros = Tensor::of(Format::f32, {19, 1, 1, 1}, std::vector(19, 0.0F));
     expect_plain(norm_op(), zeros, zeros);
+}
+
+TEST(Argsort, KeepsTheOrderOfEqualElementsAndFindsAPlaceForNan) {
+    const Tensor x = Tensor::of(Format::f32, {7, 1, 1, 1}, {2, 0.0F, NAN, -INFINITY, 2, -0.0F, -3});
+    for (const auto& [descending, expected] : {std::pair{false, std::array{3, 6, 1, 5, 0, 4, 2}},
+                                               std::pair{true, std::array{2, 0, 4, 1, 5, 6, 3}}}) {
+        std::array<int, 7> places{};
+        argsort(machine_of(Isa::reference), x, descending,
+                {reinterpret_cast<std::byte*>(places.data()), Format::i32, x.ne, {4}});
+        EXPECT_EQ(places, expected);
+    }
 }
 
 TEST(Swiglu, IsRightAtAnyMagnitude) {

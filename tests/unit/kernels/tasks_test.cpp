@@ -1,10 +1,15 @@
-// The kernels' parallel-for and their scratch.
+// The kernels' parallel-for, their team of threads and their scratch.
 
 #include "kernels/parallel/tasks.h"
 
+#include <array>
+#include <latch>
 #include <new>
+#include <set>
+#include <thread>
 
 #include "kernels/parallel/scratch.h"
+#include "kernels/parallel/team.h"
 #include "tensor.h"
 
 namespace ggml_openvino::kernels {
@@ -28,6 +33,54 @@ TEST(Tasks, ThrowOnTheCallingThread) {
 
 TEST(Tasks, StayOnOneThreadWithoutAFork) {
     EXPECT_EQ(threads_for({Isa::reference, 8, nullptr}, 1000, 1), 1);
+}
+
+/// Each round reads what other threads wrote in the one before.
+void expect_rounds_in_order(const Machine& machine) {
+    constexpr int rounds = 300;
+    std::vector<int> counts(64);
+    with_team(machine, [&, caller = std::this_thread::get_id()](const Machine& team) {
+        EXPECT_EQ(std::this_thread::get_id(), caller);
+        for (int round = 0; round < rounds; ++round) {
+            run_tasks(team, 1 + round % team.threads, 64,
+                      [&](std::int64_t i) { ++counts[(i + round) % 64]; });
+        }
+    });
+    EXPECT_EQ(counts, std::vector(64, rounds));
+}
+
+TEST(Team, FinishesEachForkEvenWithMoreThreadsThanCores) {
+    for (const int threads : {1, 2, 3, 16}) {
+        expect_rounds_in_order(machine_of(Isa::reference, threads));
+    }
+}
+
+TEST(Team, DoesNotWaitForThreadsThatNeverCome) {
+    const auto in_turn = [](int count, const std::function<void(int)>& work) {
+        for (int member = 0; member < count; ++member) {
+            work(member);
+        }
+    };
+    expect_rounds_in_order({Isa::reference, 4, in_turn});
+}
+
+TEST(Team, HelpersDoTheirShare) {
+    std::latch all_busy(3);
+    std::array<std::thread::id, 3> ids;
+    with_team(machine_of(Isa::reference, 3), [&](const Machine& team) {
+        team.fork(3, [&](int member) {
+            ids[member] = std::this_thread::get_id();
+            all_busy.arrive_and_wait();
+        });
+    });
+    EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), 3);
+}
+
+TEST(Team, IsDismissedWhenAKernelThrows) {
+    const auto fail = [](const Machine& team) {
+        run_tasks(team, 4, 100, [](std::int64_t) { throw std::bad_alloc(); });
+    };
+    EXPECT_THROW(with_team(machine_of(Isa::reference, 4), fail), std::bad_alloc);
 }
 
 TEST(Scratch, IsReusedButNeverShared) {

@@ -86,7 +86,10 @@ void add_gated(std::vector<Case>& all, const char* op, ggml_glu_op glu, double t
 
 /// These run as the epilogue of a matmul.
 void add_epilogues(std::vector<Case>& all) {
-    for (const auto& [op, function] : {std::pair<const char*, Binary>{"ADD", ggml_add}, {"MUL", ggml_mul}}) {
+    for (const auto& [op, function] : {std::pair<const char*, Binary>{"ADD", ggml_add},
+                                       {"SUB", ggml_sub},
+                                       {"MUL", ggml_mul},
+                                       {"DIV", ggml_div}}) {
         const Binary apply = function;
         all.insert(all.end(), {
                                   {op, "after_matmul",
@@ -108,7 +111,7 @@ void add_epilogues(std::vector<Case>& all) {
                                   {op, "after_matmul_views",
                                    [=](GraphBuilder& b, Size n) {
                                        auto* x = matmul_result(b, {9, 9, n});
-                                       return apply(b, x, ggml_transpose(b, x));
+                                       return apply(b, x, ggml_transpose(b, ggml_sigmoid(b, x)));
                                    }},
                               });
     }
@@ -145,6 +148,27 @@ void add_epilogues(std::vector<Case>& all) {
                                    return ggml_swiglu_split(b, gate, matmul_result(b, {37, n}));
                                }},
                           });
+}
+
+void add_activation_epilogues(std::vector<Case>& all) {
+    const auto add = [&](const char* op, const char* variant, Unary apply, double tolerance = rig::rounding) {
+        all.push_back(
+            {op, variant,
+             [=](GraphBuilder& b, Size n) { return apply(b, ggml_scale(b, matmul_result(b, {38, n}), 9)); },
+             tolerance});
+    };
+    add("SIGMOID", "after_matmul", ggml_sigmoid);
+    add("SILU", "after_matmul", ggml_silu);
+    add("GELU", "after_matmul", ggml_gelu, f16_rounding);
+    add("GELU_QUICK", "after_matmul", ggml_gelu_quick, f16_rounding);
+    add("SOFTPLUS", "after_matmul", ggml_softplus);
+    add("SWIGLU", "halves_after_matmul", ggml_swiglu);
+    add("GEGLU", "swapped_after_matmul", ggml_geglu_swapped, f16_rounding);
+    add("SWIGLU_OAI", "after_matmul",
+        [](ggml_context* c, ggml_tensor* x) { return ggml_swiglu_oai(c, x, ggml_sin(c, x), 1.7F, 0.5F); });
+    add("SCALE", "bias_after_matmul",
+        [](ggml_context* c, ggml_tensor* x) { return ggml_scale_bias(c, x, 2, 3); });
+    add("CLAMP", "after_matmul", [](ggml_context* c, ggml_tensor* x) { return ggml_clamp(c, x, -1, 2); });
 }
 
 }  // namespace
@@ -201,6 +225,7 @@ std::vector<Case> elementwise_cases() {
          }},
     };
     add_epilogues(all);
+    add_activation_epilogues(all);
     add_binary(all, "ADD", ggml_add, ggml_add_inplace);
     add_binary(all, "SUB", ggml_sub, ggml_sub_inplace);
     add_binary(all, "MUL", ggml_mul, ggml_mul_inplace);

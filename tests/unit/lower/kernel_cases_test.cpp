@@ -20,20 +20,19 @@ bool uses_its_kernel(const lower::Case& example) {
     graph::Assumptions assumptions(capture.graph, capture.geometry, {});
     CpuBuilder builder(capture.graph, assumptions);
     const auto is_it = [&](const Instruction& instruction) { return instruction.op.name == example.op; };
+    const auto has_it = [&](const FusedKernel& fused) {
+        return std::ranges::any_of(fused.instructions, is_it);
+    };
     return std::ranges::any_of(lower::lower(capture.graph, assumptions, builder).model->get_ops(),
                                [&](const auto& node) {
                                    const auto op = ov::as_type_ptr<ExtensionOp>(node);
-                                   return op && std::ranges::any_of(op->fused_kernel().instructions, is_it);
+                                   return op && std::ranges::any_of(op->fused_kernels(), has_it);
                                });
 }
 
 TEST(KernelTable, EveryKernelHasACaseThatReachesIt) {
     const std::vector<lower::Case> cases = lower::all_cases();
     for (const Kernel& kernel : kernel_table()) {
-        if (kernel.op == "CONCAT") {
-            continue;  // It is for quantized tensors, which the stock ggml cannot join: see
-                       // kernels/copy_test.cpp.
-        }
         EXPECT_TRUE(std::ranges::any_of(cases, [&](const lower::Case& example) {
             return example.op == kernel.op && uses_its_kernel(example);
         })) << kernel.op;

@@ -129,26 +129,34 @@ void add_attention(std::vector<Case>& all) {
                        return ggml_flash_attn_ext(b, q, k, v, b.mask({113, 8 * n}), 0.1F, 0, 0);
                    }});
 
-    all.insert(all.end(), {
-                              {"SOFT_MAX", "plain",
-                               [](GraphBuilder& b, Size n) { return ggml_soft_max(b, b.input({19, n})); }},
-                              {"SOFT_MAX", "masked",
-                               [](GraphBuilder& b, Size n) {
-                                   auto* x = b.input({n + 9, n, 3});
-                                   return ggml_soft_max_ext(b, x, b.mask({n + 9, n}, GGML_TYPE_F32), 0.7F, 0);
-                               }},
-                              {"SOFT_MAX", "larger_repeating_mask_alibi",
-                               [](GraphBuilder& b, Size n) {
-                                   auto* x = b.input({13, n, 6, 2});
-                                   return ggml_soft_max_ext(b, x, b.mask({13, 16, 2}), 0.7F, 8);
-                               }},
-                              {"SOFT_MAX", "sinks",
-                               [](GraphBuilder& b, Size n) {
-                                   auto* result = ggml_soft_max(b, b.input({13, n, 3, 2}));
-                                   ggml_soft_max_add_sinks(result, b.weight({3}));
-                                   return result;
-                               }},
-                          });
+    all.insert(
+        all.end(),
+        {
+            {"SOFT_MAX", "plain", [](GraphBuilder& b, Size n) { return ggml_soft_max(b, b.input({19, n})); }},
+            {"SOFT_MAX", "masked",
+             [](GraphBuilder& b, Size n) {
+                 auto* x = b.input({n + 9, n, 3});
+                 return ggml_soft_max_ext(b, x, b.mask({n + 9, n}, GGML_TYPE_F32), 0.7F, 0);
+             }},
+            {"SOFT_MAX", "larger_repeating_mask_alibi",
+             [](GraphBuilder& b, Size n) {
+                 auto* x = b.input({13, n, 6, 2});
+                 return ggml_soft_max_ext(b, x, b.mask({13, 16, 2}), 0.7F, 8);
+             }},
+            {"SOFT_MAX", "after_matmul",
+             [](GraphBuilder& b, Size n) { return ggml_soft_max(b, matmul_result(b, {32, n})); }},
+            {"SOFT_MAX", "larger_repeating_mask_after_matmul",
+             [](GraphBuilder& b, Size n) {
+                 auto* x = matmul_result(b, {13, n, 6, 2});
+                 return ggml_soft_max_ext(b, x, b.mask({13, 16, 2}), 0.7F, 0);
+             }},
+            {"SOFT_MAX", "sinks",
+             [](GraphBuilder& b, Size n) {
+                 auto* result = ggml_soft_max(b, b.input({13, n, 3, 2}));
+                 ggml_soft_max_add_sinks(result, b.weight({3}));
+                 return result;
+             }},
+        });
 }
 
 struct RopeShape {

@@ -22,9 +22,32 @@ ggml_tensor* delta_net(GraphBuilder& b, Size n, Size gate_size, Size snapshots, 
     return ggml_gated_delta_net(b, q, k, v, gate, beta, b.state({size * size * 4, snapshots, sequences}));
 }
 
+/// As in llama.cpp: two sequences start from these of four cells, and end in cells 1 and 2. In between, the
+/// state of another moves from cell 0 to cell `other`.
+ggml_tensor* delta_net_in_cache(GraphBuilder& b, Size n, const std::vector<float>& cells, Size other,
+                                Size gap = 0) {
+    constexpr Size size = 16;
+    constexpr Size row = size * size * 3;
+    auto* cache = b.state({row + gap, 4});
+    const auto rows = [&](Size first, Size count) {
+        return ggml_view_2d(b, cache, row, count, cache->nb[1],
+                            static_cast<std::size_t>(first) * cache->nb[1]);
+    };
+    auto* start = b.run(ggml_get_rows(b, rows(0, 4), b.given_ids({2}, cells)));
+    b.run(ggml_cpy(b, ggml_get_rows(b, rows(0, 4), b.given_ids({1}, {0})), rows(other, 1)));
+    std::array<ggml_tensor*, 5> x{};
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        x[i] = ggml_scale(b, b.input({i < 3 ? size : 1, 3, n + 1, 2}), 0.4F);
+    }
+    auto* both = ggml_gated_delta_net(b, x[0], x[1], x[2], x[3], x[4], ggml_reshape_3d(b, start, row, 1, 2));
+    const Size outputs = ggml_nelements(x[2]);
+    b.output(ggml_neg(b, ggml_view_1d(b, both, outputs, 0)));
+    return ggml_cpy(b, ggml_view_1d(b, both, 2 * row, static_cast<std::size_t>(outputs) * sizeof(float)),
+                    rows(1, 2));
+}
+
 /// Two sequences, which start from two of three states. Like llama.cpp's, B and C are parts of one tensor.
-ggml_tensor* ssm_scan(GraphBuilder& b, Size n, Size width, Size groups, Size rates) {
-    constexpr Size size = 11;
+ggml_tensor* ssm_scan(GraphBuilder& b, Size n, Size width, Size groups, Size rates, Size size = 11) {
     constexpr Size heads = 6;
     const Size tokens = n + 1;  // With none, ggml leaves the states undefined.
     auto* states = b.state({size, width, heads, 3});
@@ -67,16 +90,36 @@ std::vector<Case> recurrent_cases() {
              auto* x = b.input({n, 5});
              return ggml_ssm_conv(b, x, b.weight({1, 5}));
          }},
+        {"SSM_CONV", "several_tiles_after_state",
+         [](GraphBuilder& b, Size n) {
+             auto* past = b.state({3, 301, 2});
+             auto* x = ggml_concat(b, past, ggml_transpose(b, b.input({301, 15 * n, 2})), 0);
+             return ggml_ssm_conv(b, x, b.weight({4, 301}));
+         }},
         {"GATED_DELTA_NET", "gate_for_each_head",
          [](GraphBuilder& b, Size n) { return delta_net(b, n, 1, 1); }},
         {"GATED_DELTA_NET", "gate_for_each_channel_snapshots",
          [](GraphBuilder& b, Size n) { return delta_net(b, n, 13, 3); }},
         {"GATED_DELTA_NET", "any_sequences",
          [](GraphBuilder& b, Size n) { return delta_net(b, 2, 1, 1, n); }},
+        {"CPY", "from_a_delta_net_cells_stay",
+         [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {1, 2}, 3); }},
+        {"CPY", "from_a_delta_net_cells_swap",
+         [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {2, 1}, 3); }},
+        {"CPY", "from_a_delta_net_a_cell_is_left_to_another",
+         [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {1, 3}, 3); }},
+        {"CPY", "from_a_delta_net_a_cell_is_overwritten_meanwhile",
+         [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {1, 2}, 2); }},
+        {"CPY", "from_a_delta_net_cells_with_gaps",
+         [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {1, 2}, 3, 8); }},
         {"SSM_SCAN", "rate_for_each_channel",
          [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 1, 1, 11); }},
         {"SSM_SCAN", "rate_for_each_head_groups",
          [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 45, 2, 1); }},
+        {"SSM_SCAN", "rate_for_each_channel_whole_vectors",
+         [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 1, 1, 16, 16); }},
+        {"SSM_SCAN", "rate_for_each_head_whole_vectors",
+         [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 45, 2, 1, 48); }},
         {"RWKV_WKV6", "plain",
          [](GraphBuilder& b, Size n) {
              const auto [state, x] = Wkv(b, n);

@@ -12,6 +12,8 @@ void add_row_op(std::vector<Case>& all, const char* op,
                 const std::function<ggml_tensor*(GraphBuilder&, ggml_tensor*)>& apply) {
     all.push_back({op, "plain", [=](GraphBuilder& b, Size n) { return apply(b, b.input({67, n})); }});
     all.push_back({op, "view", [=](GraphBuilder& b, Size n) { return apply(b, strided_view(b, n)); }});
+    all.push_back(
+        {op, "joins_matmul", [=](GraphBuilder& b, Size n) { return apply(b, matmul_result(b, {67, n})); }});
 }
 
 }  // namespace
@@ -25,6 +27,14 @@ std::vector<Case> reduction_cases() {
         {"ARGSORT", "longer_rows",
          [](GraphBuilder& b, Size n) {
              return ggml_argsort(b, b.input({n * 30 + 1, 2}), GGML_SORT_ORDER_DESC);
+         }},
+        {"ARGSORT", "ascending_after_matmul",
+         [](GraphBuilder& b, Size n) {
+             return ggml_argsort(b, matmul_result(b, {19, n}), GGML_SORT_ORDER_ASC);
+         }},
+        {"ARGSORT", "descending_after_matmul",
+         [](GraphBuilder& b, Size n) {
+             return ggml_argsort(b, matmul_result(b, {19, 2, n}), GGML_SORT_ORDER_DESC);
          }},
         {"ARGMAX", "plain", [](GraphBuilder& b, Size n) { return ggml_argmax(b, b.input({67, n})); }},
         {"ARGMAX", "ties",

@@ -26,9 +26,9 @@ void negation(GraphBuilder& b) {
     b.output(ggml_neg(b, b.input({8})));
 }
 
-void joined_ids(GraphBuilder& b) {
+void patched_ids(GraphBuilder& b) {
     ggml_tensor* first = b.ids({2}, 2);
-    b.output(ggml_concat(b, first, b.ids({1}, 2), 0));
+    b.output(ggml_set_1d(b, first, b.ids({1}, 2), 0));
 }
 
 void negated_sum(GraphBuilder& b) {
@@ -84,7 +84,7 @@ TEST_F(Entries, ABlobWithFewerPortsIsReplaced) {
 }
 
 TEST_F(Entries, ABlobWithPortsOfOtherTypesIsReplaced) {
-    const store::Entry other = entry_of(joined_ids);
+    const store::Entry other = entry_of(patched_ids);
     store::Entry entry = entry_of(sum);
     entry.blob = other.blob;
     expect_replaced(entry, "ports do not match: input 2 is i32");

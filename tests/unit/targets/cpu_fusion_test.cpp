@@ -30,13 +30,14 @@ std::shared_ptr<ov::Model> lowered(const rig::GraphSpec& spec,
     return lower::lower(capture.graph, assumptions, builder).model;
 }
 
-/// For each extension op, its kernels, each with its number of results.
-std::vector<std::string> extension_ops(const rig::GraphSpec& spec) {
+/// For each fused kernel, its instructions, each with its number of results.
+std::vector<std::string> fused_kernels(const rig::GraphSpec& spec) {
     std::vector<std::string> found;
     for (const auto& node : lowered(spec)->get_ordered_ops()) {
-        if (const auto op = ov::as_type_ptr<ExtensionOp>(node)) {
+        const auto op = ov::as_type_ptr<ExtensionOp>(node);
+        for (const FusedKernel& fused : op ? op->fused_kernels() : std::vector<FusedKernel>()) {
             std::string& text = found.emplace_back();
-            for (const Instruction& each : op->fused_kernel().instructions) {
+            for (const Instruction& each : fused.instructions) {
                 text +=
                     fmt::format("{}{}:{}", text.empty() ? "" : " ", each.op.name.text(), each.results.size());
             }
@@ -49,22 +50,22 @@ ggml_tensor* project(GraphBuilder& b, ggml_tensor* x) {
     return ggml_mul_mat(b, b.weight({8, 8}), x);
 }
 
-TEST(CpuModel, AFeedForwardBlockIsTwoOps) {
+TEST(CpuModel, AFeedForwardBlockIsTwoKernels) {
     const auto block = [](GraphBuilder& b) {
         ggml_tensor* x = b.input({8, 3});
         ggml_tensor* gate = project(b, x);
         ggml_tensor* sum = ggml_add(b, project(b, ggml_swiglu_split(b, gate, project(b, x))), x);
         b.output(ggml_mul(b, ggml_rms_norm(b, sum, 0), b.weight({8})));
     };
-    EXPECT_THAT(extension_ops(block), ElementsAre("MUL_MAT:2 SWIGLU:1", "MUL_MAT:1 ADD:1 RMS_NORM:1 MUL:1"));
+    EXPECT_THAT(fused_kernels(block), ElementsAre("MUL_MAT:2 SWIGLU:1", "MUL_MAT:1 ADD:1 RMS_NORM:1 MUL:1"));
 }
 
-TEST(CpuModel, OnlyExtensionOpsThatMeetOthersHaveDynamicShapes) {
+TEST(CpuModel, KernelsAreChainedInOpsWithStaticShapesUnlessTheyMeetOthers) {
     const auto layers = [](std::int64_t tokens) -> rig::GraphSpec {
         return [=](GraphBuilder& b) {
             ggml_tensor* x = b.input({8, 1, tokens});
             ggml_tensor* positions = b.ids({tokens}, 9);
-            for (int layer = 0; layer < 4; ++layer) {
+            for (int layer = 0; layer < 50; ++layer) {
                 x = ggml_rope(b, project(b, x), positions, 8, 0);
             }
             b.output(x);
@@ -82,6 +83,40 @@ TEST(CpuModel, OnlyExtensionOpsThatMeetOthersHaveDynamicShapes) {
     EXPECT_THAT(dynamic, ElementsAre(true, false, false, true));
 }
 
+TEST(CpuModel, ARouterIsOneKernel) {
+    const auto router = [](GraphBuilder& b) {
+        ggml_tensor* scores = ggml_soft_max(b, project(b, b.input({8, 3})));
+        ggml_tensor* chosen =
+            ggml_get_rows(b, ggml_reshape_3d(b, scores, 1, 8, 3), ggml_argsort_top_k(b, scores, 2));
+        chosen = ggml_reshape_2d(b, chosen, 2, 3);
+        b.output(ggml_div(b, chosen, ggml_clamp(b, ggml_sum_rows(b, chosen), 1e-4F, 1e4F)));
+    };
+    EXPECT_THAT(fused_kernels(router),
+                ElementsAre("MUL_MAT:1 SOFT_MAX:1 ARGSORT:1 GET_ROWS:1 SUM_ROWS:1 CLAMP:1 DIV:1"));
+}
+
+TEST(CpuModel, AShortConvolutionJoinsItsMatmul) {
+    const auto mixer = [](GraphBuilder& b) {
+        ggml_tensor* past = ggml_scale_inplace(b, b.state({3, 8}), 0);
+        ggml_tensor* x = ggml_concat(b, past, ggml_transpose(b, project(b, b.input({8, 5}))), 0);
+        b.output(ggml_l2_norm(b, ggml_silu(b, ggml_ssm_conv(b, x, b.weight({4, 8}))), 1e-6F));
+    };
+    EXPECT_THAT(fused_kernels(mixer), ElementsAre("SCALE:1 MUL_MAT:1 CONCAT:1 SSM_CONV:1 SILU:1 L2_NORM:1"));
+}
+
+TEST(CpuModel, ADeltaNetWritesItsStateToTheCache) {
+    const auto layer = [](GraphBuilder& b) {
+        ggml_tensor* cache = b.state({16, 3});
+        ggml_tensor* start = ggml_reshape_3d(b, ggml_get_rows(b, cache, b.ids({1}, 3)), 16, 1, 1);
+        ggml_tensor* x = b.input({4, 1, 2});
+        ggml_tensor* gate = b.input({1, 1, 2});
+        ggml_tensor* both = ggml_gated_delta_net(b, x, x, x, gate, gate, start);
+        b.run(ggml_cpy(b, ggml_view_1d(b, both, 16, 8 * sizeof(float)), ggml_view_1d(b, cache, 16, 0)));
+        b.output(ggml_silu(b, ggml_view_1d(b, both, 8, 0)));
+    };
+    EXPECT_THAT(fused_kernels(layer), ElementsAre("GET_ROWS:1 GATED_DELTA_NET:2 SILU:1"));
+}
+
 // An adapter's matrices are not weights, so its matmul stands between siblings without being one.
 TEST(CpuModel, NoMatmulIsComputedTwice) {
     const auto adapted = [](GraphBuilder& b) {
@@ -90,7 +125,7 @@ TEST(CpuModel, NoMatmulIsComputedTwice) {
         b.output(ggml_mul_mat(b, b.state({8, 2}), x));
         b.output(project(b, x));
     };
-    EXPECT_THAT(extension_ops(adapted), testing::UnorderedElementsAre("MUL_MAT:2", "MUL_MAT:1"));
+    EXPECT_THAT(fused_kernels(adapted), testing::UnorderedElementsAre("MUL_MAT:2", "MUL_MAT:1"));
 }
 
 }  // namespace
