@@ -58,10 +58,14 @@ def test_a_deep_context_costs_no_traffic_and_little_scratch(mock):
 
 @pytest.mark.full
 @pytest.mark.parametrize("flash", [0, 1])
-def test_soft_capping_never_holds_the_scores_of_all_heads(mock, flash):
-    _, (first, *_, prompt) = trace(mock, "gemma2_micro-f32", [1, *8 * [512]], flash=flash)
-    assert prompt.peak - first.held <= 100 * MIB
-    assert prompt.reference_kernels == {}
+def test_the_scratch_of_soft_capping_does_not_grow_with_the_heads(mock, flash):
+    def scratch(family):
+        _, (first, *_, prompt) = trace(mock, f"{family}-f32", [1, *8 * [512]], flash=flash)
+        assert prompt.reference_kernels == {}
+        return prompt.peak - first.held
+
+    assert DESIGNS["gemma2_micro"].heads == 5 * DESIGNS["gemma2"].heads
+    assert scratch("gemma2_micro") <= 1.2 * scratch("gemma2")
 
 
 @pytest.mark.full

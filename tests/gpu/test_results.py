@@ -110,6 +110,14 @@ def test_the_hint_for_f32_gives_the_limits_of_f32(computing, ggml):
     assert kl <= kl_limit(DENSE.model)
 
 
+@pytest.mark.full
+def test_an_activation_is_not_lost_where_shapes_are_static(computing, ggml):
+    """This model's first batch has a graph that llama.cpp has not shown before, so all its sizes are fixed."""
+    model, settings = "deepseek41-f32", {"PROPERTIES": "INFERENCE_PRECISION_HINT=f32"}
+    kl, _ = compare_decoding(computing, ggml, job(model, [5, 1], flash=True), NEWER_HOST, settings)
+    assert kl <= kl_limit(model)
+
+
 @matrix("part, flash", ["embedding", "v", "k"], ["on", "off"], everyday=[("embedding", "on")])
 def test_an_overflow_spoils_no_later_request(computing, ggml, tmp_path, part, flash):
     harmless, loud_token = [7, 8, 9], 305

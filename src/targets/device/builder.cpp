@@ -149,6 +149,16 @@ Value DeviceBuilder::reshaped(const Value& x, TensorId from, TensorId to) {
     return gathered(x, views[0], views[1]);
 }
 
+bool DeviceBuilder::is_columns(TensorId view) {
+    const TensorId root = graph_[view].root;
+    const auto has_same = [&](int field) {
+        return assumptions_.assume(Guard::same({view, field}, {root, field}));
+    };
+    // The outer sizes, and all strides.
+    return graph_[root].type.block_elements == 1 && graph_[view].type.name == graph_[root].type.name &&
+           std::ranges::all_of(std::array{1, 2, 3, 4, 5, 6, 7}, has_same);
+}
+
 Value DeviceBuilder::view_of(const Value& root, TensorId tensor) {
     const TensorId owner = graph_[tensor].root;
     if (tensor == owner) {
@@ -158,6 +168,13 @@ Value DeviceBuilder::view_of(const Value& root, TensorId tensor) {
     if (const auto order = assumptions_.find_order(Guard::whole, tensor);
         order && sizes_.reshapes(owner, tensor, *order)) {
         return in_natural_order(sizes_.reshaped(root, owner, tensor, *order), *order);
+    }
+    // Such as the last tokens of a short convolution, for which an index map would name each element in each
+    // run.
+    if (capabilities_.tuned_kernels && !assumptions_.fixed(graph::size(owner, 0)) && is_columns(tensor)) {
+        const Value first =
+            look_up({{tensor, graph::Layout::offset_field}}) / integers({graph_[owner].type.block_bytes});
+        return slice(root, 3, first, first + sizes_.size(tensor, 0));
     }
     const Order order = assumptions_.find_order(Guard::nested, tensor).value_or(graph::natural);
     return in_natural_order(gathered(root, dense_view(owner), dense_view(tensor, order)), order);
@@ -396,6 +413,9 @@ Lowered DeviceBuilder::finish() {
     DevicePorts ports{.inputs = {}, .outputs = {}, .hazards = {}, .id_checks = id_checks_};
     const std::vector<ResidentState::InPlace> updates = resident_.finish();
     const ov::ResultVector results = make_results(ports, updates);
+    if (!capabilities_.activates_reshapes) {
+        shield_activations(results, [&] { return inputs_.one(); });
+    }
     auto model = std::make_shared<ov::Model>(results, inputs_.finish(results, ports.inputs), "ggml");
     for (std::size_t i = 0; i < updates.size(); ++i) {
         const auto cache = ov::as_type_ptr<v0::Parameter>(updates[i].cache.get_node_shared_ptr());

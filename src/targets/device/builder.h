@@ -47,6 +47,9 @@ public:
     /// Whether the ids are places in rows of `count` elements, as a sort gives them. Those need no check.
     bool are_ranks(graph::TensorId ids, graph::Number count);
 
+    /// Whether the view has the same part of each row of its root.
+    bool is_columns(graph::TensorId view);
+
     /// The views of the tensor's root that any node reads.
     [[nodiscard]] std::vector<graph::TensorId> views_read(graph::TensorId tensor) const;
 

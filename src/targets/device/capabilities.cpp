@@ -29,6 +29,7 @@ Capabilities Capabilities::of(const runtime::Device& device, TargetKind target, 
             .fp4 = device.is_cpu(),
             .fp8 = device.is_cpu(),
             .keeps_nan = !device.is_cpu(),
+            .activates_reshapes = !device.is_gpu(),
             .tuned_kernels = tuned,
             .matrix_engines = tuned && gpu.matrix_engines,
             .resident_state = tuned && gpu.unified_memory,
@@ -42,11 +43,13 @@ Capabilities Capabilities::of(const runtime::Device& device, TargetKind target, 
 
 std::string Capabilities::text() const {
     return fmt::format(
-        "f16={:d},half={:d},fp4={:d},fp8={:d},nan={:d},tuned={:d},xmx={:d},resident={:d},attention={:d},"
+        "f16={:d},half={:d},fp4={:d},fp8={:d},nan={:d},reshapes={:d},tuned={:d},xmx={:d},resident={:d},"
+        "attention={:d},"
         "experts={:d},"
         "delta={:d},scan={:d},requantize={}",
-        f16, computes_in_f16, fp4, fp8, keeps_nan, tuned_kernels, matrix_engines, resident_state,
-        fused_attention, fused_experts, fused_delta_net, fused_selective_scan, name(requantize));
+        f16, computes_in_f16, fp4, fp8, keeps_nan, activates_reshapes, tuned_kernels, matrix_engines,
+        resident_state, fused_attention, fused_experts, fused_delta_net, fused_selective_scan,
+        name(requantize));
 }
 
 std::string Capabilities::summary() const {

@@ -37,6 +37,9 @@ struct Capabilities {
     /// Its compressed matmuls pass a NaN on. The CPU plugin of OpenVINO 2026.5 rounds one to 0 where it has
     /// VNNI.
     bool keeps_nan = true;
+    /// An activation may follow a reshape. Where shapes are static, the GPU plugin of OpenVINO 2026.5 fuses
+    /// the two, and may then skip both.
+    bool activates_reshapes = true;
 
     /// It has Intel's tuned GPU kernels, which want f16 and dynamic shapes.
     bool tuned_kernels = false;

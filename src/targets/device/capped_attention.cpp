@@ -18,8 +18,15 @@ namespace {
 
 using namespace lower;
 
-/// The scores of so many heads take 32 MiB, for a batch of 512 tokens at a depth of 4096.
-constexpr std::int32_t heads_at_once = 8;
+/// The scores of so many heads take 16 MiB, for a batch of 512 tokens at a depth of 4096.
+constexpr std::int32_t heads_at_once = 4;
+
+/// Zeros that are ready only once `x` is. Without such a control edge, the plugin runs all batches side by
+/// side.
+Value zeros_after(const Value& x) {
+    const Value any = sum(sum(x, 3), 1);
+    return converted(less(any, any), ov::element::f16);
+}
 
 }  // namespace
 
@@ -49,7 +56,9 @@ Value capped_attention(Lowering& l, const AttentionOperands& operands, const Sof
         const auto batch = [&](const Value& x, int axis) {
             return at_once == shared ? x : gather(x, integers(ids), axis);
         };
-        const Value dots = dot_each(batch(queries, 1), swap_middle(batch(operands.keys, 2)));
+        const Value asked =
+            outputs.empty() ? batch(queries, 1) : batch(queries, 1) + zeros_after(outputs.back());
+        const Value dots = dot_each(asked, swap_middle(batch(operands.keys, 2)));
         const Value scores = make<ov::op::v0::Tanh>(dots * before) * after;
         const Value weights = make<ov::op::v8::Softmax>(mask ? scores + *mask : scores, 3);
         outputs.push_back(matmul(weights, swap_middle(batch(operands.values, 2))));

@@ -3,6 +3,7 @@
 
 #include "targets/device/sinking.h"
 
+#include <openvino/core/graph_util.hpp>
 #include <openvino/op/constant.hpp>
 #include <openvino/op/convert.hpp>
 #include <openvino/op/matmul.hpp>
@@ -112,6 +113,20 @@ std::optional<Value> rebuilt(const ov::Node* node) {
 }
 
 }  // namespace
+
+void shield_activations(const ov::ResultVector& results, const std::function<Value()>& one) {
+    for (const auto& node : ov::topological_sort(results)) {
+        if (!util::is_unary_elementwise_arithmetic(node) && !ov::is_type<v4::Swish>(node)) {
+            continue;
+        }
+        const Value x = node->input_value(0);
+        if (x.get_partial_shape().is_static() && rank_of(x) > 0 && x.get_element_type().is_real() &&
+            !util::is_binary_elementwise_arithmetic(x.get_node()) &&
+            !util::is_unary_elementwise_arithmetic(x.get_node())) {
+            node->input(0).replace_source_output(x * converted(one(), x.get_element_type()));
+        }
+    }
+}
 
 void sink_changes_of_shape(const ov::Model& model) {
     for (const auto& node : model.get_ordered_ops()) {

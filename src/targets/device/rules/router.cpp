@@ -34,17 +34,6 @@ graph::Number offset(TensorId tensor) {
     return {tensor, graph::Layout::offset_field};
 }
 
-/// Whether the view has the first elements of each row of the root.
-bool is_prefix(graph::Assumptions& assumptions, TensorId view, TensorId root) {
-    bool same = assumptions.assume(Guard::equals(offset(view), 0));
-    for (int axis = 0; axis < 4 && same; ++axis) {
-        same =
-            assumptions.assume(Guard::same(stride(view, axis), stride(root, axis))) &&
-            assumptions.assume((axis == 0 ? Guard::within : Guard::same)(size(view, axis), size(root, axis)));
-    }
-    return same;
-}
-
 /// llama.cpp sorts all experts, and reads a view of the first few.
 bool sort_as_far_as_is_read(DeviceBuilder& builder, Lowering& l, const Node& node) {
     if (!builder.capabilities().tuned_kernels) {
@@ -60,7 +49,8 @@ bool sort_as_far_as_is_read(DeviceBuilder& builder, Lowering& l, const Node& nod
     l.write(node.result, first(squeeze(l.sizes().size(node.result, 0), {0})));
     for (const TensorId view : builder.views_read(node.result)) {
         if (const std::optional<std::int64_t> count = l.assumptions().fixed(size(view, 0));
-            count && view != node.result && is_prefix(l.assumptions(), view, node.result)) {
+            count && view != node.result && l.assumptions().assume(Guard::equals(offset(view), 0)) &&
+            builder.is_columns(view)) {
             const auto build = [&] { return std::vector{first(integer(static_cast<std::int32_t>(*count)))}; };
             builder.define_view(view, l.shared({node.op, *count, {x}}, build).front());
         }
