@@ -160,7 +160,7 @@ void release_pages(const std::vector<std::span<const std::byte>>& regions) {
 
 PageSweeper::PageSweeper(std::span<const std::byte> region)
     : thread_([region](const std::stop_token& stop) {
-          constexpr std::chrono::milliseconds interval(10);
+          constexpr std::chrono::milliseconds interval(4);
           std::mutex mutex;
           std::condition_variable_any alarm;
           for (bool last = false; !last; release_pages({region})) {
