@@ -42,7 +42,7 @@ def test_architectures(mock, family):
 @matrix(
     "gpu, family",
     ["a770", "mtl"],
-    ["gemma4", "deepseek2", "gptoss", "granitehybrid", "qwen35moe_top4"],
+    ["llama3", "gemma4", "deepseek2", "gptoss", "granitehybrid", "qwen35moe_top4"],
     everyday=[],
 )
 def test_architectures_before_xe2(mock, family):

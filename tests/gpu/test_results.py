@@ -155,6 +155,13 @@ def test_contexts_that_take_turns_at_a_program_keep_their_own_state(computing, g
     assert_fused(run, "attention")
 
 
+# docs/gpu.md lists these.
+BEYOND_THE_LIMIT = {
+    "rwkv6": "its last layer magnifies f16's rounding",
+    "beam": "f16 cannot tell two experts' scores apart",
+}
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(
     "family", [name for name, design in ARCHITECTURES.items() if design.role == "decoder"]
@@ -162,6 +169,8 @@ def test_contexts_that_take_turns_at_a_program_keep_their_own_state(computing, g
 def test_architectures(computing, ggml, family):
     model = f"{family}-f32"
     kl, run = compare_decoding(computing, ggml, job(model, [5, 1, 1, 2], flash=True), NEWER_HOST)
-    assert kl <= kl_limit(model, in_f16=True)
     assert run.counters["refused_ops"] == {}
     assert_fused(run)
+    if family in BEYOND_THE_LIMIT and kl > kl_limit(model, in_f16=True):
+        pytest.xfail(f"{BEYOND_THE_LIMIT[family]}: {kl:.4f}")
+    assert kl <= kl_limit(model, in_f16=True)

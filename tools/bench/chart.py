@@ -11,8 +11,8 @@ from tools.errors import ToolError
 _INK = "#767e89"
 _BAR = "#2f81f7"
 
-_WIDTH = 680
-_LEFT, _RIGHT = 240, 610
+_WIDTH = 720
+_LEFT, _RIGHT = 280, 650
 _TOP = 52
 _PITCH = 22
 

@@ -119,10 +119,11 @@ void make_cell_of_sinks(Lowering& l, const AttentionPattern& pattern, AttentionO
 Value attend(DeviceBuilder& builder, Lowering& l, const AttentionPattern& pattern) {
     const bool has_sinks = pattern.sinks != graph::absent;
     const auto heads = static_cast<std::int32_t>(l.assumptions().fix(size(pattern.q, 2)));
+    const std::int32_t narrowest = builder.capabilities().matrix_engines ? tile : 64;
     // Only for such heads is the op sure to stay fused, as a cache with no copy needs it to.
-    const bool is_plain = !has_sinks && !pattern.cap && heads > 1 && pattern.width == pattern.value_width &&
-                          pattern.width % tile == 0 && pattern.width <= 256 &&
-                          l.graph()[pattern.k].root != l.graph()[pattern.v].root;
+    const bool is_plain = pattern.width >= narrowest && !has_sinks && !pattern.cap && heads > 1 &&
+                          pattern.width == pattern.value_width && pattern.width % tile == 0 &&
+                          pattern.width <= 256 && l.graph()[pattern.k].root != l.graph()[pattern.v].root;
     const auto cells_of = [&](TensorId view, std::int32_t width, bool is_transposed) {
         if (const auto cut = is_plain && !is_transposed
                                  ? builder.resident().attended(view, pattern.shared_heads, width)
