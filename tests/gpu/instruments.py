@@ -43,8 +43,6 @@ def cpu_as_gpu(folder):
         "LD_PRELOAD": f"{_loader()} {libraries / 'libtbb.so.12'}",
         "OCL_ICD_VENDORS": str(libraries / "libintelocl.so"),
         "OPENCL_LAYERS": str(PLUGIN.with_name("libcpu-as-gpu.so")),
-        # The plugin's tiled matmul reads past the end of some buffers, so none may end with its mapping.
-        "MALLOC_MMAP_MAX_": "0",
     }
     return Host(folder, plugin=True, device="GPU", environment=environment)
 

@@ -94,6 +94,25 @@ cl_int describe(cl_device_id device, cl_device_info query, std::size_t capacity,
     }
 }
 
+clDeviceMemAllocINTEL_fn allocate_on_device = nullptr;
+
+/// A GPU maps whole pages of 64 KiB, and the plugin's tiled matmul reads past the end of some buffers.
+void* allocate_pages(cl_context context, cl_device_id device, const cl_mem_properties_intel* properties,
+                     std::size_t size, cl_uint alignment, cl_int* status) {
+    constexpr std::size_t page = 65536;
+    return allocate_on_device(context, device, properties, (size + page - 1) / page * page, alignment,
+                              status);
+}
+
+void* find_extension(cl_platform_id platform, const char* name) {
+    void* const function = runtime->clGetExtensionFunctionAddressForPlatform(platform, name);
+    if (std::string_view(name) != "clDeviceMemAllocINTEL") {
+        return function;
+    }
+    allocate_on_device = reinterpret_cast<clDeviceMemAllocINTEL_fn>(function);
+    return reinterpret_cast<void*>(allocate_pages);
+}
+
 cl_icd_dispatch layered() {
     cl_icd_dispatch table = *runtime;
     table.clGetDeviceIDs = [](cl_platform_id platform, cl_device_type, cl_uint capacity, cl_device_id* into,
@@ -101,6 +120,7 @@ cl_icd_dispatch layered() {
         return runtime->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, capacity, into, count);
     };
     table.clGetDeviceInfo = describe;
+    table.clGetExtensionFunctionAddressForPlatform = find_extension;
     table.clCreateProgramWithSource = from_source;
     table.clBuildProgram = build;
     table.clEnqueueNDRangeKernel = launch;
