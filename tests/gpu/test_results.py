@@ -112,7 +112,7 @@ def test_the_hint_for_f32_gives_the_limits_of_f32(computing, ggml):
 
 @pytest.mark.full
 def test_an_activation_is_not_lost_where_shapes_are_static(computing, ggml):
-    """This model's first batch has a graph that llama.cpp has not shown before, so all its sizes are fixed."""
+    """llama.cpp has not shown the graph of this model's first batch before, so its sizes are fixed."""
     model, settings = "deepseek41-f32", {"PROPERTIES": "INFERENCE_PRECISION_HINT=f32"}
     kl, _ = compare_decoding(computing, ggml, job(model, [5, 1], flash=True), NEWER_HOST, settings)
     assert kl <= kl_limit(model)

@@ -61,7 +61,7 @@ class Session:
         self._api.llama_synchronize(self._context)
 
     def forget(self, position: int, sequence: int | None = None) -> None:
-        """Drops all from `position` on, by default in every sequence. Recurrent state needs each one named."""
+        """Drops all from `position` on, by default in every sequence. Recurrent state needs each named."""
         for each in range(self._sequences) if sequence is None else [sequence]:
             if not self._api.llama_memory_seq_rm(self._memory, each, position, -1):
                 raise ToolError(f"this model cannot go back to position {position}")

@@ -151,7 +151,7 @@ std::int64_t rows_of(WeightStack stack) {
 /// A matrix's constants while they are being filled.
 class Planes {
 public:
-    Planes(const WeightForm& form, ov::Shape shape) : form_(form), shape_(std::move(shape)) {
+    Planes(const WeightForm& form, const ov::Shape& shape) : form_(form), shape_(shape) {
         ov::Shape grouped = shape_;
         const auto group = static_cast<std::size_t>(form.affine.group);
         if (group < shape_.back()) {

@@ -19,7 +19,6 @@ using formats::Format;
 using graph::Capture;
 using graph::DenseView;
 using graph::TensorId;
-using kernels::View;
 using runtime::wrap;
 using Kind = ModelInput::Kind;
 

@@ -53,9 +53,10 @@ struct BlockRows {
 
     /// Where the factors of the rows' blocks are, counted in f16 numbers: [rows, blocks * factors].
     [[nodiscard]] Value factor_ids(const Value& rows) const {
-        std::vector<std::int32_t> in_row;
+        std::vector<std::int32_t> in_row(static_cast<std::size_t>(blocks) *
+                                         static_cast<std::size_t>(factors));
         for (std::int32_t i = 0; i < blocks * factors; ++i) {
-            in_row.push_back(i / factors * block_bytes / 2 + i % factors);
+            in_row[static_cast<std::size_t>(i)] = i / factors * block_bytes / 2 + i % factors;
         }
         return reshape(rows, integers({-1, 1})) * integer(blocks * block_bytes / 2) + integers(in_row);
     }

@@ -69,7 +69,7 @@ Value ConstantMatrix::times(const Value& x) const {
 }
 
 Value ConstantMatrix::times_chosen(const Value& x, const Value& ids) const {
-    const Value products = gather_matmul(x, constants.scaled, ids);
+    Value products = gather_matmul(x, constants.scaled, ids);
     if (planes == 1) {
         return products;
     }

@@ -91,7 +91,7 @@ bool norm_times_rows(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const auto [x, factors] = unpack<2>(node.sources);
     const auto is_single = [&](int axis) { return l.assumptions().fixed(size(node.sources[1], axis)) == 1; };
     if (builder.capabilities().static_shapes ||
-        !(is_norm(factors) || (is_norm(x) && !std::ranges::all_of(std::array{1, 2, 3}, is_single)))) {
+        (!is_norm(factors) && (!is_norm(x) || std::ranges::all_of(std::array{1, 2, 3}, is_single)))) {
         return false;
     }
     const Value spread = make<ov::op::v3::Broadcast>(

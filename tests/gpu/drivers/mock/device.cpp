@@ -139,7 +139,8 @@ std::optional<cl_ulong> long_about(cl_uint query) {
         case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
         case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
             return 0x70007;  // Loads, stores, sums and extremes, in global and in local memory.
-        case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+        case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:  // NOLINT(bugprone-branch-clone): other flags, by chance
+                                                  // equal.
             return CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
         case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
         case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
