@@ -39,7 +39,7 @@ struct OneLayer {
 };
 
 /// It is never freed, as it may be copied until the process ends.
-const ov::Node& read(const OneLayer& layer) {
+const NodePointer& read(const OneLayer& layer) {
     const std::size_t own = layer.input_ranks.size();
     std::string layers;
     std::string inputs;
@@ -65,7 +65,7 @@ const ov::Node& read(const OneLayer& layer) {
         R"(<net name="op" version="11"><layers>{}<layer id="{}" name="op" type="{}" version="{}">{}<input>{}</input>)"
         R"(<output>{}</output></layer></layers><edges>{}</edges></net>)",
         layers, own, layer.type, layer.version, layer.content, inputs, outputs, edges);
-    return **new NodePointer(
+    return *new NodePointer(
         core().read_model(text, ov::Tensor())->get_results().front()->get_input_node_shared_ptr(0));
 }
 
@@ -95,7 +95,7 @@ private:
     NodePointer& seen_;
 };
 
-const ov::Node& catch_gather_matmul() {
+const NodePointer& catch_gather_matmul() {
     using namespace ov::op;
     const auto x = std::make_shared<v0::Parameter>(ov::element::f32, ov::PartialShape{2, -1, 32});
     const auto product =
@@ -107,34 +107,35 @@ const ov::Node& catch_gather_matmul() {
     if (!seen) {
         throw Error("this OpenVINO has no GatherMatmul");
     }
-    return **new NodePointer(seen);
+    return *new NodePointer(seen);
 }
 
 }  // namespace
 
 const ov::Node& gated_delta_net_op() {
-    static const ov::Node& op = read({"GatedDeltaNet",
-                                      "extension",
-                                      R"(<data fuse_qk_l2norm="false" q_l2_norm_eps="0" k_l2_norm_eps="0"/>)",
-                                      {4, 4, 4, 4, 3, 3},
-                                      2});
-    return op;
+    static const NodePointer& op =
+        read({"GatedDeltaNet",
+              "extension",
+              R"(<data fuse_qk_l2norm="false" q_l2_norm_eps="0" k_l2_norm_eps="0"/>)",
+              {4, 4, 4, 4, 3, 3},
+              2});
+    return *op;
 }
 
 const ov::Node& selective_scan_op() {
-    static const ov::Node& op = read({"SelectiveSSM", "extension", "", {1, 3, 4, 4, 4, 4}, 2});
-    return op;
+    static const NodePointer& op = read({"SelectiveSSM", "extension", "", {1, 3, 4, 4, 4, 4}, 2});
+    return *op;
 }
 
 const ov::Node& gather_matmul_op() {
-    static const ov::Node& op = catch_gather_matmul();
-    return op;
+    static const NodePointer& op = catch_gather_matmul();
+    return *op;
 }
 
 const ov::RTMap& precise_attribute() {
-    static const ov::Node& op =
+    static const NodePointer& op =
         read({"Relu", "opset1", R"(<rt_info><attribute name="precise" version="0"/></rt_info>)", {1}, 1});
-    return op.get_rt_info();
+    return op->get_rt_info();
 }
 
 }  // namespace ggml_openvino::device
