@@ -42,4 +42,4 @@ def test_a_warm_up_with_all_experts_costs_an_adapter_one_compile(agree):
     run = agree(HYBRID, scaled(1, 0.5, 2), *adapter(HYBRID), "--warmup")
     run.assert_whole()
     assert run.counters["compiles"] == 2
-    assert re.search(r"a guard fails, .*: ne\[\d\] of t\d+ 'ffn_moe_\S+' is 2, not 8", run.log)
+    assert re.search(r"a guard fails, .*: ne\[0\] of t\d+ 'ffn_moe_\S+' is 2, not 8", run.log)
