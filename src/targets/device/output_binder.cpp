@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "graph/guard.h"
 #include "graph/text.h"
 #include "kernels/rows/copy.h"
 #include "lower/lower.h"
@@ -30,16 +31,6 @@ TensorId root_of(const DenseView& view, const graph::Graph& graph) {
 
 bool has_elements(const DenseView& view, const Capture& capture) {
     return view.tensor != graph::absent && capture.geometry[view.tensor].elements() > 0;
-}
-
-bool overlap(TensorId a, TensorId b, const Capture& capture) {
-    const auto ends_before = [&](TensorId first, TensorId second) {
-        const graph::Layout& layout = capture.geometry[first];
-        return layout.elements() == 0 ||
-               layout.offset + layout.extent(1, capture.graph[first].type.block_bytes) <=
-                   capture.geometry[second].offset;
-    };
-    return !ends_before(a, b) && !ends_before(b, a);
 }
 
 runtime::IoBinding::Port port_for(const ModelOutput& output, const graph::Graph& graph,
@@ -95,7 +86,8 @@ bool OutputBinder::goes_straight(std::size_t port, const Capture& capture) const
         return std::cmp_equal(hazard.output, port) && capture.geometry[hazard.read].elements() > 0;
     };
     const auto clashes = [&](std::size_t rival) {
-        return overlap(view.tensor, outputs_[rival].view.tensor, capture);
+        return !graph::Guard::apart(view.tensor, outputs_[rival].view.tensor)
+                    .holds(capture.graph, capture.geometry);
     };
     return view.strided(capture.graph, capture.geometry).packed() &&
            static_cast<std::size_t>(capture.geometry[view.tensor].offset) % runtime::buffer_alignment == 0 &&

@@ -125,8 +125,7 @@ void ResidentState::update(const DenseView& written, const Value& rows) {
 void ResidentState::scatter(TensorId root, const Value& ids, const Value& rows, const Value& count,
                             const DenseView& written) {
     std::optional<Value>& updated = roots_.at(root).updated;
-    const Value cache = inputs_.resident(Kind::cells, root, rows.get_element_type(), 1,
-                                         rows.get_partial_shape()[3].get_length());
+    const Value cache = inputs_.resident(Kind::cells, root, rows.get_element_type(), 1, static_size(rows, 3));
     const Value leading = in_place(cache, updated ? ids + *updated : ids, rows, count, written);
     // No number is less than itself, not even NaN.
     const Value any = flat(gather(gather(leading, integer(0), 1), integer(0), 2));
