@@ -27,7 +27,7 @@ PYTHON ?= python3
 BIN := .deps/venv/bin
 INSTALL := $(PYTHON) -m tools.deps
 BUILD_DEPS := cmake $(if $(OpenVINO_DIR),,openvino) $(if $(LIBRARIES_ROOT),,libraries boost)
-TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) simde opencl llama.cpp
+TEST_DEPS := $(BUILD_DEPS) $(if $(LIBRARIES_ROOT),,googletest) google-benchmark simde opencl llama.cpp
 
 # Found packages are forgotten each time, so that a changed LIBRARIES_ROOT takes effect.
 CONFIGURE = $(BIN)/cmake --log-level=WARNING \

@@ -266,6 +266,11 @@ void encode(const float* from, const Run& to, std::int64_t count) {
 }
 
 void round_for(Format weights, float* values, std::int64_t count) {
+    for (std::int64_t i = 0; weights == Format::bf16 && i < count; ++i) {
+        Bfloat rounded{};
+        pack(values + i, rounded);
+        values[i] = element(rounded);
+    }
     if (info(weights).block_elements == 1) {
         return;
     }

@@ -23,7 +23,7 @@ void decode(const Run& from, float* to, std::int64_t count);
 void encode(const float* from, const Run& to, std::int64_t count);
 
 /// Rounds activations as a matmul with `weights` does: to 8 bits under one scale per 32, or per 256 if the
-/// weights' blocks have that many, and not at all for scalar formats.
+/// weights' blocks have that many. Of the scalar formats only BF16 rounds them, to its own precision.
 void round_for(Format weights, float* values, std::int64_t count);
 
 }  // namespace ggml_openvino::formats

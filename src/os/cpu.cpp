@@ -35,6 +35,7 @@ Cpu detect() {
             .avx2 = avx2,
             .avx_vnni = avx2 && has.avx_vnni,
             .avx512_vnni = avx2 && has.avx512bw && has.avx512dq && has.avx512vl && has.avx512vnni,
+            .avx512_bf16 = has.avx512_bf16 != 0,
             .instruction_sets = name_instruction_sets(info)};
 }
 

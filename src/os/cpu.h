@@ -11,6 +11,7 @@ struct Cpu {
     bool avx2 = false;  ///< With FMA and F16C.
     bool avx_vnni = false;
     bool avx512_vnni = false;  ///< With the BW, DQ and VL parts of AVX-512.
+    bool avx512_bf16 = false;
 
     /// Names all the instruction sets by which OpenVINO chooses how to transform a model.
     std::string instruction_sets;

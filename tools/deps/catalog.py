@@ -44,6 +44,7 @@ CATALOG: dict[str, Installer] = {
     "boost": CondaPrefix((BOOST,), alone=True),
     "simde": CondaPrefix(("simde ==0.8.2",), alone=True),
     "googletest": CondaPrefix(("gtest ==1.17.0", "gmock ==1.17.0", "libstdcxx ==16.2.0")),
+    "google-benchmark": CondaPrefix(("benchmark ==1.9.4",), alone=True),
     "llama.cpp": CondaPrefix(("llama.cpp ==9222 cpu_mkl*", "mkl ==2026.1.0", "libstdcxx ==16.2.0")),
     # For the wheel: a C++20 compiler on the glibc of OpenVINO's, and the libstdc++ that goes with that.
     "manylinux-compiler": CondaPrefix(("gxx_impl_linux-64 ==12.4.0", "sysroot_linux-64 ==2.28")),

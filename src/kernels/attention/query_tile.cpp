@@ -35,8 +35,9 @@ Matrix rows_of(const View& cache, const Attention& a, const Partition& partition
     return rows;
 }
 
-Scratch panels_for(const Batch& batch) {
-    return Scratch(batch.count > few_inputs ? panel_bytes : 0);
+void multiply(const FormatRoutines& format, const Matrix& rows, const Batch& batch) {
+    const Scratch panels(batch.count > format.gemv_limit ? panel_bytes : 0);
+    format.matmul(rows, batch, panels.bytes());
 }
 
 }  // namespace
@@ -94,7 +95,7 @@ void QueryTile::attend(std::int64_t first, std::int64_t count) {
     std::byte* const gathered = are_adjacent(cell, cells)
                                     ? nullptr
                                     : scattered.emplace(cells * std::max(key_bytes, value_bytes)).bytes();
-    keys_.matmul(rows_for(k_, key_bytes, cell, cells, gathered), batch, panels_for(batch).bytes());
+    multiply(keys_, rows_for(k_, key_bytes, cell, cells, gathered), batch);
 
     for (std::int64_t j = 0; j < batch.count; ++j) {
         Row& row = rows_[live[j]];
@@ -162,7 +163,7 @@ void QueryTile::add_values(const Matrix& rows, const Batch& batch) const {
     const std::int64_t cells = rows.rows;
     if (!has_packed_rows(v)) {
         const Matrix transposed{rows.data, v.nb[0], v.ne[0], cells, tile_cells * v.nb[1]};
-        values_.matmul(transposed, batch, panels_for(batch).bytes());
+        multiply(values_, transposed, batch);
     } else if (values_.pv_product != nullptr && batch.count <= few_inputs) {
         values_.pv_product(rows, batch);
     } else {

@@ -58,7 +58,7 @@ struct MatrixJob {
     std::int64_t inputs = 0;
     std::int64_t first_task = 0;
 
-    [[nodiscard]] bool is_gemv() const { return uses <= few_inputs; }
+    [[nodiscard]] bool is_gemv() const { return uses <= prepared->routines.gemv_limit; }
     [[nodiscard]] std::int64_t work() const { return weights.rows * weights.columns * (uses + fetch_cost); }
     [[nodiscard]] std::int64_t row_blocks() const { return ceil_div(weights.rows, rows); }
     [[nodiscard]] std::int64_t tasks() const { return row_blocks() * ceil_div(uses, inputs); }
@@ -129,9 +129,11 @@ private:
         Matrix block = job.weights;
         block.data += top * block.stride;
         block.rows = std::min(job.rows, block.rows - top);
+        // On AMD's cores those products are twice as fast as f32's. On Intel's they are no faster.
+        static const bool bf16_dots = os::cpu().avx512_bf16 && os::cpu().is_amd;
         const Batch batch{&inputs_[job.first_use + first], &outputs_[job.first_use + first],
-                          std::min(job.inputs, job.uses - first), top};
-        const Scratch panels(batch.count > few_inputs ? panel_bytes : 0);
+                          std::min(job.inputs, job.uses - first), top, /*accumulate=*/false, bf16_dots};
+        const Scratch panels(job.is_gemv() ? 0 : panel_bytes);
         job.prepared->routines.matmul(block, batch, panels.bytes());
     }
 

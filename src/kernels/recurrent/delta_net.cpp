@@ -1,4 +1,4 @@
-// Each head of each sequence is a task, which takes its tokens one by one.
+// Each head of each sequence is a task. It takes what it can of a prompt in chunks, and other tokens one by one.
 
 #include "kernels/recurrent/delta_net.h"
 
@@ -11,6 +11,7 @@
 #include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/recurrent/chunked_scan.h"
 #include "kernels/recurrent/decay.h"
 #include "kernels/rows/copy.h"
 
@@ -69,22 +70,38 @@ void scan_head(Isa isa, const DeltaNet& net, std::int64_t head, std::int64_t seq
     const float* start = floats(net.state.data) + sequence * share + head * area;
     std::copy_n(start, tokens == 0 && start != state ? area : 0, state);
 
+    const float scale = 1 / std::sqrt(static_cast<float>(size));
+    const auto token_at = [&](std::int64_t t) {
+        return LinearAttention::Token{
+            .q = shared_row(net.q, t),
+            .k = shared_row(net.k, t),
+            .v = shared_row(net.v, t),
+            .decay = std::exp(*shared_row(net.gate, t)),
+            .gain = *shared_row(net.beta, t),
+            .output = floats(net.result.data) + ((sequence * tokens + t) * heads + head) * size};
+    };
+    // A chunk has one decay for each token, and leaves no snapshots.
+    const std::int64_t chunked =
+        scan_in_chunks(isa, {start, state, size, size, /*delta_rule=*/true, scale, std::cref(token_at)},
+                       net.gate.ne[0] != 1 ? 0 : tokens - (snapshots > 1 ? snapshots : 0));
+
     const Routines* vector = scan_routines(isa, size);
     const auto advance = vector != nullptr ? vector->delta_step : plain_step;
     const Scratch scratch(3 * size * std::int64_t{sizeof(float)});
     const std::span decay(scratch.floats(), static_cast<std::size_t>(size));
-    for (std::int64_t t = 0; t < tokens; ++t) {
+    for (std::int64_t t = chunked; t < tokens; ++t) {
+        const LinearAttention::Token token = token_at(t);
         find_decay(vector, {shared_row(net.gate, t), static_cast<std::size_t>(net.gate.ne[0])}, 1, decay);
         advance({.from = t == 0 ? start : state,
                  .to = state,
-                 .q = shared_row(net.q, t),
-                 .k = shared_row(net.k, t),
-                 .v = shared_row(net.v, t),
+                 .q = token.q,
+                 .k = token.k,
+                 .v = token.v,
                  .decay = decay.data(),
-                 .beta = *shared_row(net.beta, t),
-                 .scale = 1 / std::sqrt(static_cast<float>(size)),
+                 .beta = token.gain,
+                 .scale = scale,
                  .size = size,
-                 .output = floats(net.result.data) + ((sequence * tokens + t) * heads + head) * size},
+                 .output = token.output},
                 scratch.floats() + size);
         if (const std::int64_t age = tokens - 1 - t; age > 0 && age < snapshots) {
             std::copy_n(state, area, slot(age));

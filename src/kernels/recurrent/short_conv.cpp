@@ -9,6 +9,7 @@
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
 #include "kernels/rows/copy.h"
+#include "kernels/simd/vectorized.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -49,7 +50,7 @@ void convolve(Isa isa, const View& x, const View& weights, const View& result, c
     float* const window = factors + taps * stride;
     transpose_into(isa, weights, {tile.channel, 0, 0}, channels, taps, factors);
     transpose_into(isa, x, tile, channels, taps - 1 + tokens, window);
-    for (std::int64_t t = 0; t < tokens; ++t) {
+    const auto sum_taps = [&](std::int64_t t) {
         float* const y = floats(result.row(tile.token + t, tile.sequence)) + tile.channel;
         std::fill_n(y, channels, 0.0F);
         for (std::int64_t tap = 0; tap < taps; ++tap) {
@@ -58,6 +59,9 @@ void convolve(Isa isa, const View& x, const View& weights, const View& result, c
                 y[c] += window[(t + tap) * stride + c] * factors[tap * stride + c];
             }
         }
+    };
+    for (std::int64_t t = 0; t < tokens; ++t) {
+        vectorized(isa, [&] { sum_taps(t); });
     }
 }
 

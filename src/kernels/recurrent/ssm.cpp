@@ -1,4 +1,4 @@
-// Each head of each sequence is a task, which takes its tokens one by one.
+// Each head of each sequence is a task. It takes what it can of a prompt in chunks, and other tokens one by one.
 
 #include "kernels/recurrent/ssm.h"
 
@@ -10,6 +10,7 @@
 #include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/recurrent/chunked_scan.h"
 #include "kernels/recurrent/decay.h"
 #include "kernels/rows/ids.h"
 
@@ -57,21 +58,36 @@ void scan_head(Isa isa, const StateSpace& space, std::int64_t head, std::int64_t
     }
     const std::int64_t group = head / (heads / space.b.ne[1]);
     const std::span rates(floats(space.rates.row(head)), static_cast<std::size_t>(space.rates.ne[0]));
+    const auto token_at = [&](std::int64_t t) {
+        const float interval = softplus(floats(space.intervals.row(t, sequence))[head]);
+        return LinearAttention::Token{
+            .q = floats(space.c.row(group, t, sequence)),
+            .k = floats(space.b.row(group, t, sequence)),
+            .v = floats(space.x.row(head, t, sequence)),
+            .decay = std::exp(rates[0] * interval),
+            .gain = interval,
+            .output = floats(space.result.data) + ((sequence * tokens + t) * heads + head) * width};
+    };
+    // A chunk has one decay for each token, and leaves no snapshots.
+    const std::int64_t chunked =
+        scan_in_chunks(isa, {start, state, size, width, /*delta_rule=*/false, 1, std::cref(token_at)},
+                       rates.size() != 1 ? 0 : tokens - (snapshots > 1 ? snapshots : 0));
+
     const Routines* vector = scan_routines(isa, size);
     const auto advance = vector != nullptr ? vector->selective_step : plain_step;
-    for (std::int64_t t = 0; t < tokens; ++t) {
-        const float interval = softplus(floats(space.intervals.row(t, sequence))[head]);
-        find_decay(vector, rates, interval, {decay, static_cast<std::size_t>(size)});
+    for (std::int64_t t = chunked; t < tokens; ++t) {
+        const LinearAttention::Token token = token_at(t);
+        find_decay(vector, rates, token.gain, {decay, static_cast<std::size_t>(size)});
         advance({.from = t == 0 ? start : state,
                  .to = state,
-                 .x = floats(space.x.row(head, t, sequence)),
-                 .b = floats(space.b.row(group, t, sequence)),
-                 .c = floats(space.c.row(group, t, sequence)),
+                 .x = token.v,
+                 .b = token.k,
+                 .c = token.q,
                  .decay = decay,
-                 .interval = interval,
+                 .interval = token.gain,
                  .size = size,
                  .rows = width,
-                 .output = floats(space.result.data) + ((sequence * tokens + t) * heads + head) * width});
+                 .output = token.output});
         if (const std::int64_t age = tokens - 1 - t; age > 0 && age < snapshots) {
             std::copy_n(state, area, state + age * snapshot);
         }

@@ -7,6 +7,7 @@
 
 #include "kernels/operands.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/simd/vectorized.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -52,7 +53,7 @@ void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
         float* state = outputs + size * wkv.k.rows() + task * area;
         std::copy_n(floats(wkv.state.data) + task * area, area, state);
         for (std::int64_t token = first; token < first + tokens; ++token) {
-            advance(Turn{size, head, token, state, outputs + (token * heads + head) * size});
+            vectorized(machine.isa, [&] { advance(Turn{size, head, token, state, outputs + (token * heads + head) * size}); });
         }
     });
 }

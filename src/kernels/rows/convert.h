@@ -18,6 +18,13 @@ inline RowIndex locate(const View& view, std::int64_t row) {
     return {row % view.ne[1], row / view.ne[1] % view.ne[2], row / view.ne[1] / view.ne[2]};
 }
 
+/// Goes on to the next row, without dividing.
+inline void advance(const View& view, RowIndex& index) {
+    for (std::size_t axis = 0; axis < 3 && ++index[axis] == view.ne[axis + 1]; ++axis) {
+        index[axis] = 0;
+    }
+}
+
 /// The run from element `i0` of a row on. `i0` starts a block.
 inline Run run_at(const View& view, std::int64_t i0, std::int64_t i1, std::int64_t i2, std::int64_t i3) {
     const std::int64_t block = i0 == 0 ? 0 : i0 / info(view.format).block_elements;

@@ -10,6 +10,7 @@
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
 #include "kernels/rows/convert.h"
+#include "kernels/simd/vectorized.h"
 
 namespace ggml_openvino::kernels {
 
@@ -28,7 +29,9 @@ public:
     /// Repeats along the outer axes.
     [[nodiscard]] const float* read(RowIndex index) const {
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            index[axis] = view_.ne[axis + 1] == 1 ? 0 : index[axis] % view_.ne[axis + 1];
+            if (const std::int64_t size = view_.ne[axis + 1]; index[axis] >= size) {
+                index[axis] = size == 1 ? 0 : index[axis] % size;
+            }
         }
         if (!direct_) {
             convert(isa_, run(index), run_of(scratch_.floats()), view_.ne[0]);
@@ -70,10 +73,12 @@ void map_rows(const Machine& machine, const View& result, const Body& body, cons
         const std::array rows{F32Rows(machine, result), F32Rows(machine, sources)...};
         std::apply(
             [&](const F32Rows& out, const auto&... in) {
-                for (std::int64_t row = begin; row < end; ++row) {
-                    const RowIndex index = locate(result, row);
-                    out.write(index, [&](float* y) { body(index, y, in.read(index)...); });
-                }
+                vectorized(machine.isa, [&] {
+                    RowIndex index = locate(result, begin);
+                    for (std::int64_t row = begin; row < end; ++row, advance(result, index)) {
+                        out.write(index, [&](float* y) { body(index, y, in.read(index)...); });
+                    }
+                });
             },
             rows);
     };

@@ -19,7 +19,7 @@ constexpr float lowest = std::numeric_limits<float>::lowest();
 
 float sum_of(const float* row, std::int64_t size) {
     float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
+#pragma omp simd reduction(+ : sum) simdlen(32)
     for (std::int64_t i = 0; i < size; ++i) {
         sum += row[i];
     }
@@ -28,7 +28,7 @@ float sum_of(const float* row, std::int64_t size) {
 
 float sum_of_squares(const float* row, std::int64_t size) {
     float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
+#pragma omp simd reduction(+ : sum) simdlen(32)
     for (std::int64_t i = 0; i < size; ++i) {
         sum += row[i] * row[i];
     }

@@ -1,26 +1,29 @@
 #pragma once
 
 // Activations as the GEMV and the GEMM read them: rounded to 8 bits for quantized weights, and else as f32.
+// For BF16 weights they are rounded to that precision, as in ggml.
+
+#include <type_traits>
 
 #include "kernels/simd/formats.h"
 
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
-/// 256 activations, rounded to 8 bits. They have one scale if the weights have super-blocks, and else one for
-/// each sub-block. Codes past the end of the row are 0.
+/// 256 activations, rounded to 8 bits, in the weights' order. They have one scale if the weights have
+/// super-blocks, and else one for each sub-block. Codes past the end of the row are 0.
 struct alignas(64) Rounded {
     std::int8_t codes[super_block];
-    /// For a format with a zero, each group's sums start from one of these, which takes the zero off. For a
-    /// format with minimums the last are floats, one to multiply each minimum by, and any before them are 0.
+    /// For a format with a zero, each group's sums may start from one of these, which takes the zero off.
     std::uint32_t corrections[16];
+    /// The same as numbers. For a format with minimums, what to multiply each by instead.
+    float offsets[16];
     float scales[super_block / 32];
-    /// For small blocks: the sum of each 16 codes, for a minimum to multiply, or else times minus the zero.
-    float offsets[super_block / 16];
 };
 
 /// Rounds `Size` numbers to 8 bits and returns their scale, which is not finite if one of them is not.
+/// Their codes go to the places of the elements from `first` on.
 template <int Size>
-ALWAYS_INLINE float round_block(const float* from, std::int8_t* to) {
+ALWAYS_INLINE float round_block(const float* from, std::int8_t* codes, Order order = Order::natural, int first = 0) {
     // Magnitudes have the order of their bits, in which NaN is the greatest. A float's maximum would drop it.
     const auto greater = [](Ints a, Ints b) { return a > b ? a : b; };
     Ints magnitudes{};
@@ -33,47 +36,26 @@ ALWAYS_INLINE float round_block(const float* from, std::int8_t* to) {
     const float largest = as<Floats>(magnitudes)[0];
     const float factor = largest > 0x1p-120F ? 127 / largest : 0;
     UNROLLED for (int i = 0; i < Size; i += lanes) {
-        narrow(nearest(widen(from + i) * factor), to + i);
+        narrow(nearest(widen(from + i) * factor), codes + place(order, first + i));
     }
     return largest / 127;
 }
 
-/// The sums that take `code` times `x` off a dot product.
-template <typename Arithmetic>
-ALWAYS_INLINE typename Arithmetic::Sums minus(unsigned code, Words x) {
-    const typename Arithmetic::Sums none{};
-    return code != 0 ? -Arithmetic::add(none, Words{} + code * 0x01010101, x) : none;
-}
-
-/// Where the first group's correction is.
-template <typename F>
-constexpr int first_correction = F::has_minimums ? 16 - super_block / F::group : 0;
-
 template <Quantized F>
 ALWAYS_INLINE void add_corrections(Rounded& rounded) {
-    constexpr int group_lanes = F::group / 4;
-    UNROLLED for (int i = 0; i < super_block; i += width) {
-        const auto x = load<Words>(rounded.codes + i);
-        const auto sums = sum_lanes<group_lanes>(minus<typename F::Dot>(F::has_minimums ? 1 : F::zero, x));
-        Floats totals = to_floats(F::Dot::total(sums));
-        if constexpr (Small<F>) {
-            totals *= -splat_sub_blocks(rounded.scales + i / 32, sizeof(float));
-        }
-        const Words words = F::has_minimums ? as<Words>(totals) : as<Words>(sums);
-        UNROLLED for (int g = 0; g < width / F::group; ++g) {
-            rounded.corrections[first_correction<F> + i / F::group + g] = words[g * group_lanes];
-        }
+    constexpr int run = run_elements<F>;
+    const Words code = Words{} + (F::has_minimums ? 1U : F::zero) * 0x01010101U;
+    typename F::Dot::Sums sums[super_block / run];
+    Floats totals[super_block / run];
+    UNROLLED for (int i = 0; i < super_block / run; ++i) {
+        sums[i] = -sum_lanes<F::group / 4 / run_vectors<F>>(dot<F>({code, code}, rounded.codes + i * run));
+        totals[i] = to_floats(F::Dot::total(sums[i]));
     }
-}
-
-template <Small F>
-ALWAYS_INLINE void add_offsets(Rounded& rounded) {
-    UNROLLED for (int i = 0; i < super_block; i += width) {
-        const Ints sums = F::Dot::total(minus<typename F::Dot>(1, load<Words>(rounded.codes + i)));
-        const Floats offsets = to_floats(sum_lanes<4>(sums) * (F::has_minimums ? -1 : F::zero));
-        UNROLLED for (int quad = 0; quad < lanes / 4; ++quad) {
-            rounded.offsets[i / 16 + quad] = offsets[4 * quad];
-        }
+    UNROLLED for (int g = 0; g < super_block / F::group; ++g) {
+        const std::size_t at = place(F::order, g * F::group);
+        const int lane = static_cast<int>(at / run * lanes + at % run / 4);
+        rounded.corrections[g] = lane_of<std::uint32_t>(sums, lane);
+        rounded.offsets[g] = lane_of<float>(totals, lane) * (Small<F> && F::has_minimums ? -rounded.scales[g] : 1);
     }
 }
 
@@ -91,13 +73,18 @@ void prepare(const float* from, std::byte* to, std::int64_t count) {
             store(reinterpret_cast<std::byte*>(rounded) + i, Words{});
         }
         for (int i = 0; i < min(super_block, count - first); i += size) {
-            rounded->scales[i / size] = round_block<size>(from + first + i, rounded->codes + i);
+            rounded->scales[i / size] = round_block<size>(from + first + i, rounded->codes, F::order, i);
         }
-        add_corrections<F>(*rounded);
-        if constexpr (Small<F> && (F::zero != 0 || F::has_minimums)) {
-            add_offsets<F>(*rounded);
+        if constexpr (F::zero != 0 || F::has_minimums) {
+            add_corrections<F>(*rounded);
         }
     }
+}
+
+/// In the low half of each lane.
+ALWAYS_INLINE Words round_to_bfloat(Floats v) {
+    const auto bits = as<Words>(v);
+    return as<Ints>(abs(v)) > 0x7f800000 ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
 template <Unquantized Scalar>
@@ -109,7 +96,8 @@ std::int64_t prepared_bytes(std::int64_t count) {
 template <Unquantized Scalar>
 void prepare(const float* from, std::byte* to, std::int64_t count) {
     for (std::int64_t i = 0; i < count; i += lanes) {
-        store(reinterpret_cast<float*>(to) + i, widen(from + i, count - i));
+        const Floats x = widen(from + i, count - i);
+        store(reinterpret_cast<float*>(to) + i, std::is_same_v<Scalar, Bfloat> ? as<Floats>(round_to_bfloat(x) << 16) : x);
     }
 }
 

@@ -7,15 +7,14 @@
 
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
-/// Decodes the first `count` of a vector of codes. `scale(i)` and `minimum(i)` give those of element i.
+/// Decodes a sub-block, which starts at element `at` of the codes. `scale(i)` and `minimum(i)` give those of its
+/// element i.
 template <Quantized F, typename Scale, typename Minimum>
-ALWAYS_INLINE void decode_codes(Words codes, float* to, std::int64_t count, Scale scale, Minimum minimum) {
-    const Bytes centred = as<Bytes>(codes) - std::uint8_t{F::zero};
-    UNROLLED for (int i = 0; i < width; i += lanes) {
-        if (i < count) {
-            store(to + i,
-                  widen_bytes(load<Quad>(&centred, i / 16 * 16), i % 16 / lanes) * scale(i) - minimum(i));
-        }
+ALWAYS_INLINE void decode_sub_block(const void* codes, int at, float* to, Scale scale, Minimum minimum) {
+    using Sixteen [[gnu::vector_size(16)]] = std::uint8_t;
+    UNROLLED for (int i = 0; i < 32; i += lanes) {
+        const Sixteen centred = load<Sixteen>(codes, place(F::order, at + i / 16 * 16)) - std::uint8_t{F::zero};
+        store(to + i, widen_bytes(as<Quad>(centred), i % 16 / lanes) * scale(i) - minimum(i));
     }
 }
 
@@ -25,10 +24,11 @@ ALWAYS_INLINE void decode_row(const std::byte* from, float* to, std::int64_t cou
     for (std::int64_t first = 0; first < count; first += super_block, ++block) {
         float factors[max(factor_count<F>, lanes)];
         store(factors, F::factors(*block));
-        UNROLLED for (int at = 0; at < super_block; at += width) {
-            decode_codes<F>(
-                F::codes(*block, at / 32), to + first + at, width,
-                [&](int i) { return factors[(at + i) / F::group]; },
+        Words codes[super_block / width];
+        read_codes<F>(*block, codes);
+        for (int at = 0; at < super_block; at += 32) {
+            decode_sub_block<F>(
+                codes, at, to + first + at, [&](int i) { return factors[(at + i) / F::group]; },
                 [&](int i) { return F::has_minimums ? factors[(super_block + at + i) / F::group] : 0; });
         }
     }
@@ -37,20 +37,24 @@ ALWAYS_INLINE void decode_row(const std::byte* from, float* to, std::int64_t cou
 template <Small F>
 ALWAYS_INLINE void decode_row(const std::byte* from, float* to, std::int64_t count, std::int64_t ahead) {
     const auto* row = reinterpret_cast<const typename F::Block*>(from);
-    for (std::int64_t at = 0; at < count; at += width) {
-        const auto* block = row + static_cast<std::uint64_t>(at) / F::Block::elements;
-        const std::uint64_t within = static_cast<std::uint64_t>(at) % F::Block::elements;
-        prefetch(block, ahead);
-        decode_codes<F>(
-            codes_at<F>(block, within, block_step<F>(count - at)), to + at, count - at,
-            [&](int i) { return splat(scale_at<F>(block, within + i)); },
-            [&]([[maybe_unused]] int i) {
-                if constexpr (F::has_minimums) {
-                    return -splat(block[i / 32].m);
-                } else {
-                    return 0.0F;
-                }
-            });
+    for (std::int64_t first = 0; first < count; first += run_elements<F>) {
+        const Pair codes = codes_at<F>(row, first, count - first);
+        UNROLLED for (int at = 0; at < run_elements<F>; at += 32) {
+            const std::uint64_t element = first + at;
+            if (at > 0 && first + at >= count) {
+                break;
+            }
+            prefetch(row + element / F::Block::elements, ahead);
+            decode_sub_block<F>(
+                &codes, at, to + element, [&](int i) { return splat(scale_at<F>(row, element + i)); },
+                [&](int /*i*/) {
+                    if constexpr (F::has_minimums) {
+                        return -splat(row[element / 32].m);
+                    } else {
+                        return 0.0F;
+                    }
+                });
+        }
     }
 }
 
@@ -73,9 +77,7 @@ void decode(const Matrix& from, float* to, std::int64_t stride) {
 }
 
 ALWAYS_INLINE void narrow(Floats v, Bfloat* to) {
-    const auto bits = as<Words>(v);
-    const Words rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-    narrow(as<Ints>(abs(v)) > 0x7f800000 ? bits >> 16 | 0x40 : rounded, to);
+    narrow(round_to_bfloat(v), to);
 }
 
 template <typename Scalar>

@@ -2,14 +2,13 @@
 
 // What the kernels know of a quantized format. A weight is `scale * (code - zero)`, or `scale * code` with a
 // minimum, where `group` weights share a scale and a minimum, and `code - zero` is at most `reach` in
-// magnitude. `codes(block, sub_block)` reads a vector of codes from that sub-block on.
+// magnitude. Codes are read a vector at a time, in the format's `order`. Activations and panels follow it.
 //
-// A super-block is eight sub-blocks. Its `factors` are a scale for each group, then, if it has minimums, what
-// to subtract from each group. If each sub-block's scale is `d` times an unsigned byte, its `multipliers` may
-// start with those.
+// A super-block is eight sub-blocks. `codes(open(block), i)` reads its ith vector. Its `factors` are a scale
+// for each group, then, if it has minimums, what to subtract from each group.
 //
 // A small block is fewer, with the scale `d` or `scale(group)`, and perhaps a minimum `m` to add. If it is
-// one sub-block, `codes(block, step)` reads a vector of blocks that lie `step` bytes apart.
+// one sub-block, `codes(blocks, count)` reads a pair of vectors, of at most so many blocks.
 
 #include "kernels/simd/dot.h"
 
@@ -32,6 +31,22 @@ concept Super = Quantized<F> && F::Block::elements == super_block;
 template <typename F>
 concept Small = Quantized<F> && F::Block::elements < super_block;
 
+/// In *paired* order, each of two vectors has half of a sub-block in each quad. Their products go into the
+/// same sums, so half as many are left to scale and to add across lanes.
+enum class Order : std::uint8_t {
+    natural,
+    paired,
+    paired_by_parity,  ///< A pair of even sub-blocks comes before that of the odd ones between them.
+};
+
+/// Where an element of a super-block comes in that order.
+ALWAYS_INLINE constexpr std::size_t place(Order order, std::size_t element) {
+    const std::size_t s = element / 32;
+    const std::size_t pair = order == Order::paired ? s / quads : s / (2 * quads) * 2 + s % 2;
+    const std::size_t quad = (order == Order::paired ? s : s / 2) % quads;
+    return order == Order::natural ? element : (2 * pair + element / 16 % 2) * width + 16 * quad + element % 16;
+}
+
 /// Naming a zero for a block whose affine form has a minimum says that `codes` has taken the minimum in.
 template <typename Storage, typename Arithmetic = Dot, int Zero = Storage::affine.zero>
 struct Description {
@@ -44,6 +59,11 @@ struct Description {
 
     /// Worth unrolling in full, which takes several times as long to compile.
     static constexpr bool common = false;
+
+    static constexpr Order order = Block::elements == 32 ? Order::paired : Order::natural;
+
+    /// What the vectors of a block have in common can be worked out here, once.
+    ALWAYS_INLINE static const Block& open(const Block& block) { return block; }
 };
 
 /// How many floats describe a super-block.
@@ -57,18 +77,37 @@ struct Factors {
     Floats part[parts];
 };
 
-/// The step for reading small blocks with `left` elements to go. A lone last block is read into every
-/// sub-block.
+/// A *run* is the vectors whose products go into the same sums.
+template <typename F>
+constexpr int run_vectors = F::order == Order::natural ? 1 : 2;
+
+template <typename F>
+constexpr int run_elements = run_vectors<F> * width;
+
+/// The run of vectors that starts at element `at` of a row, with `left` elements to go. A lone one is the front.
 template <Small F>
-constexpr std::int64_t block_step(std::int64_t left) {
-    return left >= width ? sizeof(typename F::Block) : 0;
+ALWAYS_INLINE Pair codes_at(const typename F::Block* row, std::uint64_t at, std::int64_t left) {
+    constexpr int size = F::Block::elements;
+    if constexpr (size == 32) {
+        return F::codes(row + at / size, left / size);
+    } else {
+        return {F::codes(row[at / size], at % size / width), Words{}};
+    }
 }
 
-/// The vector of codes from element `at` of a row on.
-template <Small F>
-ALWAYS_INLINE Words codes_at(const typename F::Block* row, std::uint64_t at, std::int64_t step) {
-    constexpr int size = F::Block::elements;
-    return F::codes(row[at / size], size == 32 ? step : at % size / 32);
+template <Super F>
+ALWAYS_INLINE void read_codes(const typename F::Block& block, Words (&codes)[super_block / width]) {
+    const auto& opened = F::open(block);
+    UNROLLED for (int i = 0; i < super_block / width; ++i) {
+        codes[i] = F::codes(opened, i);
+    }
+}
+
+/// The sums of a run of codes times the activations at `x`.
+template <typename F>
+ALWAYS_INLINE typename F::Dot::Sums dot(const Pair& codes, const std::int8_t* x) {
+    const auto sums = F::Dot::add(typename F::Dot::Sums{}, codes.front, load<Words>(x));
+    return run_vectors<F> == 1 ? sums : F::Dot::add(sums, codes.back, load<Words>(x, width));
 }
 
 /// The scale of element `at` of a row: a `Half` or a float.

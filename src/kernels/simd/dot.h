@@ -50,11 +50,6 @@ struct Dot {
     ALWAYS_INLINE static Ints total(Sums sums) {
         return as<Ints>(_mm256_madd_epi16(as<Native>(sums), _mm256_set1_epi16(1)));
     }
-
-    /// The total times a number, for the same price. Both halves of `twice` are that number.
-    ALWAYS_INLINE static Ints total_times(Sums sums, std::uint32_t twice) {
-        return as<Ints>(_mm256_madd_epi16(as<Native>(sums), as<Native>(Words{} + twice)));
-    }
 };
 
 /// For such codes where 16 bits would not hold a group's sum.

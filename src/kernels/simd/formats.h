@@ -15,13 +15,18 @@ ALWAYS_INLINE Words field(Words v, int count, int first, int step, int to = 0) {
     return moved & ((((1U << count) - 1) << to) * 0x01010101);
 }
 
-/// The low nibbles of 16 bytes, then their high ones.
-ALWAYS_INLINE Words nibbles(const std::uint8_t* from, std::int64_t step) {
-    return load_sub_blocks_doubled(from, step) >> as<Words>(lane_numbers() & 4) & 0x0f0f0f0f;
+/// The low nibbles, and the high ones.
+ALWAYS_INLINE Pair nibbles(Words v) {
+    return {v & 0x0f0f0f0f, v >> 4 & 0x0f0f0f0f};
+}
+
+ALWAYS_INLINE Pair look_up(Words table, const Pair& indices) {
+    return {shuffle(table, indices.front), shuffle(table, indices.back)};
 }
 
 /// Bit pairs in runs of 32.
-ALWAYS_INLINE Words bit_pairs(const std::uint8_t* from, int sub_block) {
+ALWAYS_INLINE Words bit_pairs(const std::uint8_t* from, int vector) {
+    const int sub_block = vector * sub_blocks;
     return field(load_sub_blocks(from + sub_block / 4 * 32, 0), 2, sub_block % 4 * 2, 2);
 }
 
@@ -38,8 +43,9 @@ ALWAYS_INLINE Factors<16> scale_bytes(Quad bytes, Half d) {
 struct Q8 : Description<BlockQ8, ByteDot, byte_zero> {
     static constexpr bool common = true;
 
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
-        return load_sub_blocks(block.q, step) ^ (zero * 0x01010101U);
+    ALWAYS_INLINE static Pair codes(const Block* blocks, std::int64_t count) {
+        return {load_quads<sizeof(Block)>(blocks->q, count) ^ (zero * 0x01010101U),
+                load_quads<sizeof(Block)>(blocks->q + 16, count) ^ (zero * 0x01010101U)};
     }
 };
 
@@ -47,44 +53,48 @@ template <typename Block>
 struct FourBits : Description<Block> {
     static constexpr bool common = !Block::affine.has_minimum;
 
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
-        return nibbles(block.low, step);
+    ALWAYS_INLINE static Pair codes(const Block* blocks, std::int64_t count) {
+        return nibbles(load_quads<sizeof(Block)>(blocks->low, count));
     }
 };
 
 template <typename Block>
 struct FiveBits : FourBits<Block> {
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
-        return add_where(nibbles(block.low, step), 16, block.high, step);
+    ALWAYS_INLINE static Pair codes(const Block* blocks, std::int64_t count) {
+        const Pair low = FourBits<Block>::codes(blocks, count);
+        const Words heads = load_quads<sizeof(Block)>(blocks, count);
+        const Words first = (each_quad(0, 0, 1, 1) + std::uint32_t{offsetof(Block, high)}) * 0x01010101;
+        return {add_where(low.front, 16, shuffle(heads, first)),
+                add_where(low.back, 16, shuffle(heads, first + 0x02020202))};
+    }
+};
+
+struct MXFP4 : FourBits<BlockMXFP4> {
+    ALWAYS_INLINE static Pair codes(const Block* blocks, std::int64_t count) {
+        return look_up(splat_quad(fp4_codes.at), FourBits::codes(blocks, count));
     }
 };
 
 struct Q1 : Description<BlockQ1> {
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t sub_block) {
-        return add_where(Words{}, 2, block.bits + 4 * sub_block, 4);
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t vector) {
+        return add_where(Words{}, 2, block.bits + vector * width / 8);
     }
 };
 
 struct Q2 : Description<BlockQ2> {
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t sub_block) {
-        const Words bytes = load_bytes(block.low + 8 * sub_block);
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t vector) {
+        const Words bytes = load_bytes(block.low + vector * lanes);
         const Words halves = bytes | bytes << 12;
         return (halves | halves << 6) & 0x03030303;
     }
 };
 
-struct MXFP4 : Description<BlockMXFP4> {
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
-        return look_up(fp4_codes.at, nibbles(block.low, step));
-    }
-};
-
 struct NVFP4 : Description<BlockNVFP4> {
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t sub_block) {
+    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t vector) {
         const Ints lane = lane_numbers();
-        const auto bytes = as<Floats>(load_sub_blocks_doubled(block.low + 16 * sub_block, 16));
+        const auto bytes = as<Floats>(load_sub_blocks_doubled(block.low + vector * width / 2, 16));
         const auto doubled = as<Words>(permute(bytes, (lane & 9) | (lane & 4) >> 1));
-        return look_up(fp4_codes.at, doubled >> as<Words>((lane & 2) << 1) & 0x0f0f0f0f);
+        return shuffle(splat_quad(fp4_codes.at), doubled >> as<Words>((lane & 2) << 1) & 0x0f0f0f0f);
     }
 };
 
@@ -95,8 +105,8 @@ struct Ternary : Description<Block> {
 
 struct TQ1 : Ternary<BlockTQ1> {
     /// Multiplying a fraction by a power of 3 brings a later digit to the front.
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        const Ints word = lane_numbers() + 8 * sub_block;  // The block's codes fill 40, 20 and 4 words.
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        const Ints word = lane_numbers() + lanes * vector;  // The block's codes fill 40, 20 and 4 words.
         const Words later = word < 60 ? splat_quad(block.middle) : splat_words(block.last, 0);
         const auto fractions = as<Shorts>(word < 40 ? load_sub_blocks(block.first, 0) : later);
         const Ints digit = word < 40 ? word / 8 : word < 60 ? word / 4 - 10 : word - 60;
@@ -111,14 +121,14 @@ struct TQ1 : Ternary<BlockTQ1> {
 };
 
 struct TQ2 : Ternary<BlockTQ2> {
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        return bit_pairs(block.low, sub_block);
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        return bit_pairs(block.low, vector);
     }
 };
 
 struct Q2K : Description<BlockQ2K> {
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        return bit_pairs(block.low, sub_block);
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        return bit_pairs(block.low, vector);
     }
 
     ALWAYS_INLINE static Factors<32> factors(const Block& block) {
@@ -135,8 +145,8 @@ struct Q2K : Description<BlockQ2K> {
 };
 
 struct Q3K : Description<BlockQ3K> {
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        return bit_pairs(block.low, sub_block) | field(load_sub_blocks(block.high, 0), 1, sub_block, 1, 2);
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        return bit_pairs(block.low, vector) | field(load_sub_blocks(block.high, 0), 1, vector * sub_blocks, 1, 2);
     }
 
     ALWAYS_INLINE static Factors<16> factors(const Block& block) {
@@ -151,43 +161,55 @@ struct Q3K : Description<BlockQ3K> {
 template <typename Block>
 struct WithMinimums : Description<Block> {
     static constexpr bool common = true;
+    static constexpr Order order = Order::paired_by_parity;
 
-    ALWAYS_INLINE static Words low_bits(const Block& block, int sub_block) {
-        return field(load_sub_blocks(block.low + sub_block / 2 * 32, 0), 4, sub_block % 2 * 4, 4);
+    ALWAYS_INLINE static Words low_bits(const Block& block, int vector) {
+        const Pair bytes = unzip_quads(block.low + vector / 4 * 2 * width);
+        return (vector % 2 == 0 ? bytes.front : bytes.back) >> vector / 2 % 2 * 4 & 0x0f0f0f0f;
     }
 
-    ALWAYS_INLINE static Quad multipliers(const Block& block) {
-        const auto header = load<Quad>(&block);
-        const Quad low = pick<1, 3, 2, 3>(header) >> Quad{0, 0, 0, 4};
-        const Quad high = pick<1, 1, 2, 2>(header) >> 2;
-        return (low & Quad{0x3f3f3f3f, 0x0f0f0f0f, 0x3f3f3f3f, 0x0f0f0f0f}) |
-               (high & Quad{0, 0x30303030, 0, 0x30303030});
+    /// From a block's first 16 bytes in each quad: its eight scales and eight minimums, a byte each.
+    ALWAYS_INLINE static Words multipliers(Words heads) {
+        const Words low = pick<1, 3, 2, 3>(heads, heads) >> each_quad(0, 0, 0, 4);
+        const Words high = pick<1, 1, 2, 2>(heads, heads) >> 2;
+        return (low & each_quad(0x3f3f3f3f, 0x0f0f0f0f, 0x3f3f3f3f, 0x0f0f0f0f)) |
+               (high & each_quad(0, 0x30303030, 0, 0x30303030));
+    }
+
+    /// From the same: `d` and `dmin`, twice.
+    ALWAYS_INLINE static Floats units(Words heads) {
+        const Floats halves = permute(as<Floats>(heads), lane_numbers() / 2 * 4);
+        return widen(reinterpret_cast<const Half*>(&halves));
     }
 
     ALWAYS_INLINE static Factors<16> factors(const Block& block) {
-        const Floats d = widen_pair(load<Quad>(&block));
+        const Words heads = splat_quad(&block);
+        const Words bytes = multipliers(heads);
         Factors<16> result;
         UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
-            result.part[i] = widen_bytes(multipliers(block), i) * permute(d, lane_numbers() / 8 + i);
+            result.part[i] = widen_bytes(load<Quad>(&bytes), i) * permute(units(heads), lane_numbers() / 8 + i);
         }
         return result;
     }
 };
 
 struct Q4K : WithMinimums<BlockQ4K> {
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) { return low_bits(block, sub_block); }
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) { return low_bits(block, vector); }
 };
 
 struct Q5K : WithMinimums<BlockQ5K> {
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        return low_bits(block, sub_block) | field(load_sub_blocks(block.high, 0), 1, sub_block, 1, 4);
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        const auto sub_block = as<Words>((lane_numbers() / 4 + vector / 4 * quads) * 2 + vector / 2 % 2);
+        const Words high = splat_quad(block.high + vector % 2 * 16) >> sub_block << 4;
+        return low_bits(block, vector) | (high & 0x10101010);
     }
 };
 
 struct Q6K : Description<BlockQ6K> {
     static constexpr bool common = true;
 
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        const int sub_block = vector * sub_blocks;
         const Words low = load_sub_blocks(block.low + sub_block / 4 * 64 + sub_block % 2 * 32, 32);
         const Words high = load_sub_blocks(block.high + sub_block / 4 * 32, 0);
         return field(low, 4, sub_block / 2 % 2 * 4, 0) | field(high, 2, sub_block % 4 * 2, 2, 4);

@@ -3,6 +3,7 @@
 // The GEMV: matmuls with few inputs, as in generation, which memory bounds. The weights pass once, four rows
 // at a time, with a vector's lanes along the row.
 
+#include "kernels/simd/gemv_minimums.h"
 #include "kernels/simd/gemv_small.h"
 #include "kernels/simd/gemv_super.h"
 
@@ -15,6 +16,10 @@ constexpr int gemv_inputs = registers == 32 ? 4 : 3;
 
 template <Quantized F>
 constexpr int gemv_inputs<F> = F::common ? 4 : 2;
+
+/// Beyond two passes over a block's codes, it is cheaper to unpack them into a panel.
+template <typename F>
+constexpr int gemv_limit = Quantized<F> ? 2 * gemv_inputs<F> : few_inputs;
 
 /// Adds at most `count` scalars from element `at` on.
 template <Unquantized Scalar, int Inputs>

@@ -16,33 +16,31 @@ class Lookahead {
 public:
     ALWAYS_INLINE Lookahead(const std::byte* start, std::int64_t stride, std::int64_t row_bytes,
                             bool transient)
-        : at_(start),
-          transient_(transient),
-          spread_(stride == row_bytes ? Step : stride),
-          pace_(stride == row_bytes ? gemv_rows * Step : Step) {}
+        : at_(start), stride_(stride == row_bytes ? 0 : stride), transient_(transient) {}
 
-    ALWAYS_INLINE void fetch(int row) const {
-        UNROLLED for (int line = 0; line < Step; line += 64) {
-            if (transient_) {
-                __builtin_prefetch(at_ + row * spread_ + line, 0, 0);
-            } else {
-                prefetch(at_, row * spread_ + line);
-            }
-        }
-    }
-    ALWAYS_INLINE void advance() { at_ += pace_; }
     ALWAYS_INLINE void step() {
-        UNROLLED for (int row = 0; row < gemv_rows; ++row) {
-            fetch(row);
+        if (stride_ != 0) [[unlikely]] {
+            UNROLLED for (int row = 0; row < gemv_rows; ++row) {
+                fetch<Step, 3>(at_ + row * stride_);
+            }
+            at_ += Step;
+            return;
         }
-        advance();
+        transient_ ? fetch<gemv_rows * Step, 0>(at_) : fetch<gemv_rows * Step, 3>(at_);
+        at_ += gemv_rows * Step;
     }
 
 private:
+    template <int Bytes, int Locality>
+    ALWAYS_INLINE static void fetch(const std::byte* from) {
+        UNROLLED for (int line = 0; line < Bytes; line += 64) {
+            __builtin_prefetch(from + line, 0, Locality);
+        }
+    }
+
     const std::byte* at_;
+    std::int64_t stride_;  ///< 0 if the rows are adjacent.
     bool transient_;
-    std::int64_t spread_;
-    std::int64_t pace_;
 };
 
 /// The operands and lane-by-lane sums of a few rows times `Inputs` inputs.

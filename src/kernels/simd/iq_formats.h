@@ -10,87 +10,156 @@
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
 /// Nibbles in order, one for each lane. Eight lanes further on they come from `step` bytes further on.
-ALWAYS_INLINE Ints nibble_lanes(const std::uint8_t* from, std::int64_t step) {
-    return as<Ints>(splat_words(from, step)) >> lane_numbers() % 8 * 4 & 15;
+ALWAYS_INLINE Words nibble_lanes(const std::uint8_t* from, std::int64_t step) {
+    return splat_words(from, step) >> as<Words>(lane_numbers() % 8 * 4) & 15;
 }
 
-ALWAYS_INLINE Words iq4_codes(const std::uint8_t* from, std::int64_t step) {
-    return shuffle(splat_quad(BlockIQ4NL::codebook.at) ^ (byte_zero * 0x01010101U), nibbles(from, step));
+/// Fields of three bits, four from each 16 bits.
+ALWAYS_INLINE Words triplet_lanes(const std::uint16_t* from) {
+    return splat_words(from, 4) >> as<Words>(lane_numbers() % 4 * 3 + lane_numbers() / 4 % 2 * 16) & 7;
+}
+
+/// Any lanes after the first eight repeat them.
+ALWAYS_INLINE Words as_lanes(Octet v) {
+    return load_sub_blocks(&v, 0);
+}
+
+ALWAYS_INLINE Pair iq4_codes(Words bytes) {
+    return look_up(splat_quad(BlockIQ4NL::codebook.at) ^ (byte_zero * 0x01010101U), nibbles(bytes));
 }
 
 struct IQ4NL : Description<BlockIQ4NL, ByteDot, byte_zero> {
-    ALWAYS_INLINE static Words codes(const Block& block, std::int64_t step) {
-        return iq4_codes(block.low, step);
+    static constexpr bool common = true;
+
+    ALWAYS_INLINE static Pair codes(const Block* blocks, std::int64_t count) {
+        return iq4_codes(load_quads<sizeof(Block)>(blocks->low, count));
     }
 };
 
 struct IQ4XS : Description<BlockIQ4XS, ByteDot, byte_zero> {
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        return iq4_codes(block.low + 16 * sub_block, 16);
+    static constexpr bool common = true;
+    static constexpr Order order = Order::paired;
+
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
+        const Pair both = iq4_codes(load<Words>(block.low + vector / 2 * width));
+        return vector % 2 == 0 ? both.front : both.back;
     }
 
     ALWAYS_INLINE static Factors<8> factors(const Block& block) {
-        const Ints high = (Ints{} + load<std::uint16_t>(block.scale_high)) >> lane_numbers() * 2 & 3;
-        return {{to_floats((nibble_lanes(block.scale_low, 0) | high << 4) - 32) * splat(block.d)}};
+        const Words high = (Words{} + load<std::uint32_t>(&block)) >> as<Words>(16 + lane_numbers() % 8 * 2) & 3;
+        return {{to_floats(as<Ints>(nibble_lanes(block.scale_low, 0) | high << 4) - 32) * splat(block.d)}};
     }
 };
 
-// Each of these builds a vector from `first` on, a scalar load for each element. Gathers are slower on most
-// CPUs.
+// Below four bits, the formats differ in where they keep the high bits of their indices, their signs and
+// their steps. `high_bits` reads those of a vector's worth of points, from `first` on.
 
-template <typename Vector, typename Block, int... I>
-ALWAYS_INLINE Words gather_points(const Block& block, int first,
-                                  std::integer_sequence<int, I...> /*unused*/) {
-    return as<Words>(Vector{Block::codebook.at[block.point(first + I)]...});
+ALWAYS_INLINE Words high_bits(const BlockIQ3S& block, int first) {
+    return (Words{} + load<std::uint32_t>(block.high + first / 8)) >> as<Words>(lane_numbers()) & 1;
 }
 
-template <int... I>
-ALWAYS_INLINE Words gather_words(const std::uint32_t* table, Words places,
-                                 std::integer_sequence<int, I...> /*unused*/) {
-    // Through memory, since loads are cheaper than extracting lanes.
-    const void* stored = &places;
-    asm("" : "+r"(stored) : "m"(places));
-    return Words{table[load<std::uint32_t>(stored, 4 * I)]...};
+ALWAYS_INLINE Words high_bits(const BlockIQ2S& block, int first) {
+    return (Words{} + load<std::uint32_t>(block.high + first / 4)) >> as<Words>(lane_numbers() * 2) & 3;
 }
 
-template <typename Block, int... I>
-ALWAYS_INLINE Words gather_signs(const Block& block, int first, std::integer_sequence<int, I...> /*unused*/) {
-    return as<Words>(Longs{block.negative(first + I)...});
+ALWAYS_INLINE Words high_bits(const BlockIQ1S& block, int first) {
+    return triplet_lanes(block.high + first / 4);
 }
 
-template <typename Block, int... I>
-ALWAYS_INLINE Ints gather_steps(const Block& block, int first, std::integer_sequence<int, I...> /*unused*/) {
-    return Ints{block.step(first + I)...};
+ALWAYS_INLINE Words high_bits(const BlockIQ1M& block, int first) {
+    return nibble_lanes(block.high + first / 2, 4) & 7;
 }
 
-template <int Count>
-constexpr std::make_integer_sequence<int, Count> indices;
+ALWAYS_INLINE Octet signs_and_steps(const BlockIQ3XXS& block) {
+    return load<Octet>(block.groups);
+}
 
-/// The formats below four bits.
+ALWAYS_INLINE Octet signs_and_steps(const BlockIQ2XXS& block) {
+    return __builtin_shufflevector(load<Octet>(block.groups), load<Octet>(block.groups + 4), 1, 3, 5, 7, 9, 11,
+                                   13, 15);
+}
+
+/// From seven signs in each byte. The eighth makes their number even.
+ALWAYS_INLINE Octet with_parity(Octet seven) {
+    Octet parity = seven ^ seven << 4;
+    parity ^= parity << 2;
+    parity ^= parity << 1;
+    return seven | (parity & 0x80808080);
+}
+
+/// A bit for each element, which is set if it is negative.
+template <typename Block>
+ALWAYS_INLINE Octet signs_of(const Block& block) {
+    if constexpr (requires { block.signs; }) {
+        return load<Octet>(block.signs);
+    } else if constexpr (requires { block.words; }) {
+        const auto seven = [&](int first) { return _mm256_srli_epi16(load<__m256i>(block.words + first), 9); };
+        return with_parity(as<Octet>(_mm256_permute4x64_epi64(_mm256_packus_epi16(seven(0), seven(16)), 0xd8)));
+    } else {
+        const Octet v = signs_and_steps(block);
+        return with_parity((v & 0x7f) | (v << 1 & 0x7f00) | (v << 2 & 0x7f0000) | (v << 3 & 0x7f000000));
+    }
+}
+
+/// The `step` of each group from `first` on.
+template <typename Block>
+ALWAYS_INLINE Words steps_of(const Block& block, int first) {
+    if constexpr (requires { block.steps; }) {
+        return nibble_lanes(block.steps + first / 2, Block::affine.group == 16 ? 4 : 0);
+    } else if constexpr (requires { block.packed; }) {
+        return triplet_lanes(block.packed + first / 4);
+    } else if constexpr (requires { block.groups; }) {
+        return as_lanes(signs_and_steps(block) >> 28);
+    } else {
+        return as_lanes(as<Octet>(_mm256_cvtepu16_epi32(load<__m128i>(block.high))) >> 12 & 7);
+    }
+}
+
+/// The formats below four bits. Points are looked up with a scalar load each, since gathers are slower on most
+/// CPUs. That leaves no room for other scalar work, so indices and signs are put together in vectors first.
 template <typename Block, typename Arithmetic, int Zero>
 struct Grid : Description<Block, Arithmetic, Zero> {
     static constexpr int groups = super_block / Block::affine.group;
+    static constexpr int point_bytes = sizeof *Block::codebook.at;
+    static constexpr bool has_high_bits = requires(Block block) { block.high; };
 
-    ALWAYS_INLINE static Words points(const Block& block, int sub_block) {
-        if constexpr (sizeof *Block::codebook.at == 8) {
-            return gather_points<Longs>(block, 4 * sub_block, indices<lanes / 2>);
-        } else if constexpr (requires { block.high; }) {
-            // Joining a ninth bit to each of so many indices takes too long one by one.
-            const Words high = Words{} + load<std::uint16_t>(&block, offsetof(Block, high) + sub_block);
-            const Words places =
-                load_bytes(block.low + 8 * sub_block) | (high << as<Words>(16 - lane_numbers()) >> 8 & 256);
-            return gather_words(Block::codebook.at, places, indices<lanes>);
+    struct Opened {
+        Words indices[super_block / point_bytes / lanes];
+        Octet signs;
+        const Block* block;
+    };
+
+    ALWAYS_INLINE static Opened open(const Block& block) {
+        Opened opened;
+        opened.block = &block;
+        if constexpr (has_high_bits) {
+            UNROLLED for (int i = 0; i < super_block / point_bytes; i += lanes) {
+                opened.indices[i / lanes] = load_bytes(block.low + i) | high_bits(block, i) << 8;
+            }
+        }
+        if constexpr (requires { block.negative(0); }) {
+            opened.signs = signs_of(block);
+        }
+        // Through memory, since loads are cheaper than extracting lanes.
+        asm("" : "+m"(opened.indices), "+m"(opened.signs));
+        return opened;
+    }
+
+    template <int... I>
+    ALWAYS_INLINE static Words points(const Opened& opened, int first, std::integer_sequence<int, I...> /*unused*/) {
+        const auto point = [&](int i) __attribute__((always_inline)) {
+            return Block::codebook.at[has_high_bits ? load<std::uint32_t>(opened.indices, 4 * i)
+                                                    : opened.block->point(i)];
+        };
+        if constexpr (point_bytes == 8) {
+            return as<Words>(Longs{point(first + I)...});
         } else {
-            return gather_points<Words>(block, 8 * sub_block, indices<lanes>);
+            return Words{point(first + I)...};
         }
     }
 
-    ALWAYS_INLINE static Ints steps(const Block& block, int part) {
-        if constexpr (requires { block.steps; }) {
-            return nibble_lanes(block.steps + 4 * part, groups > 8 ? 4 : 0);
-        } else {
-            return gather_steps(block, part * lanes, indices<min(groups, lanes)>);
-        }
+    ALWAYS_INLINE static Words points(const Opened& opened, int vector) {
+        return points(opened, vector * width / point_bytes, std::make_integer_sequence<int, width / point_bytes>());
     }
 
     ALWAYS_INLINE static Factors<groups> factors(const Block& block) {
@@ -102,7 +171,7 @@ struct Grid : Description<Block, Arithmetic, Zero> {
         }
         Factors<groups> result;
         UNROLLED for (int i = 0; i < result.parts; ++i) {
-            result.part[i] = to_floats(2 * steps(block, i) + 1) * d;
+            result.part[i] = to_floats(as<Ints>(2 * steps_of(block, i * lanes) + 1)) * d;
         }
         return result;
     }
@@ -111,17 +180,10 @@ struct Grid : Description<Block, Arithmetic, Zero> {
 /// IQ2 and IQ3.
 template <typename Block, typename Arithmetic = WideDot, int Zero = Block::affine.zero>
 struct Signed : Grid<Block, Arithmetic, Zero> {
-    ALWAYS_INLINE static Words negative(const Block& block, int sub_block) {
-        if constexpr (requires { block.signs; }) {
-            return add_where(Words{}, 0xff, block.signs + 4 * sub_block, 4);
-        } else {
-            return gather_signs(block, 4 * sub_block, indices<lanes / 2>);
-        }
-    }
-
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        const auto mask = as<Bytes>(negative(block, sub_block));
-        return as<Words>((as<Bytes>(Signed::points(block, sub_block)) ^ mask) - mask + std::uint8_t{Zero});
+    ALWAYS_INLINE static Words codes(const typename Signed::Opened& opened, int vector) {
+        const auto* signs = reinterpret_cast<const std::byte*>(&opened.signs) + vector * width / 8;
+        const auto mask = as<Bytes>(add_where(Words{}, 0xff, signs));
+        return as<Words>((as<Bytes>(Signed::points(opened, vector)) ^ mask) - mask + std::uint8_t{Zero});
     }
 };
 
@@ -131,12 +193,12 @@ template <typename Block>
 struct OneBit : Grid<Block, Dot, 9> {
     /// Each sub-block has two bytes of `high`. They are read with the two before, as the block may end with
     /// them.
-    ALWAYS_INLINE static Words codes(const Block& block, int sub_block) {
-        const auto* bytes = reinterpret_cast<const std::byte*>(&block);
-        const Words high = splat_words(bytes + offsetof(Block, high) + 2 * sub_block - 2, 2);
+    ALWAYS_INLINE static Words codes(const typename OneBit::Opened& opened, int vector) {
+        const auto* bytes = reinterpret_cast<const std::byte*>(opened.block);
+        const Words high = splat_words(bytes + offsetof(Block, high) + 2 * sub_blocks * vector - 2, 2);
         const Ints bit = Block::affine.group == 32 ? Ints{} + 31 : lane_numbers() % 8 / 2 * 4 + 19;
         const auto lowered = as<Words>(as<Ints>(high << as<Words>(31 - bit)) >> 31);
-        return OneBit::points(block, sub_block) << 3 | (~lowered & 0x02020202);
+        return OneBit::points(opened, vector) << 3 | (~lowered & 0x02020202);
     }
 };
 

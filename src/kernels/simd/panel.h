@@ -30,9 +30,10 @@ using PanelOf = Panel<max(factor_count<F>, 16)>;
 static_assert(panels_at_once * panel_super_blocks * sizeof(Panel<32>) <= panel_bytes);
 
 /// All that still tells formats apart once they are in panels. Those of one kind share their tiles' code.
-template <typename Arithmetic, bool IsSuper, int Group, int SumSize, bool HasZero, bool HasMinimums>
+template <typename Arithmetic, Order CodeOrder, bool IsSuper, int Group, int SumSize, bool HasZero, bool HasMinimums>
 struct PanelKind {
     using Dot = Arithmetic;
+    static constexpr Order order = CodeOrder;
     static constexpr bool super = IsSuper;
     static constexpr int group = Group;
     static constexpr int sum_size = SumSize;
@@ -47,7 +48,7 @@ constexpr int sum_size = F::group / 2 * F::reach * 127 <= F::Dot::capacity ? F::
 
 template <Quantized F>
 using PanelKindOf =
-    PanelKind<typename F::Dot, Super<F>, F::group, sum_size<F>, F::zero != 0, F::has_minimums>;
+    PanelKind<typename F::Dot, F::order, Super<F>, F::group, sum_size<F>, F::zero != 0, F::has_minimums>;
 
 /// Stores `read(0)` to `read(lanes - 1)`, transposed, in column `v` of `to`.
 template <typename Vector, typename Read>
@@ -70,9 +71,7 @@ ALWAYS_INLINE void unpack_super_block(const typename F::Block* const* blocks, st
     Words codes[lanes][super_block / width];
     for (int r = 0; r < lanes; ++r) {
         factors[r] = F::factors(*blocks[r]);
-        UNROLLED for (int i = 0; i < super_block / width; ++i) {
-            codes[r][i] = F::codes(*blocks[r], i * sub_blocks);
-        }
+        read_codes<F>(*blocks[r], codes[r]);
     }
     for (int i = 0; i < super_block / width; ++i) {
         store_transposed(panel.codes + i * lanes, v, [&](int r) { return codes[r][i]; });
@@ -96,9 +95,15 @@ ALWAYS_INLINE void unpack_super_block(const typename F::Block* const* blocks, st
             }
         }
     }
-    for (std::int64_t at = 0; at < count; at += width) {
-        const std::int64_t step = block_step<F>(left - at);
-        store_transposed(panel.codes + at / 4, v, [&](int r) { return codes_at<F>(blocks[r], at, step); });
+    for (std::int64_t at = 0; at < count; at += run_elements<F>) {
+        Pair codes[lanes];
+        for (int r = 0; r < lanes; ++r) {
+            codes[r] = codes_at<F>(blocks[r], at, left - at);
+        }
+        ROLLED for (int i = 0; i < run_vectors<F>; ++i) {
+            store_transposed(panel.codes + at / 4 + i * lanes, v,
+                             [&](int r) { return load<Words>(codes + r, i * width); });
+        }
     }
     for (std::int64_t g = 0; g < count / F::group; ++g) {
         panel.factors[g][v] = widen(scales[g]);
@@ -148,11 +153,12 @@ ALWAYS_INLINE void add_codes(const PanelOf<K>& panel, const Rounded* const (&x)[
                 as<typename Arithmetic::Sums>(Words{} + (K::has_zero ? x[t]->corrections[group] : 0));
         }
     }
-    UNROLLED for (int i = 0; i < K::sum_size / 4; ++i) {
+    const std::size_t first = place(K::order, at / K::sum_size * K::sum_size);
+    UNROLLED for (int i = 0; i < K::sum_size; i += 4) {
         UNROLLED for (int t = 0; t < Inputs; ++t) {
-            const Words four = Words{} + load<std::uint32_t>(x[t]->codes + at, 4 * i);
+            const Words four = Words{} + load<std::uint32_t>(x[t]->codes + first, place(K::order, i));
             UNROLLED for (int v = 0; v < panel_vectors; ++v) {
-                dots[t][v] = Arithmetic::add(dots[t][v], (panel.codes + at / 4)[i][v], four);
+                dots[t][v] = Arithmetic::add(dots[t][v], (panel.codes + first / 4)[place(K::order, i) / 4][v], four);
             }
         }
     }
@@ -169,7 +175,7 @@ template <typename K, int Inputs>
 ALWAYS_INLINE void add_minimum(const PanelOf<K>& panel, const Rounded* const (&x)[Inputs], std::size_t group,
                                Tile<Inputs>& sums) {
     UNROLLED for (int t = 0; t < Inputs; ++t) {
-        const Floats sum = splat(as<float>(x[t]->corrections[first_correction<K> + group]));
+        const Floats sum = splat(x[t]->offsets[group]);
         UNROLLED for (int v = 0; v < panel_vectors; ++v) {
             sums[t][v] = fma(panel.factors[super_block / K::group + group][v], sum, sums[t][v]);
         }

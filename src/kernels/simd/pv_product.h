@@ -12,6 +12,11 @@ constexpr int pv_vectors = registers / 8;
 constexpr int pv_columns = pv_vectors * lanes;
 constexpr int pv_inputs = 6;
 
+template <Unquantized Scalar>
+ALWAYS_INLINE Floats multiply_add(Floats a, Floats b, Floats sums) {
+    return fma(a, b, sums);
+}
+
 /// Sums the first `Vectors` vectors of the rows, weighted by the inputs' floats from `first` on. Only if
 /// `Ragged` may the rows be shorter than that.
 template <Unquantized Scalar, int Vectors, bool Ragged, int Inputs>
@@ -38,7 +43,7 @@ template <Unquantized Scalar, int Vectors, bool Ragged, int Inputs>
         UNROLLED for (int t = 0; t < Inputs; ++t) {
             const Floats weight = splat(x[t][i]);
             UNROLLED for (int v = 0; v < Vectors; ++v) {
-                sums[t][v] = fma(values[v], weight, sums[t][v]);
+                sums[t][v] = multiply_add<Scalar>(values[v], weight, sums[t][v]);
             }
         }
     }
@@ -121,21 +126,31 @@ void transpose_rows(const Matrix weights, std::int64_t top, std::int64_t first, 
     }
 }
 
-template <Unquantized Scalar>
-void gemm(const Matrix& weights, const Batch& batch, std::byte* scratch) {
-    constexpr std::int64_t depth = 1024;
+constexpr std::int64_t panel_depth = 1024;
+
+/// Transposes the weights a part at a time, and calls `visit(panel, top, first)` with the row and the column at
+/// which each starts.
+template <Unquantized Scalar, typename Visit>
+ALWAYS_INLINE void for_each_panel(const Matrix& weights, std::byte* scratch, const Visit& visit) {
     constexpr std::int64_t stride = pv_columns * sizeof(float);
-    static_assert(depth * stride <= panel_bytes);
+    static_assert(panel_depth * stride <= panel_bytes);
     for (std::int64_t top = 0; top < weights.rows; top += pv_columns) {
-        for (std::int64_t first = 0; first < weights.columns; first += depth) {
-            const std::int64_t columns = min(depth, weights.columns - first);
+        for (std::int64_t first = 0; first < weights.columns; first += panel_depth) {
+            const std::int64_t columns = min(panel_depth, weights.columns - first);
             transpose_rows<Scalar>(weights, top, first, columns,
                                    reinterpret_cast<Floats(*)[pv_vectors]>(scratch));
-            pv_product_from<float>({scratch, stride, columns, min(pv_columns, weights.rows - top), 0}, first,
-                                   {batch.inputs, batch.outputs, batch.count, batch.first_output + top,
-                                    batch.accumulate || first > 0});
+            visit(Matrix{scratch, stride, columns, min(pv_columns, weights.rows - top), 0}, top, first);
         }
     }
+}
+
+template <Unquantized Scalar>
+void gemm(const Matrix& weights, const Batch& batch, std::byte* scratch) {
+    for_each_panel<Scalar>(weights, scratch, [&](const Matrix& panel, std::int64_t top, std::int64_t first) {
+        pv_product_from<float>(panel, first,
+                               {batch.inputs, batch.outputs, batch.count, batch.first_output + top,
+                                batch.accumulate || first > 0});
+    });
 }
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -3,6 +3,7 @@
 
 #include "kernels/simd/routines.h"
 
+#include "kernels/simd/bf16_gemm.h"
 #include "kernels/simd/codec.h"
 #include "kernels/simd/gemv.h"
 #include "kernels/simd/iq_formats.h"
@@ -17,16 +18,16 @@ namespace {
 
 template <typename F>
 void matmul(const Matrix& weights, const Batch& batch, std::byte* panels) {
-    if (batch.count <= few_inputs) {
+    if (batch.count <= gemv_limit<F>) {
         gemv<F>(weights, batch);
-    } else {
+    } else if (!std::is_same_v<F, Bfloat> || !gemm_in_pairs(weights, batch, panels)) {
         gemm<F>(weights, batch, panels);
     }
 }
 
 template <typename F>
 constexpr FormatRoutines describe(decltype(FormatRoutines::encode) encoder = nullptr) {
-    FormatRoutines result{decode<F>, encoder, prepare<F>, prepared_bytes<F>, matmul<F>, nullptr};
+    FormatRoutines result{decode<F>, encoder, prepare<F>, prepared_bytes<F>, matmul<F>, gemv_limit<F>, nullptr};
     if constexpr (!Quantized<F>) {
         result.pv_product = pv_product<F>;
     }

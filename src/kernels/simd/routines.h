@@ -33,12 +33,14 @@ struct Batch {
     std::int64_t count;
     std::int64_t first_output = 0;  ///< Where in each output the results start.
     bool accumulate = false;        ///< Add to the outputs.
+    /// The inputs are from `prepare`, and BF16 weights may meet them in the dot products of AVX-512 BF16.
+    bool bf16_dots = false;
 };
 
-/// Up to this many inputs, unpacking weights into panels costs more than it saves.
+/// Up to this many inputs, unpacking weights into panels may cost more than it saves.
 constexpr std::int64_t few_inputs = 8;
 
-/// The scratch that `matmul` needs for more inputs than that.
+/// The scratch that the GEMM needs.
 constexpr std::int64_t panel_bytes = std::int64_t{384} * 1024;
 
 /// No vector is wider. Prepared inputs and rows of scores are padded to it.
@@ -51,12 +53,13 @@ struct FormatRoutines {
     void (*encode)(const float* from, std::byte* to, std::int64_t count);
 
     /// Turns `count` activations into an input of `matmul`, of `prepared_bytes(count)`. For scalar formats
-    /// that is the same floats, padded with zeros.
+    /// that is floats, padded with zeros.
     void (*prepare)(const float* from, std::byte* to, std::int64_t count);
     std::int64_t (*prepared_bytes)(std::int64_t count);
 
-    /// Output i is row i times the input.
+    /// Output i is row i times the input. Up to `gemv_limit` inputs it is a GEMV, which needs no panels.
     void (*matmul)(const Matrix& weights, const Batch& batch, std::byte* panels);
+    std::int64_t gemv_limit;
     /// The output is the sum of the rows, each times its float of the input. Null for quantized formats.
     void (*pv_product)(const Matrix& rows, const Batch& batch);
 };

@@ -27,6 +27,9 @@ namespace ggml_openvino::kernels::KERNELS_ISA {
 constexpr int width = KERNELS_WIDTH;
 constexpr int lanes = width / 4;
 
+/// A quad is 16 bytes, which is as far as most shuffles reach.
+constexpr int quads = width / 16;
+
 /// A sub-block is 32 bytes: the codes of 32 weights.
 constexpr int sub_blocks = width / 32;
 
@@ -38,6 +41,7 @@ using Shorts [[gnu::vector_size(width)]] = std::uint16_t;
 using Halves [[gnu::vector_size(width / 2)]] = std::uint16_t;
 using Bytes [[gnu::vector_size(width)]] = std::uint8_t;
 using Quad [[gnu::vector_size(16)]] = std::uint32_t;
+using Octet [[gnu::vector_size(32)]] = std::uint32_t;
 using FloatQuad [[gnu::vector_size(16)]] = float;
 
 template <typename To, typename From>
@@ -62,14 +66,11 @@ ALWAYS_INLINE Quad pick(Quad v) {
     return as<Quad>(_mm_shuffle_epi32(as<__m128i>(v), _MM_SHUFFLE(D, C, B, A)));
 }
 
-/// The half at `offset` bytes from each place, and then all four again. Two more bytes must follow each,
-/// since loads broadcast words for free, but not halves.
-ALWAYS_INLINE __m128i gather_halves(const Half* const (&from)[4], std::int64_t offset) {
-    const auto word = [&](int i) { return _mm_set1_epi32(load<int>(from[i], offset)); };
-    const __m128i words =
-        _mm_blend_epi32(_mm_blend_epi32(word(0), word(1), 2), _mm_blend_epi32(word(2), word(3), 8), 12);
-    return _mm_shuffle_epi8(words, _mm_set1_epi64x(0x0d0c090805040100));
-}
+/// Two vectors that go together, lane by lane.
+struct Pair {
+    Words front;
+    Words back;
+};
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA
 
@@ -110,9 +111,27 @@ ALWAYS_INLINE void prefetch(const void* base, std::int64_t offset) {
     __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 3);
 }
 
-/// Replaces each byte, which is below 16, by that entry of a table of bytes.
-ALWAYS_INLINE Words look_up(const void* table, Words indices) {
-    return shuffle(splat_quad(table), indices);
+/// The same four numbers in each quad.
+ALWAYS_INLINE Words each_quad(std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t d) {
+    const Ints lane = lane_numbers() % 4;
+    return lane < 2 ? (lane == 0 ? Words{} + a : Words{} + b) : (lane == 2 ? Words{} + c : Words{} + d);
+}
+
+/// Quad q comes from `q * Stride` bytes on. Those past the first `count` are 0, and are not read.
+template <int Stride>
+ALWAYS_INLINE Words load_quads(const void* from, std::int64_t count = quads) {
+    // Two loads from both ends hold all the quads. One shuffle picks them, if each starts at a lane.
+    constexpr int late = (quads - 1) * Stride + 16 - width;
+    if (count >= quads && Stride == 16) {
+        return load<Words>(from);
+    }
+    if (count >= quads && quads == 4 && Stride % 2 == 0 && Stride <= 32) {
+        const Ints start = lane_numbers() / 4 * Stride;
+        const Ints first = (start % 4 == 0) & (start + 16 <= width) ? start / 4 : lanes + (start - late) / 4;
+        return permute(load<Words>(from), load<Words>(from, late), first + lane_numbers() % 4);
+    }
+    const auto* bytes = static_cast<const std::byte*>(from);
+    return join_quads([&](int quad) { return bytes + quad * Stride; }, count);
 }
 
 ALWAYS_INLINE Floats to_floats(Ints v) {
@@ -158,16 +177,28 @@ ALWAYS_INLINE Vector fold(const Vector (&v)[4]) {
 /// The same, for lanes of at most this magnitude.
 template <int Largest>
 ALWAYS_INLINE Ints fold_up_to(const Ints (&v)[4]) {
-    return 2 * Largest <= INT16_MAX ? add_pairs(add_pairs(v[0], v[1]), add_pairs(v[2], v[3])) : fold(v);
+    if constexpr (Largest > INT16_MAX) {
+        return fold(v);
+    }
+    const Words ones = Words{} + 0x00010001;
+    const Ints first = add_pairs(v[0], v[1], ones);
+    const Ints second = add_pairs(v[2], v[3], ones);
+    return 2 * Largest <= INT16_MAX ? add_pairs(first, second, ones)
+                                    : pick<0, 2, 0, 2>(first, second) + pick<1, 3, 1, 3>(first, second);
 }
 
-/// One number for each quad.
-ALWAYS_INLINE Floats splat_quads(const float* from) {
-    Floats v = splat(*from);
-    UNROLLED for (int quad = 1; quad < lanes / 4; ++quad) {
-        v = lane_numbers() / 4 == quad ? splat(from[quad]) : v;
-    }
-    return v;
+/// Each of up to four numbers in `Each` lanes. Four are read.
+template <int Each>
+ALWAYS_INLINE Floats spread(const float* from) {
+    return Each >= lanes ? splat(*from) : permute(as<Floats>(splat_quad(from)), lane_numbers() / Each);
+}
+
+/// A lane that is to be broadcast. Through memory, since a load does that for free.
+template <typename Lane, typename Vectors>
+ALWAYS_INLINE Lane lane_of(const Vectors& vectors, int lane) {
+    const void* place = &vectors;
+    asm("" : "+r"(place) : "m"(vectors));
+    return load<Lane>(place, lane * sizeof(Lane));
 }
 
 ALWAYS_INLINE void transpose(Floats (&v)[lanes]) {

@@ -42,6 +42,22 @@ ALWAYS_INLINE Floats permute(Floats v, Ints from) {
     return _mm256_permutevar8x32_ps(v, as<Native>(from));
 }
 
+/// From the lanes of `a`, and then those of `b`.
+ALWAYS_INLINE Words permute(Words a, Words b, Ints from) {
+    return as<Words>(from < lanes ? permute(as<Floats>(a), from) : permute(as<Floats>(b), from));
+}
+
+/// In each quad: two lanes of `a`'s, and two of `b`'s.
+template <int A, int B, int C, int D, typename Vector>
+ALWAYS_INLINE Vector pick(Vector a, Vector b) {
+    return as<Vector>(_mm256_shuffle_ps(as<Floats>(a), as<Floats>(b), _MM_SHUFFLE(D, C, B, A)));
+}
+
+/// Alternates the first four halves of each quad of `a` with those of `b`.
+ALWAYS_INLINE Words zip_halves(Words a, Words b) {
+    return as<Words>(_mm256_unpacklo_epi16(as<Native>(a), as<Native>(b)));
+}
+
 /// Alternates the first two lanes of each quad of `a` with those of `b`.
 ALWAYS_INLINE Floats zip_low(Floats a, Floats b) {
     return _mm256_unpacklo_ps(a, b);
@@ -55,10 +71,10 @@ ALWAYS_INLINE FloatQuad add_quads(Floats v) {
     return _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1);
 }
 
-/// In each quad: the sums of `a`'s two pairs of lanes, and then `b`'s. Each lane fits 16 bits.
-ALWAYS_INLINE Ints add_pairs(Ints a, Ints b) {
-    return as<Ints>(
-        _mm256_madd_epi16(_mm256_packs_epi32(as<Native>(a), as<Native>(b)), _mm256_set1_epi16(1)));
+/// In each quad: the sums of `a`'s two pairs of lanes, and then `b`'s. Each lane fits 16 bits, and is first
+/// multiplied by its half of `factors`.
+ALWAYS_INLINE Ints add_pairs(Ints a, Ints b, Words factors) {
+    return as<Ints>(_mm256_madd_epi16(_mm256_packs_epi32(as<Native>(a), as<Native>(b)), as<Native>(factors)));
 }
 
 /// Transposes the quads of `v[0]`, `v[4]` and so on.
@@ -79,11 +95,6 @@ ALWAYS_INLINE Floats widen(const Bfloat* from) {
 /// A byte for each lane.
 ALWAYS_INLINE Halves extend_signs(const void* bytes) {
     return as<Halves>(_mm_cvtepi8_epi16(_mm_cvtsi64_si128(load<std::int64_t>(bytes))));
-}
-
-/// The first two halves, in the first two lanes.
-ALWAYS_INLINE Floats widen_pair(Quad halves) {
-    return _mm256_castps128_ps256(_mm_cvtph_ps(as<__m128i>(halves)));
 }
 
 /// The `part`th vector's worth of 16 signed bytes.
@@ -117,6 +128,31 @@ ALWAYS_INLINE Words shuffle(Words v, Words indices) {
     return as<Words>(_mm256_shuffle_epi8(as<Native>(v), as<Native>(indices)));
 }
 
+/// Quad q comes from `address(q)`. Those past the first `count` are 0.
+template <typename Address>
+ALWAYS_INLINE Words join_quads(const Address& address, std::int64_t count = quads) {
+    const Native first = _mm256_zextsi128_si256(load<__m128i>(address(0)));
+    return as<Words>(count > 1 ? _mm256_inserti128_si256(first, load<__m128i>(address(1)), 1) : first);
+}
+
+/// The even quads of two vectors in memory, and the odd ones.
+ALWAYS_INLINE Pair unzip_quads(const std::uint8_t* from) {
+    return {join_quads([&](int quad) { return from + 32 * quad; }),
+            join_quads([&](int quad) { return from + 32 * quad + 16; })};
+}
+
+/// Byte i of `v` gets the bits of `value`, which are clear in it, if bit `i % 8` of byte i of `bits` is set.
+ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, Words bits) {
+    const Bytes bit = as<Bytes>(_mm256_set1_epi64x(as<std::int64_t>(0x8040201008040201)));
+    return v | (as<Words>((as<Bytes>(bits) & bit) == bit) & value * 0x01010101U);
+}
+
+/// The same, with a bit for each byte in memory.
+ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, const void* bits) {
+    const Words bytes = as<Words>(lane_numbers() / 2 * 0x01010101);
+    return add_where(v, value, shuffle(Words{} + load<std::uint32_t>(bits), bytes));
+}
+
 /// A byte for each lane.
 ALWAYS_INLINE Words load_bytes(const void* from) {
     return as<Words>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<long long>(from))));
@@ -134,27 +170,9 @@ ALWAYS_INLINE Words load_sub_blocks_doubled(const void* from, std::int64_t /*ste
     return splat_quad(from);
 }
 
-/// One number, in every lane.
-ALWAYS_INLINE Floats splat_sub_blocks(const float* from, std::int64_t /*step*/) {
-    return splat(*from);
-}
-
-/// A number from each of four places, in every quad.
-ALWAYS_INLINE Floats splat_sub_blocks(const Half* const (&from)[4], std::int64_t /*step*/) {
-    return _mm256_cvtph_ps(gather_halves(from, 0));
-}
-
 /// 4 bytes, in every lane.
 ALWAYS_INLINE Words splat_words(const void* from, std::int64_t /*step*/) {
     return Words{} + load<std::uint32_t>(from);
-}
-
-/// 32 bits, each of which says whether to set the bits of `value` in its byte of `v`, where they are clear.
-ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, const void* from, std::int64_t /*step*/) {
-    const Words bytes = as<Words>(lane_numbers() / 2 * 0x01010101);
-    const Bytes bit = as<Bytes>(_mm256_set1_epi64x(as<std::int64_t>(0x8040201008040201)));
-    const Native spread = _mm256_shuffle_epi8(_mm256_set1_epi32(load<int>(from)), as<Native>(bytes));
-    return v | (as<Words>((as<Bytes>(spread) & bit) == bit) & value * 0x01010101U);
 }
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -40,6 +40,19 @@ ALWAYS_INLINE Floats permute(Floats v, Ints from) {
     return _mm512_permutexvar_ps(as<Native>(from), v);
 }
 
+ALWAYS_INLINE Words permute(Words a, Words b, Ints from) {
+    return as<Words>(_mm512_permutex2var_epi32(as<Native>(a), as<Native>(from), as<Native>(b)));
+}
+
+template <int A, int B, int C, int D, typename Vector>
+ALWAYS_INLINE Vector pick(Vector a, Vector b) {
+    return as<Vector>(_mm512_shuffle_ps(as<Floats>(a), as<Floats>(b), _MM_SHUFFLE(D, C, B, A)));
+}
+
+ALWAYS_INLINE Words zip_halves(Words a, Words b) {
+    return as<Words>(_mm512_unpacklo_epi16(as<Native>(a), as<Native>(b)));
+}
+
 ALWAYS_INLINE Floats zip_low(Floats a, Floats b) {
     return _mm512_unpacklo_ps(a, b);
 }
@@ -53,9 +66,8 @@ ALWAYS_INLINE FloatQuad add_quads(Floats v) {
     return _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1);
 }
 
-ALWAYS_INLINE Ints add_pairs(Ints a, Ints b) {
-    return as<Ints>(
-        _mm512_madd_epi16(_mm512_packs_epi32(as<Native>(a), as<Native>(b)), _mm512_set1_epi16(1)));
+ALWAYS_INLINE Ints add_pairs(Ints a, Ints b, Words factors) {
+    return as<Ints>(_mm512_madd_epi16(_mm512_packs_epi32(as<Native>(a), as<Native>(b)), as<Native>(factors)));
 }
 
 ALWAYS_INLINE void transpose_quads(Floats* v) {
@@ -83,10 +95,6 @@ ALWAYS_INLINE Halves extend_signs(const void* bytes) {
     return as<Halves>(_mm256_cvtepi8_epi16(load<__m128i>(bytes)));
 }
 
-ALWAYS_INLINE Floats widen_pair(Quad halves) {
-    return _mm512_castps128_ps512(_mm_cvtph_ps(as<__m128i>(halves)));
-}
-
 ALWAYS_INLINE Floats widen_bytes(Quad bytes, int /*part*/) {
     return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(as<__m128i>(bytes)));
 }
@@ -111,8 +119,38 @@ ALWAYS_INLINE Words shuffle(Words v, Words indices) {
     return as<Words>(_mm512_shuffle_epi8(as<Native>(v), as<Native>(indices)));
 }
 
+template <typename Address>
+ALWAYS_INLINE Words join_quads(const Address& address, std::int64_t count = quads) {
+    Native v = _mm512_zextsi128_si512(load<__m128i>(address(0)));
+    if (count > 1) {
+        v = _mm512_inserti32x4(v, load<__m128i>(address(1)), 1);
+    }
+    if (count > 2) {
+        v = _mm512_inserti32x4(v, load<__m128i>(address(2)), 2);
+    }
+    return as<Words>(count > 3 ? _mm512_inserti32x4(v, load<__m128i>(address(3)), 3) : v);
+}
+
+ALWAYS_INLINE Pair unzip_quads(const std::uint8_t* from) {
+    const auto first = load<Floats>(from);
+    const auto second = load<Floats>(from, width);
+    return {as<Words>(_mm512_shuffle_f32x4(first, second, 0x88)),
+            as<Words>(_mm512_shuffle_f32x4(first, second, 0xdd))};
+}
+
+ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, const void* bits) {
+    return as<Words>(_mm512_mask_add_epi8(as<Native>(v), load<__mmask64>(bits), as<Native>(v),
+                                          _mm512_set1_epi8(as<char>(value))));
+}
+
+ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, Words bits) {
+    const __mmask64 set =
+        _mm512_test_epi8_mask(as<Native>(bits), _mm512_set1_epi64(as<std::int64_t>(0x8040201008040201)));
+    return add_where(v, value, &set);
+}
+
 ALWAYS_INLINE Words load_bytes(const void* from) {
-    return as<Words>(_mm512_cvtepi8_epi32(load<__m128i>(from))) & 0xff;
+    return as<Words>(_mm512_cvtepu8_epi32(load<__m128i>(from)));
 }
 
 ALWAYS_INLINE Words load_sub_blocks(const void* from, std::int64_t step) {
@@ -131,23 +169,9 @@ ALWAYS_INLINE Words load_sub_blocks_doubled(const void* from, std::int64_t step)
     return as<Words>(_mm512_mask_broadcast_i32x4(first, 0xff00, load<__m128i>(from, step)));
 }
 
-ALWAYS_INLINE Floats splat_sub_blocks(const float* from, std::int64_t step) {
-    return _mm512_mask_mov_ps(splat(*from), 0xff00, splat(load<float>(from, step)));
-}
-
-ALWAYS_INLINE Floats splat_sub_blocks(const Half* const (&from)[4], std::int64_t step) {
-    return _mm512_cvtph_ps(_mm256_set_m128i(gather_halves(from, step), gather_halves(from, 0)));
-}
-
 ALWAYS_INLINE Words splat_words(const void* from, std::int64_t step) {
     return as<Words>(_mm512_mask_mov_epi32(_mm512_set1_epi32(load<int>(from)), 0xff00,
                                            _mm512_set1_epi32(load<int>(from, step))));
-}
-
-ALWAYS_INLINE Words add_where(Words v, std::uint8_t value, const void* from, std::int64_t step) {
-    const __mmask64 bits = load<std::uint32_t>(from) | std::uint64_t{load<std::uint32_t>(from, step)} << 32;
-    return as<Words>(
-        _mm512_mask_add_epi8(as<Native>(v), bits, as<Native>(v), _mm512_set1_epi8(as<char>(value))));
 }
 
 }  // namespace ggml_openvino::kernels::KERNELS_ISA

@@ -1,10 +1,13 @@
+add_library(kernel-tensors STATIC tensor.cpp native_isas.cpp)
+target_link_libraries(kernel-tensors PUBLIC kernels rig ${CMAKE_DL_LIBS} GTest::gtest)
+target_include_directories(kernel-tensors PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+
 # The tests that run once on the CPU's own instruction sets and once on emulated ones.
-add_library(kernel-tests OBJECT attention_test.cpp delta_net_test.cpp elementwise_test.cpp format_test.cpp matmul_test.cpp copy_test.cpp tensor.cpp)
-target_link_libraries(kernel-tests PUBLIC kernels rig ${CMAKE_DL_LIBS} GTest::gtest)
-target_include_directories(kernel-tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+add_library(kernel-tests OBJECT attention_test.cpp delta_net_test.cpp elementwise_test.cpp format_test.cpp matmul_test.cpp copy_test.cpp)
+target_link_libraries(kernel-tests PUBLIC kernel-tensors)
 
 add_suite(kernels
-    SOURCES isa_test.cpp native_isas.cpp operands_test.cpp tasks_test.cpp
+    SOURCES isa_test.cpp operands_test.cpp tasks_test.cpp
     LIBRARIES kernel-tests
 )
 

@@ -21,6 +21,7 @@ struct Problem {
     bool gate_per_channel = false;
     std::int64_t snapshots = 1;
     std::int64_t spare_state = 0;  ///< Unused floats at the end of each sequence's share.
+    float least_gate = -1;
     Layout layout{};
 };
 
@@ -42,7 +43,7 @@ struct Operands {
     Tensor k = spread(-key_limit, key_limit, keys, p.layout, 1);
     Tensor v = spread(-2, 2, {p.size, p.heads, p.tokens, p.sequences}, p.layout, 2);
     Tensor gate =
-        spread(-1, 0, {p.gate_per_channel ? p.size : 1, p.heads, p.tokens, p.sequences}, p.layout, 3);
+        spread(p.least_gate, 0, {p.gate_per_channel ? p.size : 1, p.heads, p.tokens, p.sequences}, p.layout, 3);
     Tensor beta = spread(0, 1, {1, p.heads, p.tokens, p.sequences}, p.layout, 4);
     Tensor state = spread(-1, 1, {p.size * p.size * p.heads + p.spare_state, p.sequences, 1, 1}, {}, 5);
 };
@@ -143,6 +144,18 @@ TEST(DeltaNet, KeepsSnapshotsOfTheLastTokens) {
         expect_plain({.tokens = tokens, .snapshots = 3});
         expect_plain({.size = 32, .tokens = tokens, .snapshots = 3, .layout = padded});
     }
+}
+
+TEST(DeltaNet, TakesPromptsInChunks) {
+    for (const std::int64_t tokens : {31, 32, 33, 48, 50, 150}) {
+        expect_plain({.tokens = tokens, .key_heads = 2, .layout = padded});
+        expect_plain({.size = 128, .heads = 1, .tokens = tokens, .sequences = 1, .snapshots = 2});
+    }
+    expect_plain({.tokens = 40, .gate_per_channel = true});
+}
+
+TEST(DeltaNet, TakesDecaysThatUnderflowWithinAChunk) {
+    expect_plain({.tokens = 64, .least_gate = -200});
 }
 
 TEST(DeltaNet, IsRightOnAnyNumberOfThreads) {
