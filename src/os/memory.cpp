@@ -16,49 +16,31 @@
 #include <limits>
 #include <mutex>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <string_view>
+
+#include "os/control_groups.h"
 
 namespace ggml_openvino::os {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The number after `label` at the start of a line, or with no label the file's first.
-std::optional<std::size_t> number_in(const fs::path& path, std::string_view label = "") {
-    std::ifstream file(path);
-    for (std::string line; std::getline(file, line);) {
-        if (std::size_t number = 0;
-            line.starts_with(label) && std::istringstream(line.substr(label.size())) >> number) {
-            return number;
-        }
-    }
-    return std::nullopt;
-}
-
 /// What one version of control groups calls things.
-struct CgroupVersion {
-    std::string_view controller;  ///< As it stands in /proc/self/cgroup.
-    std::string_view mount;
+struct MemoryFiles {
     std::string_view limit;
     std::string_view usage;
     std::array<std::string_view, 2> page_cache;  ///< In memory.stat. It counts as usage, but gives way.
 };
 
-constexpr std::array cgroup_versions{
-    CgroupVersion{"::", "sys/fs/cgroup", "memory.max", "memory.current", {"active_file ", "inactive_file "}},
-    CgroupVersion{":memory:",
-                  "sys/fs/cgroup/memory",
-                  "memory.limit_in_bytes",
-                  "memory.usage_in_bytes",
-                  {"total_active_file ", "total_inactive_file "}},
-};
+constexpr MemoryFiles unified_files{"memory.max", "memory.current", {"active_file ", "inactive_file "}};
+constexpr MemoryFiles older_files{
+    "memory.limit_in_bytes", "memory.usage_in_bytes", {"total_active_file ", "total_inactive_file "}};
 
-void apply_limit(const fs::path& group, const CgroupVersion& version, SystemMemory& memory) {
-    if (const std::optional<std::size_t> limit = number_in(group / version.limit)) {
-        std::size_t used = number_in(group / version.usage).value_or(0);
-        for (const std::string_view label : version.page_cache) {
+void apply_limit(const fs::path& group, const MemoryFiles& files, SystemMemory& memory) {
+    if (const std::optional<std::size_t> limit = number_in(group / files.limit)) {
+        std::size_t used = number_in(group / files.usage).value_or(0);
+        for (const std::string_view label : files.page_cache) {
             used -= std::min(used, number_in(group / "memory.stat", label).value_or(0));
         }
         memory.total = std::min(memory.total, *limit);
@@ -78,19 +60,8 @@ std::span<std::byte> whole_pages_in(std::span<std::byte> memory) {
 SystemMemory system_memory(const fs::path& root) {
     SystemMemory found{.available = 1024 * number_in(root / "proc/meminfo", "MemAvailable:").value_or(0),
                        .total = 1024 * number_in(root / "proc/meminfo", "MemTotal:").value_or(0)};
-    std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        for (const CgroupVersion& version : cgroup_versions) {
-            if (const std::size_t at = line.find(version.controller); at != std::string::npos) {
-                // Each ancestor's limit holds too. A container may see its own group as the topmost.
-                fs::path group = root / version.mount;
-                apply_limit(group, version, found);
-                const fs::path own = line.substr(at + version.controller.size());
-                for (const fs::path& step : own.relative_path()) {
-                    apply_limit(group /= step, version, found);
-                }
-            }
-        }
+    for (const ControlGroup& group : control_groups(root, "memory")) {
+        apply_limit(group.folder, group.is_unified ? unified_files : older_files, found);
     }
     return found;
 }

@@ -23,6 +23,7 @@
 #include "runtime/fork.h"
 #include "runtime/opencl.h"
 #include "runtime/properties.h"
+#include "runtime/threads.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -65,6 +66,7 @@ Device::Gpu examine_gpu(const ov::Core& core, const std::string& name) {
 
 Device::Device(const Settings& settings, std::size_t index)
     : core_(std::make_shared<ov::Core>()), name_(settings.devices.at(index)), profiling_(settings.profiling) {
+    const auto affinity = use_all_cpus();
     check_exists(*core_, name_);
     properties_ = properties_for(*core_, name_, settings.properties);
     description_ = trimmed(core_->get_property(name_, ov::device::full_name));
@@ -183,6 +185,7 @@ std::vector<store::Part> Device::key_parts(std::string_view target) const {
 
 Exporter Device::compile(std::shared_ptr<ov::Model> model) const {
     claim_threads();
+    const auto affinity = use_all_cpus();
     ov::AnyMap properties(properties_.begin(), properties_.end());
     if (!is_cpu()) {
         properties.insert(ov::enable_profiling(profiling_));
@@ -193,15 +196,14 @@ Exporter Device::compile(std::shared_ptr<ov::Model> model) const {
 
 ov::CompiledModel Device::import(const Blob& blob, int threads) const {
     claim_threads();
+    const auto affinity = use_all_cpus();
     ov::AnyMap properties(properties_.begin(), properties_.end());
     properties.insert(ov::enable_profiling(profiling_));
     if (is_cpu()) {
-        properties.insert({
-            ov::inference_num_threads(threads),
-            // The host chose the number, and may well count hyper-threads. It also owns the affinity.
-            ov::hint::enable_hyper_threading(threads > 0),
-            ov::hint::enable_cpu_pinning(false),
-        });
+        const ThreadPlan plan = plan_threads(threads);
+        properties.insert({ov::inference_num_threads(plan.threads),
+                           ov::hint::enable_hyper_threading(plan.hyper_threading),
+                           ov::hint::enable_cpu_pinning(false)});
     }
     const ov::Tensor bytes(ov::element::u8, {blob.bytes.size()}, static_cast<const void*>(blob.bytes.data()));
     return core_->import_model(bytes, name_, properties);

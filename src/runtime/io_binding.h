@@ -35,6 +35,9 @@ public:
     /// ggml's allocator lets an output overlap whatever is dead by then in ggml's order of execution, which
     /// is not OpenVINO's. So outputs reach ggml's memory only after the run, and in ggml's order.
     virtual void collect(ov::InferRequest& request, const graph::Capture& capture) = 0;
+
+    /// From another thread: tells nodes of our own that the run need not go on.
+    virtual void cancel() {}
 };
 
 }  // namespace ggml_openvino::runtime

@@ -91,6 +91,7 @@ void Request::infer(const RunOptions& options) {
 void Request::cancel() try {
     // The CPU plugin stops at its next node. Until it has, the run is using ggml's memory.
     request_.cancel();
+    binding_->cancel();
     request_.wait();
 } catch (const ov::Cancelled&) {
     return;

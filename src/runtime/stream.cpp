@@ -13,6 +13,7 @@
 #include "runtime/counters.h"
 #include "runtime/diagnostics.h"
 #include "runtime/fork.h"
+#include "runtime/threads.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -94,6 +95,9 @@ void Stream::check_meaning(const graph::Capture& capture) {
 
 void Stream::compute(const host::GgmlGraph& split) {
     check_threads();
+    if (programs_.target().device().is_cpu()) {
+        check_placement();
+    }
     for (Piece& piece : prepare(split)) {
         if (options_.asks_to_abort()) {
             throw Aborted();

@@ -114,10 +114,10 @@ void time_matmul(benchmark::State& state, Format format, const Shape& shape, std
             [&](const Machine& team) { matmul(team, std::array{Matmul{weights.next(), y.view()}}, x); });
 }
 
-void time_attention(benchmark::State& state, std::int64_t size, std::int64_t kv_heads, std::int64_t group) {
+void time_attention(benchmark::State& state, std::int64_t size, std::int64_t kv_heads, std::int64_t group, std::int64_t total_bytes) {
     const std::int64_t tokens = state.range(0);
     const std::int64_t cells = state.range(1);
-    Copies caches(Format::f16, {size, kv_heads, cells, 1}, beyond_caches);
+    Copies caches(Format::f16, {size, kv_heads, cells, 1}, total_bytes);
     const auto next_cache = [&] {
         View cache = caches.next();
         std::swap(cache.ne[1], cache.ne[2]);
@@ -230,9 +230,10 @@ void add_benchmarks() {
         add_benchmark("cached_matmul/" + name, time_matmul, format, Shape{2048, 512, 1, 1}, 1)->Arg(1);
     }
     for (const auto& [size, kv_heads, group] : {std::array{64, 3, 3}, {128, 8, 4}}) {
-        add_benchmark(fmt::format("attention/{}x{}x{}", size, kv_heads, group), time_attention, size, kv_heads,
-                      group)
+        const std::string name = fmt::format("attention/{}x{}x{}", size, kv_heads, group);
+        add_benchmark(name, time_attention, size, kv_heads, group, beyond_caches)
             ->ArgsProduct({{1, 512}, {256, 4096}});
+        add_benchmark("cached_" + name, time_attention, size, kv_heads, group, 1)->Args({1, 4096});
     }
     const std::vector<std::int64_t> tokens{1, 512};
     add_benchmark("delta_net", time_delta_net)->ArgsProduct({tokens});

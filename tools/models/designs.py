@@ -365,7 +365,47 @@ LARGE = {
         head=256,
         vocabulary=49152,
     ),
+    # Gemma 3 4B's layers, of which it has 34, with an eighth of its vocabulary.
+    "gemma3-650m": replace(
+        SMALL["gemma3"],
+        ends=TIED,
+        extra={**SMALL["gemma3"].extra, "attention.sliding_window": 1024},
+        layers=6,
+        width=2560,
+        hidden=10240,
+        heads=8,
+        kv_heads=4,
+        head=256,
+        vocabulary=32768,
+    ),
+    "mamba2-370m": replace(
+        ARCHITECTURES["mamba2"],
+        ends=TIED,
+        extra={**MAMBA2, "ssm.inner_size": 3072, "ssm.state_size": 128, "ssm.time_step_rank": 48, "ssm.group_count": 1},
+        layers=20,
+        width=1536,
+        heads=48,
+        vocabulary=49152,
+    ),
 }
+
+# gpt-oss-20b's layers, of which it has 24, with half its experts and a sixth of its vocabulary.
+GPT_OSS_1900M = replace(
+    ARCHITECTURES["gptoss"],
+    extra={
+        **ARCHITECTURES["gptoss"].extra,
+        "attention.sliding_window": 128,
+        "expert_count": 16,
+        "expert_feed_forward_length": 2880,
+    },
+    width=2880,
+    hidden=2880,
+    heads=64,
+    kv_heads=8,
+    vocabulary=32768,
+)
+# Four layers of the 1 B Llama, to time each format in.
+LLAMA_260M = replace(LLAMA_1B, layers=4, vocabulary=8192)
 
 # For a device that does a few million multiply-adds a second.
 MICRO = {

@@ -20,15 +20,15 @@ std::span<std::byte> ArgumentBlock::with_trailer(std::span<std::byte> bytes, con
     return bytes;
 }
 
-ArgumentBlock::ArgumentBlock(std::span<std::byte> bytes, const graph::Graph& graph, Arena& arena)
-    : ArgumentBlock(with_trailer(bytes, {&arena, graph.tensors.size()})) {}
+ArgumentBlock::ArgumentBlock(std::span<std::byte> bytes, const graph::Graph& graph, RunState& state)
+    : ArgumentBlock(with_trailer(bytes, {&state, graph.tensors.size()})) {}
 
 ArgumentBlock::ArgumentBlock(std::span<std::byte> bytes) {
     Trailer trailer{};
     if (bytes.size() >= sizeof trailer) {
         std::memcpy(&trailer, bytes.last(sizeof trailer).data(), sizeof trailer);
     }
-    if (trailer.arena == nullptr ||
+    if (trailer.state == nullptr ||
         trailer.tensors > (bytes.size() - sizeof trailer) / sizeof(graph::Layout)) {
         throw Error("an extension op is given {} bytes that are no argument block", bytes.size());
     }
@@ -36,7 +36,7 @@ ArgumentBlock::ArgumentBlock(std::span<std::byte> bytes) {
     const std::span<std::byte> rest =
         bytes.first(bytes.size() - sizeof trailer).subspan(geometry_.size_bytes());
     references_ = {reinterpret_cast<BufferReference*>(rest.data()), rest.size() / sizeof(BufferReference)};
-    arena_ = trailer.arena;
+    state_ = trailer.state;
 }
 
 ArgumentBlock::BufferReference& ArgumentBlock::reference(std::size_t index) const {

@@ -6,17 +6,23 @@
 //     block     = layout* reference* trailer
 //     layout    = graph::Layout            ; for each tensor
 //     reference = address size             ; for each of `Graph::given()`
-//     trailer   = address count            ; of the run's `Arena`, and of the tensors
+//     trailer   = address count            ; of the `RunState`, and of the tensors
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "graph/geometry.h"
+#include "targets/cpu/arena.h"
 
 namespace ggml_openvino::cpu {
 
-class Arena;
+/// What all extension ops of a run share.
+struct RunState {
+    Arena arena;
+    std::atomic<bool> cancelled = false;
+};
 
 /// A view of a block's bytes.
 class ArgumentBlock {
@@ -25,13 +31,13 @@ public:
     static std::size_t words_for(const graph::Graph& graph);
 
     /// Sets up a new block, of `words_for(graph)`.
-    ArgumentBlock(std::span<std::byte> bytes, const graph::Graph& graph, Arena& arena);
+    ArgumentBlock(std::span<std::byte> bytes, const graph::Graph& graph, RunState& state);
 
     /// Reads a block that has been set up. Throws if it is none.
     explicit ArgumentBlock(std::span<std::byte> bytes);
 
     [[nodiscard]] std::span<graph::Layout> geometry() const { return geometry_; }
-    [[nodiscard]] Arena& arena() const { return *arena_; }
+    [[nodiscard]] RunState& state() const { return *state_; }
 
     // The memory of the root at this place in `Graph::given()`. Both throw if there is no such place.
     [[nodiscard]] std::span<std::byte> buffer(std::size_t index) const;
@@ -44,7 +50,7 @@ private:
     };
 
     struct Trailer {
-        Arena* arena;
+        RunState* state;
         std::size_t tensors;
     };
 
@@ -53,7 +59,7 @@ private:
 
     std::span<graph::Layout> geometry_;
     std::span<BufferReference> references_;
-    Arena* arena_;
+    RunState* state_;
 };
 
 }  // namespace ggml_openvino::cpu

@@ -10,7 +10,6 @@
 #include "graph/text.h"
 #include "lower/value.h"
 #include "runtime/views.h"
-#include "targets/cpu/arena.h"
 #include "targets/cpu/argument_block.h"
 
 namespace ggml_openvino::cpu {
@@ -45,7 +44,7 @@ public:
           forms_(ports.given),
           words_(ArgumentBlock::words_for(graph)),
           bytes_(words_ * sizeof(std::int32_t)),
-          arguments_(bytes_, graph, arena_),
+          arguments_(bytes_, graph, state_),
           inputs_{{ov::element::i32, 1, words_}, {ov::element::f32, 1}} {
         add_ports(inputs_, graph, given_, ports.given);
         add_ports(outputs_, graph, returned_, ports.returned);
@@ -68,7 +67,8 @@ public:
             }
             ++index;
         };
-        arena_.clear();
+        state_.arena.clear();
+        state_.cancelled = false;
         std::ranges::copy(capture.geometry.layouts, arguments_.geometry().begin());
         bind_next({bytes_.data(), {static_cast<std::int64_t>(words_)}});
         bind_next({capture.runtime_scalars.data(), {std::ssize(capture.runtime_scalars)}});
@@ -96,6 +96,8 @@ public:
         }
     }
 
+    void cancel() override { state_.cancelled = true; }
+
 private:
     struct Memory {
         const void* data = nullptr;
@@ -107,7 +109,7 @@ private:
     std::vector<TensorId> given_;
     std::vector<TensorId> returned_;
     std::vector<PortForm> forms_;  ///< Of the given roots.
-    Arena arena_;
+    RunState state_;
     std::size_t words_;
     std::vector<std::byte> bytes_;  ///< Of the argument block.
     ArgumentBlock arguments_;

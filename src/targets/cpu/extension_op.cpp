@@ -113,8 +113,12 @@ bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& in
             ports.push_back(memory_at(tensor.data(), tensor.get_byte_size()));
         }
     }
+    const RunState& state = ArgumentBlock(ports.front()).state();
     kernels::with_team(current_machine(), [&](const kernels::Machine& team) {
         for (const Interpreter& interpreter : *chain_) {
+            if (state.cancelled) {
+                return;
+            }
             const runtime::ProfiledKernel profiled(interpreter.label());
             interpreter.run(team, std::span(ports).first(inputs.size()),
                             std::span(ports).last(outputs.size()));

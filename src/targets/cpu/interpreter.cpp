@@ -48,7 +48,7 @@ std::int64_t scratch_size_of(const Slot& slot, Layouts geometry) {
 /// The memory of each slot. `spare` has room for all the scratch.
 std::vector<Memory> open_slots(const FusedKernel& fused, const ArgumentBlock& arguments, const Memory* input,
                                const Memory* output, std::byte* spare) {
-    Arena& arena = arguments.arena();
+    Arena& arena = arguments.state().arena;
     std::vector<Memory> slots;
     slots.reserve(fused.slots.size());
     for (const Slot& slot : fused.slots) {
@@ -121,7 +121,7 @@ void Interpreter::run(const kernels::Machine& machine, std::span<const Memory> i
     }
     for (const Slot& slot : fused_.slots) {
         if (slot.kind == Slot::Kind::arena_input) {
-            arguments.arena().release(slot.index);
+            arguments.state().arena.release(slot.index);
         }
     }
 }

@@ -19,9 +19,6 @@ namespace {
 
 using lower::Value;
 
-/// Enough that OpenVINO's own work no longer shows. A run can be aborted only between two ops.
-constexpr std::size_t longest_chain = 16;
-
 bool is_read_by_openvino(const Value& placeholder) {
     return !placeholder.get_target_inputs().empty();
 }
@@ -47,8 +44,7 @@ public:
     /// Earlier groups have been added.
     void add(FusionGroup& group) {
         const auto is_in_arena = [&](const auto& input) { return in_arena_.contains(input.second); };
-        if (!chain_.outputs.empty() || chain_.kernels.size() == longest_chain ||
-            !std::ranges::all_of(group.inputs, is_in_arena)) {
+        if (!chain_.outputs.empty() ||            !std::ranges::all_of(group.inputs, is_in_arena)) {
             end_chain();
         }
         const std::size_t items = in_arena_.size();
