@@ -20,7 +20,7 @@ add_library(xxhash INTERFACE)
 target_include_directories(xxhash SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(xxhash INTERFACE XXH_INLINE_ALL)
 
-# The command's children and its HTTP client. This header came with Boost 1.86.
+# Small vectors, the command's children and its HTTP client. This header came with Boost 1.86.
 find_path(BOOST_INCLUDE_DIR boost/process/v1/child.hpp REQUIRED)
 add_library(boost-headers INTERFACE)
 target_include_directories(boost-headers SYSTEM INTERFACE ${BOOST_INCLUDE_DIR})

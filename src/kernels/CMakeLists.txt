@@ -1,5 +1,5 @@
 add_layer(kernels EXCEPT simd/routines.cpp)
-target_link_libraries(kernels PUBLIC formats PRIVATE base)
+target_link_libraries(kernels PUBLIC formats boost-headers PRIVATE base)
 
 # Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
 target_compile_options(kernels PRIVATE -fopenmp-simd)

@@ -5,7 +5,7 @@ import pytest
 from tools import models
 from tools.errors import ToolError
 from tools.models import blocks, formats, seeded
-from tools.models.designs import LLAMA_1B
+from tools.models.large_designs import LLAMA_1B
 
 Type = gguf.GGMLQuantizationType
 

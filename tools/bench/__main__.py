@@ -3,20 +3,23 @@
 import argparse
 import json
 import os
+import shlex
+import shutil
 import tempfile
 from pathlib import Path
 
+from tools import deps, models
 from tools.bench import chart, machine, table
 from tools.bench.cost import cost_of
-from tools.bench.measure import SHORTENING, Meter
-from tools.bench.peers import BASELINE, OURS, PEERS
+from tools.bench.measure import ENCODER_HOSTS, SHORTENING, Meter
+from tools.bench.peers import BASELINE, OURS, PEERS, llama_benches
 from tools.bench.report import Report, fault, summarize
-from tools.bench.rows import DEFAULT_ROWS, ROWS, Row, rows_named
-from tools.bench.schedule import collect
+from tools.bench.rows import DEFAULT_ROWS, FORMATS, ROWS, Row, rows_named
+from tools.bench.schedule import Rounds, collect
 from tools.errors import ToolError, exit_on_error
 from tools.paths import BUILD, DEPS
 
-_NAMES = ", ".join(row.name for row in ROWS)
+_NAMES = ", ".join(row.name for row in ROWS if not row.name.startswith(FORMATS)) + f", {FORMATS}FORMAT"
 
 
 def _positive(text: str) -> int:
@@ -31,16 +34,35 @@ def _rows(part: str) -> list[Row]:
     raise argparse.ArgumentTypeError(f"no row's name holds '{part}': {_NAMES}")
 
 
+def _llama_bench(text: str) -> tuple[str, list[str]]:
+    name, _, command = text.partition("=")
+    words = shlex.split(command)
+    if not words or not name or name in PEERS:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a new name, '=', and a program with its flags")
+    if not (program := shutil.which(Path(words[0]).expanduser())):
+        raise argparse.ArgumentTypeError(f"there is no program {words[0]}")
+    return name, [str(program), *words[1:]]
+
+
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m tools.bench",
         description=__doc__,
-        epilog=f"rows: {_NAMES}. Those of 8b and 32k run only when named, and without the slow peers.",
+        epilog=f"rows: {_NAMES}. Those of 8b, 32k and formats run only when named, and without the slow peers.",
     )
     add = parser.add_argument
     add("--rows", nargs="+", type=_rows, default=[DEFAULT_ROWS], metavar="PART", help="parts of rows' names")
     add("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    add(
+        "--llama-bench",
+        type=_llama_bench,
+        action="append",
+        default=[],
+        metavar="'NAME=PATH FLAGS'",
+        help="a further peer; with several of one name, each row takes the best",
+    )
     add("--repeats", type=_positive, default=3, help="default: %(default)s")
+    add("--bursts", type=_positive, default=11, help="repeats for generation; default: %(default)s")
     add(
         "--slow-repeats",
         type=_positive,
@@ -59,6 +81,7 @@ def _run(arguments: argparse.Namespace) -> Report:
     rows = [row for row in ROWS if any(row in chosen for chosen in arguments.rows)]
     only_scaling = all(row.workload.scaling for row in rows)
     peers = [p for p in PEERS.values() if p.name in arguments.peers and not (p.slow and only_scaling)]
+    peers += llama_benches(arguments.llama_bench)
     cores = machine.cores()
     if arguments.threads > len(cores):
         raise ToolError(f"there are only {len(cores)} cores for {arguments.threads} threads")
@@ -66,6 +89,10 @@ def _run(arguments: argparse.Namespace) -> Report:
     # Whatever must be installed or made is, before the first sample and on all cores.
     for peer in peers:
         peer.environment(peer.modes[0], None, avx2=arguments.avx2)
+    for row in rows:
+        models.get(row.workload.model)
+        if host := ENCODER_HOSTS.get(row.workload.kind):
+            deps.require(host)
     costs = {workload: cost_of(workload) for workload in dict.fromkeys(row.workload for row in rows)}
 
     # Workers inherit this, which also binds a peer that ignores llama.cpp's thread count.
@@ -74,7 +101,7 @@ def _run(arguments: argparse.Namespace) -> Report:
     # The system's temporary folder may be memory, and the peers' caches take gigabytes.
     with tempfile.TemporaryDirectory(prefix="bench-", dir=DEPS) as scratch:
         meter = Meter(arguments.threads, Path(scratch), arguments.avx2)
-        samples = collect(meter, rows, peers, arguments.repeats, slow_repeats)
+        samples = collect(meter, rows, peers, Rounds(arguments.repeats, slow_repeats, arguments.bursts))
     limits = [limit for taken in samples.values() for limit in taken.limits]
     return Report(
         machine=machine.describe(),
@@ -83,6 +110,7 @@ def _run(arguments: argparse.Namespace) -> Report:
         instruction_set=", ".join(sorted(meter.instruction_sets)),
         expected_instruction_set="avx2" if arguments.avx2 else machine.best_kernels(),
         repeats=arguments.repeats,
+        bursts=arguments.bursts,
         slow_repeats=slow_repeats,
         slow_shortening=SHORTENING,
         peers=[peer.name for peer in peers],

@@ -19,6 +19,7 @@ _PITCH = 22
 
 def render(report: Report) -> str:
     rows = [row for row in report["rows"] if row["rival"] == BASELINE.name and BASELINE.name in row["ratios"]]
+    rows = [row for row in rows if row["metric"] != "peak"]
     if not rows:
         raise ToolError("a chart needs figures of both the plug-in and ggml")
     top = math.ceil(max(1, *(row["ratios"][BASELINE.name] for row in rows)))

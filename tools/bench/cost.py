@@ -14,8 +14,6 @@ _F16_SIZE = 2
 
 @dataclass(frozen=True)
 class Cost:
-    # The GGUF and the whole KV cache.
-    floor_bytes: float
     # For each generated token: the weights and the KV cache that a step reads, over its sequences.
     read_bytes: float
     # For each token of a prompt, in products with weights. Attention is not counted.
@@ -68,12 +66,14 @@ class _Header:
 
 
 def cost_of(workload: Workload) -> Cost:
-    """Holds for a model whose layers all attend alike."""
+    """Holds for a model whose layers all attend alike. Recurrent state is not counted."""
+    if workload.kind != "throughput":
+        return Cost(0, 0)
     path = models.get(workload.model)
     header = _Header(path, deps.require("llama-cpp-python") / "llama_cpp/lib/libggml-base.so.1")
     tensors = header.tensors()
-    layers, experts, used = (
-        header.number(key) or 1 for key in ("block_count", "expert_count", "expert_used_count")
+    layers, width, experts, used = (
+        header.number(key) or 1 for key in ("block_count", "embedding_length", "expert_count", "expert_used_count")
     )
     header.close()
 
@@ -87,12 +87,10 @@ def cost_of(workload: Workload) -> Cost:
             if not name.startswith(f"blk.{layers - 1}.ffn_"):
                 multiply_adds += part * elements
 
-    width = tensors["output_norm.weight"][1]
     kv_rows = sum(count for name, (_, count) in tensors.items() if name.endswith(("_k.weight", "_v.weight")))
     kv_token = kv_rows // width * _F16_SIZE
     mean_depth = workload.depth + workload.prompt + workload.generate / 2
     return Cost(
-        floor_bytes=path.stat().st_size + workload.context * kv_token,
         read_bytes=read / workload.sequences + mean_depth * kv_token,
         multiply_adds=multiply_adds,
     )

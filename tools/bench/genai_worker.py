@@ -1,7 +1,9 @@
 """Does one job in OpenVINO GenAI, which converts the GGUF as it loads it."""
 
 import importlib
+import itertools
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -53,13 +55,15 @@ class _Pipeline:
         return sample
 
 
-def _work(job: Job) -> Answer:
+def _work(job: Job) -> Iterator[Answer]:
     pipeline = _Pipeline(job)
     if job.kind == "start":
         pipeline.time(job.prompt, 0, phase=1)
-        return Answer({"first_token_at": time.monotonic()})
+        yield Answer({"first_token_at": time.monotonic()})
+        return
     pipeline.time(job.warm_up, _WARM_UP_STEPS, phase=1)
-    return Answer(pipeline.time(job.prompt, job.generate, phase=2))
+    for phase in itertools.count(2):
+        yield Answer(pipeline.time(job.prompt, job.generate, phase))
 
 
 if __name__ == "__main__":

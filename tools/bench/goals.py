@@ -14,8 +14,8 @@ class Standing:
     excess: float | None
     # Of the machine's limit, from 0 to 1.
     share: float | None
-    # The GGUF and the KV cache, in MB.
-    floor: float
+    # Against the best of any llama-bench peers.
+    lead: float | None = None
 
 
 class Goal(Protocol):
@@ -31,13 +31,17 @@ class Goal(Protocol):
 class TimesAsFast:
     ratio: float
     or_share: float | None = None
+    lead: float = 0
 
     def judge(self, standing: Standing) -> tuple[str, bool | None]:
         met = None if standing.ratio is None else standing.ratio >= self.ratio
+        words = f"{self.ratio:.2f}"
+        if self.lead and standing.lead is not None:
+            met, words = met and standing.lead >= self.lead, f"{words} and {self.lead:.2f}"
         if self.or_share is None:
-            return f"{self.ratio:.2f}", met
+            return words, met
         at_limit = standing.share is not None and standing.share >= self.or_share
-        return f"{self.ratio:.2f}, or {self.or_share:.0%}", at_limit or met
+        return f"{words}, or {self.or_share:.0%}", at_limit or met
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,11 @@ class NoLater:
 @dataclass(frozen=True)
 class AtMost:
     megabytes: float
-    above_floor: bool = False
+    above_rival: bool = False
     ratio: None = None
 
     def judge(self, standing: Standing) -> tuple[str, bool | None]:
-        if not self.above_floor:
+        if not self.above_rival:
             return f"{self.megabytes:g} MB", standing.value <= self.megabytes
-        words = f"{standing.floor:.0f} + {self.megabytes:g} MB"
-        return words, standing.value <= standing.floor + self.megabytes
+        met = None if standing.excess is None else standing.excess <= self.megabytes
+        return f"at most {self.megabytes:g} MB more", met

@@ -1,6 +1,8 @@
 """Does one job in llama-cpp-python's libraries."""
 
 import time
+from collections.abc import Iterator
+from contextlib import closing
 
 from tools.bench.job import Answer, Job, Sample, serve
 from tools.bench.session import Session
@@ -8,9 +10,10 @@ from tools.errors import ToolError
 
 _BATCH = 512
 _WARM_UP_STEPS = 2
+_BATCHES = 4
 
 
-def _throughput(job: Job, session: Session) -> Sample:
+def _throughput(job: Job, session: Session) -> Iterator[Sample]:
     if job.state:
         session.restore(job.state)
     else:
@@ -19,10 +22,11 @@ def _throughput(job: Job, session: Session) -> Sample:
     # Every peer gets its compiles and page faults behind it, for both kinds of batch.
     _time(job, session, job.warm_up, _WARM_UP_STEPS)
     compiles = session.counters().get("compiles")
-    sample = _time(job, session, job.prompt, job.generate)
-    if session.counters().get("compiles") != compiles:
-        raise ToolError("the plug-in compiled after the warm-up")
-    return sample
+    while True:
+        sample = _time(job, session, job.prompt, job.generate)
+        if session.counters().get("compiles") != compiles:
+            raise ToolError("the plug-in compiled after the warm-up")
+        yield sample
 
 
 def _time(job: Job, session: Session, prompt: int, steps: int) -> Sample:
@@ -49,25 +53,29 @@ def _time(job: Job, session: Session, prompt: int, steps: int) -> Sample:
         if graphs < steps:
             raise ToolError(f"the plug-in ran {graphs} graphs for {steps} steps")
         sample["dispatch"] = 100 * dispatch / (dispatch + run)
+    if job.batch:
+        sample["batch"] = _time_batches(job, session, job.depth + prompt + steps)
     return sample
 
 
-def _start(job: Job, session: Session) -> Sample:
+def _time_batches(job: Job, session: Session, position: int) -> float:
+    tokens = job.tokens(job.batch, 0, session.vocabulary)
+    started = time.monotonic()
+    for index in range(_BATCHES):
+        session.decode(tokens, position + index * job.batch)
+    return _BATCHES * job.batch / (time.monotonic() - started)
+
+
+def _start(job: Job, session: Session) -> Iterator[Sample]:
     session.decode(job.tokens(job.prompt, 1, session.vocabulary), 0)
     # Processes share this clock, so the parent can count from before this one existed.
-    return {"first_token_at": time.monotonic()}
+    yield {"first_token_at": time.monotonic()}
 
 
-def _work(job: Job) -> Answer:
-    session = Session(job)
-    sample = {"throughput": _throughput, "start": _start}[job.kind](job, session)
-    counters = session.counters()
-    if job.plugin:
-        if not counters["graphs_run"] or counters["refused_ops"]:
-            raise ToolError(f"the plug-in did not do all of the work: {counters}")
-        sample["compiles"] = counters["compiles"]
-    session.close()
-    return Answer(sample, counters.get("instruction_set"))
+def _work(job: Job) -> Iterator[Answer]:
+    with closing(Session(job)) as session:
+        for sample in {"throughput": _throughput, "start": _start}[job.kind](job, session):
+            yield Answer.checked(job, sample, session.counters())
 
 
 if __name__ == "__main__":

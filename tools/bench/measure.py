@@ -1,21 +1,26 @@
-"""Takes one sample of a workload on a peer, in fresh processes."""
+"""Sets a peer up for a workload, so that it can be asked for samples."""
 
 import dataclasses
-import json
-import subprocess
-import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from tools import models
-from tools.bench.job import Answer, Job, Sample
+from tools import deps, llama, models
+from tools.bench import llama_bench, worker
+from tools.bench.job import Job, Sample
 from tools.bench.peers import BASELINE, Mode, Peer
 from tools.bench.rows import Workload
 from tools.errors import ToolError
-from tools.paths import ROOT
+from tools.paths import BUILD
 
+Sampler = Callable[[], Sample]
+
+# The packages whose ggml runs an encoder.
+ENCODER_HOSTS = {"vision": "xllamacpp", "speech": "pywhispercpp"}
 # A slow peer generates this many times fewer tokens.
 SHORTENING = 4
 
@@ -30,6 +35,11 @@ class Meter:
     instruction_sets: set[str] = field(default_factory=set)
 
     def measure(self, workload: Workload, peer: Peer, mode: Mode) -> Sample:
+        with self.sampler(workload, peer, mode) as take:
+            return take()
+
+    @contextmanager
+    def sampler(self, workload: Workload, peer: Peer, mode: Mode) -> Iterator[Sampler]:
         if mode.stateful and workload.sequences > 1:
             raise ToolError("this mode has only one sequence")
         model = models.get(workload.model)
@@ -45,13 +55,20 @@ class Meter:
             threads=self.threads,
             flash_attention=mode.flash_attention,
             unified=mode.unified,
+            batch=workload.batch,
             device=peer.device,
             plugin=str(peer.plugin) if peer.plugin else None,
         )
-        if job.depth and peer.worker == BASELINE.worker and not mode.stateful:
+        if job.depth and peer.worker == BASELINE.worker and not mode.stateful and not mode.command:
             job = dataclasses.replace(job, state=self._state(job))
         _bring_into_page_cache(model)
-        return self._starts(job, peer, mode) if job.kind == "start" else self._work(job, peer, mode)
+        if mode.command:
+            yield partial(llama_bench.sample, mode.command, job)
+        elif job.kind == "start":
+            yield partial(self._starts, job, peer, mode)
+        else:
+            with self._worker(job, peer, mode) as take:
+                yield take
 
     def _state(self, job: Job) -> str:
         """Without flash attention the cache has another layout."""
@@ -79,23 +96,31 @@ class Meter:
         return {"cold": cold["first_token"], "warm": warm["first_token"], "cache": size / 1e6}
 
     def _work(self, job: Job, peer: Peer, mode: Mode) -> Sample:
+        with self._worker(job, peer, mode) as take:
+            return take()
+
+    @contextmanager
+    def _worker(self, job: Job, peer: Peer, mode: Mode) -> Iterator[Sampler]:
+        module, wrapper = peer.worker, []
         environment = peer.environment(mode, job.cache, avx2=self.avx2)
-        with tempfile.NamedTemporaryFile() as result:
-            command = [sys.executable, "-m", f"tools.bench.{peer.worker}", json.dumps(vars(job)), result.name]
-            started = time.monotonic()
-            done = subprocess.run(
-                command, cwd=ROOT, env=environment, capture_output=True, errors="replace", check=False
-            )
-            if done.returncode != 0:
-                tail = "\n".join(done.stderr.strip().splitlines()[-10:])
-                raise ToolError(f"it ended with status {done.returncode}:\n{tail}")
-            answer = Answer(**json.load(result))
-        if job.plugin:
-            self.instruction_sets.add(answer.instruction_set or "unknown")
-        sample = answer.sample
-        if "first_token_at" in sample:
-            sample["first_token"] = sample.pop("first_token_at") - started
-        return sample
+        if job.kind in ENCODER_HOSTS:
+            module = "encoder_worker"
+            wrapper = [str(BUILD / "ggml-openvino"), "run", "--"] if job.plugin else []
+            environment["PYTHONPATH"] = str(deps.require(ENCODER_HOSTS[job.kind]))
+            environment |= llama.plugin_variables({"STATS": str(self.scratch / f"{peer.name}-{job.kind}.json")})
+        started = time.monotonic()
+
+        with worker.running(module, job, environment, wrapper) as ask:
+
+            def take() -> Sample:
+                answer = ask()
+                if job.plugin:
+                    self.instruction_sets.add(answer.instruction_set or "unknown")
+                if "first_token_at" in answer.sample:
+                    answer.sample["first_token"] = answer.sample.pop("first_token_at") - started
+                return answer.sample
+
+            yield take
 
 
 def _bring_into_page_cache(path: Path) -> None:

@@ -1,5 +1,7 @@
 """Who is measured, and how a process is set up for each."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -19,6 +21,8 @@ class Mode:
     # Its KV cache is out of llama.cpp's reach: it has one sequence, and must compute its depth.
     stateful: bool = False
     unified: bool = False
+    # A llama-bench and its flags, which take the place of a worker.
+    command: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Peer:
     uncached: dict[str, str] | None = None
     # It gets fewer repeats and shorter generations.
     slow: bool = False
+
+    @property
+    def is_llama_bench(self) -> bool:
+        return bool(self.modes[0].command)
 
     def environment(self, mode: Mode, cache: str | None, *, avx2: bool) -> dict[str, str]:
         packages = (_AVX2_HOST if avx2 and name == _HOST else name for name in self.packages)
@@ -86,5 +94,14 @@ _GENAI = Peer(
     uncached={},
     slow=True,
 )
+
+
+def llama_benches(specifications: Sequence[tuple[str, Sequence[str]]]) -> list[Peer]:
+    """From names and commands. Those of one name are the modes of one peer."""
+    modes: dict[str, list[Mode]] = {}
+    for name, command in specifications:
+        modes.setdefault(name, []).append(Mode(shlex.join(command), command=tuple(command)))
+    return [Peer(name, (), modes=tuple(its)) for name, its in modes.items()]
+
 
 PEERS = {peer.name: peer for peer in (OURS, BASELINE, PORTABLE, IN_TREE, _GENAI)}

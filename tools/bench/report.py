@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from statistics import median
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from tools.bench.cost import Cost
 from tools.bench.goals import Standing
-from tools.bench.peers import OURS
+from tools.bench.peers import OURS, PEERS
 from tools.bench.rows import Row
 from tools.bench.schedule import Samples
 
@@ -46,6 +46,7 @@ class Report(TypedDict):
     instruction_set: str
     expected_instruction_set: str | None
     repeats: int
+    bursts: NotRequired[int]
     slow_repeats: int
     slow_shortening: int
     peers: list[str]
@@ -87,9 +88,7 @@ def summarize(row: Row, samples: Samples, cost: Cost) -> Result:
         for peer, figure in figures.items()
         if peer != row.subject
     }
-    for peer, both in pairs.items():
-        if all(a and b for a, b in both):
-            result["ratios"][peer] = median(a / b if row.higher_is_better else b / a for a, b in both)
+    result["ratios"] = {peer: median(ratios) for peer in pairs if (ratios := ratios_to(result, peer))}
     result["share"] = _share(row, ours, samples, cost)
     if row.goal:
         standing = Standing(
@@ -97,11 +96,18 @@ def summarize(row: Row, samples: Samples, cost: Cost) -> Result:
             ratio=result["ratios"].get(row.rival),
             excess=_median_or_none(a - b for a, b in pairs.get(row.rival, ())),
             share=result["share"],
-            floor=cost.floor_bytes / 1e6,
+            lead=min((ratio for peer, ratio in result["ratios"].items() if peer not in PEERS), default=None),
         )
         result["goal"], result["met"] = row.goal.judge(standing)
         result["goal_ratio"] = row.goal.ratio
     return result
+
+
+def ratios_to(result: Result, peer: str) -> list[float]:
+    """How many times as good the subject is, in each pair of samples that were taken next to each other."""
+    ours, theirs = (result["figures"][name]["values"] for name in (result["subject"], peer))
+    is_rate = result["unit"] == "t/s"
+    return [a / b if is_rate else b / a for a, b in zip(ours, theirs, strict=False) if a and b]
 
 
 def fault(report: Report) -> str | None:
@@ -127,7 +133,7 @@ def _figures(row: Row, samples: Samples) -> dict[str, Figure]:
 
 def _share(row: Row, rates: Sequence[float], samples: Samples, cost: Cost) -> float | None:
     needs = {"prompt": (cost.multiply_adds, "multiply_adds"), "generation": (cost.read_bytes, "bandwidth")}
-    if row.metric not in needs:
+    if row.metric not in needs or not needs[row.metric][0]:
         return None
     need, limit = needs[row.metric]
     return median(rate * need / limits[limit] for rate, limits in zip(rates, samples.limits, strict=True))

@@ -5,6 +5,7 @@ Attention has the same work to do on that as on a real text.
 """
 
 import dataclasses
+from collections.abc import Iterator
 
 from tools.bench.job import Answer, Job, serve
 from tools.bench.session import Session
@@ -13,7 +14,7 @@ _STRETCH = 256
 _WHOLE, _SCRATCH = 0, 1
 
 
-def _work(job: Job) -> Answer:
+def _work(job: Job) -> Iterator[Answer]:
     assert job.state
     session = Session(dataclasses.replace(job, sequences=2, unified=True))
     session.decode(job.tokens(_STRETCH, 0, session.vocabulary), 0)
@@ -27,7 +28,7 @@ def _work(job: Job) -> Answer:
     session.forget(job.depth)
     session.save(job.state)
     session.close()
-    return Answer({})
+    yield Answer({})
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from statistics import median
 
 from tools.bench.peers import OURS, PORTABLE
-from tools.bench.report import Report, Result, fault
+from tools.bench.report import Report, Result, fault, ratios_to
+from tools.bench.rows import FORMATS
 
 _VERDICTS = {True: "yes", False: "NO", None: ""}
 
@@ -12,12 +13,16 @@ _VERDICTS = {True: "yes", False: "NO", None: ""}
 def render(report: Report) -> str:
     """A pair of tables for each of our targets."""
     parts = [_setup(report)]
-    for subject in dict.fromkeys(row["subject"] for row in report["rows"]):
-        rows = [row for row in report["rows"] if row["subject"] == subject]
+    by_format = [row for row in report["rows"] if row["name"].startswith(FORMATS)]
+    others = [row for row in report["rows"] if row not in by_format]
+    for subject in dict.fromkeys(row["subject"] for row in others):
+        rows = [row for row in others if row["subject"] == subject]
         peers = [peer for peer in report["peers"] if peer != PORTABLE.name or peer == subject]
         parts.append(figures(rows, peers))
         if subject in peers:
             parts.append(standings(rows, peers))
+    if by_format:
+        parts.append(formats(by_format))
     return "\n\n".join([*parts, _notes(report)])
 
 
@@ -35,13 +40,26 @@ def standings(results: Sequence[Result], peers: Sequence[str]) -> str:
     for result in results:
         if result["ratios"] or result["goal"] or result["share"]:
             first, *rest = (
-                _number(result["ratios"][peer]) if peer in result["ratios"] else ""
+                _spread(ratios_to(result, peer)) if peer in result["ratios"] else ""
                 for peer in (rival, *others)
             )
             share = "" if result["share"] is None else f"{result['share']:.0%}"
             verdict = _VERDICTS[result["met"]]
             lines.append([result["title"], first, result["goal"] or "", verdict, share, *rest])
     return _grid(lines)
+
+
+def formats(results: Sequence[Result]) -> str:
+    """A line for each format, and a column for each size of batch and each peer."""
+    cells: dict[str, dict[str, str]] = {}
+    for result in results:
+        form, _, size = result["title"].partition(": ")
+        cells.setdefault(form, {}).update(
+            {f"{size}: {peer}": _number(ratio) for peer, ratio in sorted(result["ratios"].items())}
+        )
+    columns = list(dict.fromkeys(column for line in cells.values() for column in line))
+    lines = [[form, *(line.get(column, "") for column in columns)] for form, line in cells.items()]
+    return _grid([["Times as fast as", *columns], *lines])
 
 
 def _setup(report: Report) -> str:
@@ -61,7 +79,8 @@ def _setup(report: Report) -> str:
 
 def _notes(report: Report) -> str:
     notes = [
-        f"Repeats: {report['repeats']}. Each peer has its best mode in each row.",
+        f"Repeats: {report['repeats']}, and {report.get('bursts', report['repeats'])} for generation.",
+        "Each peer has its best mode in each row.",
         "A ratio is the median of those between samples taken next to each other.",
         "Share: of the multiply-add peak in a prompt, of the memory bandwidth in generation.",
     ]

@@ -23,6 +23,7 @@ from tools.models import (
     minilm,
     projectors,
     quantize,
+    sampled,
     seeded,
     smollm2,
     vocabulary,
@@ -30,7 +31,8 @@ from tools.models import (
     writer,
 )
 from tools.models.design import Design
-from tools.models.designs import ARCHITECTURES, LARGE, MICRO, SMALL
+from tools.models.designs import ARCHITECTURES, MICRO, SMALL
+from tools.models.large_designs import GPT_OSS_1900M, LARGE, LLAMA_260M
 from tools.paths import DEPS
 from tools.stamps import once
 
@@ -135,7 +137,14 @@ def _recipes() -> dict[str, Recipe]:
     for family, design in LARGE.items():
         recipes[f"{family}-q4_k_m"] = _seeded(seeded.write_q4_k_m, design, blocks)
         recipes[f"{family}-q4_0"] = _seeded(seeded.write_q4_0, design, blocks)
-    for family, projector in projectors.PROJECTORS.items():
+    for name, design, forms in (
+        ("gptoss-1900m-mxfp4", GPT_OSS_1900M, ("q8_0", "mxfp4")),
+        *((f"llama-260m-{form}", LLAMA_260M, (form, form)) for form in sampled.FORMATS),
+    ):
+        recipes[name] = Recipe(
+            partial(sampled.write, *forms, design), (forms, design, sampled, seeded, vocabulary, writer)
+        )
+    for family, projector in (projectors.PROJECTORS | {"siglip-base": projectors.SIGLIP_BASE}).items():
         recipes[f"{family}-mmproj-f16"] = Recipe(
             partial(projectors.write_f16, projector), (projector, projectors, writer)
         )

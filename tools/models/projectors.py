@@ -5,6 +5,7 @@ As in `seeded.py`, every product keeps its input's magnitude, so an error anywhe
 """
 
 import math
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -166,6 +167,30 @@ def _ultravox(text: str) -> Projector:
     extra = {"audio.num_mel_bins": _MEL_BINS, "audio.projector.stack_factor": stack}
     return Projector(text, "audio", {**_encoder("ultravox", "audio", output), **extra}, shapes)
 
+
+def _siglip_base(text: str) -> Projector:
+    """Gemma 3's kind at the size of SigLIP's base model, for timing: 1,024 patches, 12 layers, 768 wide."""
+    small = _gemma3(text)
+    sizes = {_WIDTH: 768, _HIDDEN: 3072, _IMAGE_PATCHES**2: 1024}
+    layers = 12
+    shapes = {
+        re.sub(r"blk\.\d", f"blk.{index}", name): tuple(sizes.get(size, size) for size in shape)
+        for name, shape in small.shapes.items()
+        for index in range(layers)
+    }
+    metadata = {
+        **small.metadata,
+        "vision.block_count": layers,
+        "vision.embedding_length": sizes[_WIDTH],
+        "vision.feed_forward_length": sizes[_HIDDEN],
+        "vision.attention.head_count": 12,
+        "vision.image_size": 32 * _PATCH,
+        "vision.projector.scale_factor": 4,
+    }
+    return Projector(text, "vision", metadata, shapes)
+
+
+SIGLIP_BASE = _siglip_base(text="gemma3")
 
 PROJECTORS = {
     "gemma3": _gemma3(text="gemma3"),

@@ -30,7 +30,7 @@ _ROWS, _COLUMNS = 64, 256
 def write(form: str, experts_form: str, design: Design, path: Path) -> None:
     def draw(
         name: str, rng: np.random.Generator, shape: tuple[int, ...], deviation: float
-    ) -> tuple[NDArray[np.uint8], _Format]:
+    ) -> seeded.Blocks:
         kind = _Format[(experts_form if "_exps" in name else form).upper()]
         elements, size = gguf.GGML_QUANT_SIZES[kind]
         together = max(elements, 32)

@@ -7,6 +7,7 @@ embedding does, and an error in any of them reaches the logits.
 import math
 import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 import gguf
@@ -17,6 +18,10 @@ from tools.models.blocks import random_q4_0, random_q4_k, random_q6_k
 from tools.models.design import Design
 from tools.models.vocabulary import add_vocabulary
 from tools.models.writer import write_gguf
+
+Blocks = tuple[NDArray[np.uint8], gguf.GGMLQuantizationType]
+# Makes the matrix of this name, from a generator, a shape and a deviation.
+Draw = Callable[[str, np.random.Generator, tuple[int, ...], float], Blocks]
 
 _LOGIT_DEVIATION = 1.5
 # Tensors that are not drawn around 0, and the range of their values.
@@ -31,6 +36,7 @@ _RANGES = {
     re.compile(r"attn_sinks"): (2, 6),
     re.compile(r"^rope_"): (1, 4),
 }
+_NEVER_QUANTIZED = re.compile(r"ffn_gate_inp|ssm_conv1d|norm|time_mix_(lerp|\w\d)")
 _LORA_RANK = 8
 _LORA_TARGETS = re.compile(r"\.(attn_q|attn_v|attn_qkv|attn_output|ffn_up|ffn_down)\.weight")
 
@@ -57,19 +63,25 @@ def write_q4_0(design: Design, path: Path) -> None:
 def _write_blocks(design: Design, path: Path, file_type: gguf.LlamaFileType) -> None:
     formats = gguf.GGMLQuantizationType
     is_mix = file_type == gguf.LlamaFileType.MOSTLY_Q4_K_M
+
+    def draw(name: str, *how: *tuple[np.random.Generator, tuple[int, ...], float]) -> Blocks:
+        if (_gets_six_bits if is_mix else _is_output)(design, name):
+            return random_q6_k(*how), formats.Q6_K
+        return (random_q4_k(*how), formats.Q4_K) if is_mix else (random_q4_0(*how), formats.Q4_0)
+
+    write_drawn(design, path, file_type, draw)
+
+
+def write_drawn(design: Design, path: Path, file_type: gguf.LlamaFileType, draw: Draw) -> None:
     with write_gguf(path, design.architecture, design.metadata()) as writer:
         writer.add_file_type(file_type)
         add_vocabulary(writer, design.vocabulary)
         for name, shape in design.shapes().items():
-            if len(shape) == 1 or name.endswith(("ffn_gate_inp.weight", "ssm_conv1d.weight")):
+            if len(shape) == 1 or not name.endswith(".weight") or _NEVER_QUANTIZED.search(name):
                 writer.add_tensor(name, _values(design, name, shape))
-                continue
-            draw, kind = (random_q4_k, formats.Q4_K) if is_mix else (random_q4_0, formats.Q4_0)
-            if (_gets_six_bits if is_mix else _is_output)(design, name):
-                draw, kind = random_q6_k, formats.Q6_K
-            writer.add_tensor(
-                name, draw(_generator(name), shape, _deviation(design, name, shape)), raw_dtype=kind
-            )
+            else:
+                blocks, kind = draw(name, _generator(name), shape, _deviation(design, name, shape))
+                writer.add_tensor(name, blocks, raw_dtype=kind)
 
 
 def write_lora(design: Design, path: Path) -> None:

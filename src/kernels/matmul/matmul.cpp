@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "kernels/matmul/reference.h"
 #include "kernels/parallel/scratch.h"
@@ -13,6 +12,7 @@
 #include "kernels/rows/convert.h"
 #include "kernels/rows/ids.h"
 #include "kernels/simd/routines.h"
+#include "kernels/small_vector.h"
 #include "os/cpu.h"
 
 namespace ggml_openvino::kernels {
@@ -26,7 +26,7 @@ constexpr std::int64_t matmul_grain = 1 << 20;
 constexpr std::int64_t prepare_grain = 1 << 15;
 
 /// Multiply-adds that repay claiming a task. The threads finish up to one task apart.
-constexpr std::int64_t task_grain = 1 << 17;
+constexpr std::int64_t task_grain = 1 << 18;
 
 /// Fetching a weight takes about as long as using it for this many inputs.
 constexpr std::int64_t fetch_cost = 8;
@@ -86,7 +86,7 @@ Matrix matrix_at(const std::byte* data, const View& weights) {
 class Plan {
 public:
     /// Adds a matmul's uses, whose rows count from the slab's first.
-    void add(const View& weights, const Prepared& prepared, std::vector<Use>& uses) {
+    void add(const View& weights, const Prepared& prepared, SmallVector<Use>& uses) {
         if (!std::ranges::is_sorted(uses, {}, &Use::matrix)) {
             std::ranges::stable_sort(uses, {}, &Use::matrix);
         }
@@ -137,9 +137,9 @@ private:
         job.prepared->routines.matmul(block, batch, panels.bytes());
     }
 
-    std::vector<MatrixJob> jobs_;
-    std::vector<const std::byte*> inputs_;
-    std::vector<float*> outputs_;
+    SmallVector<MatrixJob> jobs_;
+    SmallVector<const std::byte*> inputs_;
+    SmallVector<float*> outputs_;
 };
 
 void prepare(const Machine& machine, const View& x, std::int64_t first, std::int64_t count,
@@ -171,7 +171,7 @@ bool is_vectorized(const Machine& machine, const Matmul& op) {
 template <typename Dispatch>
 void matmul_dispatched(const Machine& machine, std::span<const Matmul> ops, const View& x,
                        const Dispatch& dispatch) {
-    std::vector<Prepared> forms;
+    SmallVector<Prepared> forms;
     std::int64_t row_bytes = 0;
     const auto form_of = [&](Format format) { return std::ranges::find(forms, format, &Prepared::format); };
     for (const Matmul& op : ops) {
@@ -192,10 +192,10 @@ void matmul_dispatched(const Machine& machine, std::span<const Matmul> ops, cons
         form.data = std::exchange(next, next + slab * form.stride);
     }
 
-    std::vector<Use> uses;
+    SmallVector<Use> uses;
     for (std::int64_t first = 0; first < x.rows(); first += slab) {
         const std::int64_t count = std::min(slab, x.rows() - first);
-        prepare(machine, x, first, count, forms);
+        prepare(machine, x, first, count, {forms.data(), forms.size()});
         Plan plan;
         for (const Matmul& op : ops) {
             if (!is_vectorized(machine, op)) {

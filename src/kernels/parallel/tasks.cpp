@@ -1,21 +1,52 @@
-// Work stealing over ranges of tasks.
+// Work stealing over ranges of tasks. A thief takes the later half of what is left, so that both threads go on
+// through memory in order.
 
 #include "kernels/parallel/tasks.h"
 
 #include <atomic>
 #include <exception>
-#include <vector>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "kernels/parallel/scratch.h"
 
 namespace ggml_openvino::kernels {
 namespace {
 
-/// The tasks that one thread starts with, on a cache line of their own.
-struct alignas(64) Range {
-    std::atomic<std::int64_t> next;
-    std::int64_t end;
+/// The tasks that one thread has yet to begin, on a cache line of their own.
+class alignas(64) Range {
+public:
+    struct Bounds {
+        std::uint32_t next = 0;
+        std::uint32_t end = 0;
+    };
 
-    /// A finished range is only read, so that all threads can look at it at once.
-    std::int64_t claim() { return next.load(std::memory_order_relaxed) < end ? next++ : end; }
+    void assign(Bounds bounds) { bounds_.store(bounds, std::memory_order_relaxed); }
+
+    std::optional<std::uint32_t> take_next() {
+        for (Bounds old = bounds_.load(std::memory_order_relaxed); old.next < old.end;) {
+            if (bounds_.compare_exchange_weak(old, {old.next + 1, old.end}, std::memory_order_relaxed)) {
+                return old.next;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Only this range's own thread may call it, once the range is empty.
+    bool steal_from(Range& other) {
+        for (Bounds old = other.bounds_.load(std::memory_order_relaxed); old.next < old.end;) {
+            const std::uint32_t middle = old.next + (old.end - old.next) / 2;
+            if (other.bounds_.compare_exchange_weak(old, {old.next, middle}, std::memory_order_relaxed)) {
+                assign({middle, old.end});
+                return true;
+            }
+        }
+        return false;
+    }
+
+private:
+    std::atomic<Bounds> bounds_;
 };
 
 }  // namespace
@@ -35,21 +66,23 @@ void run_tasks(const Machine& machine, int threads, std::int64_t count,
     }
 
     const auto workers = static_cast<int>(std::min<std::int64_t>(threads, count));
-    std::vector<Range> ranges(workers);
+    const Scratch memory(workers * std::int64_t{sizeof(Range)});
+    const std::span ranges(reinterpret_cast<Range*>(memory.bytes()), workers);
     for (int w = 0; w < workers; ++w) {
-        ranges[w].next.store(count * w / workers, std::memory_order_relaxed);
-        ranges[w].end = count * (w + 1) / workers;
+        std::construct_at(&ranges[w])->assign({static_cast<std::uint32_t>(count * w / workers),
+                                               static_cast<std::uint32_t>(count * (w + 1) / workers)});
     }
 
     std::atomic_flag failed;
     std::exception_ptr failure;
     const auto claim = [&](int worker) {
         try {
-            for (int w = 0; w < workers; ++w) {
-                Range& range = ranges[(worker + w) % workers];
-                for (std::int64_t i = range.claim(); i < range.end; i = range.claim()) {
-                    task(i);
+            Range& own = ranges[worker];
+            for (int victim = 1; victim < workers;) {
+                while (const std::optional<std::uint32_t> next = own.take_next()) {
+                    task(*next);
                 }
+                victim = own.steal_from(ranges[(worker + victim) % workers]) ? 1 : victim + 1;
             }
         } catch (...) {
             if (!failed.test_and_set()) {

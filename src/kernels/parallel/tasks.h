@@ -21,7 +21,7 @@ constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) {
 /// How many threads `work` keeps busy, if it takes `grain` to repay waking one.
 int threads_for(const Machine& machine, std::int64_t work, std::int64_t grain);
 
-/// Calls `task(0)` to `task(count - 1)` on `threads` threads. Each goes through a range of its own in order,
+/// Calls `task(0)` to `task(count - 1)`, of fewer than 2^32, on `threads` threads. Each goes through a range of its own in order,
 /// so what one task prefetches serves the next, and then helps with the others' ranges. So that results
 /// repeat, a task must not depend on its thread. An exception is rethrown on the calling thread.
 void run_tasks(const Machine& machine, int threads, std::int64_t count,

@@ -4,6 +4,7 @@
 #include "kernels/parallel/team.h"
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <thread>
@@ -15,14 +16,19 @@ namespace {
 /// Some tens of microseconds. After that, a waiting thread lets others have its core.
 constexpr int spins = 1024;
 
+/// About a millisecond more. Then it sleeps, since yielding does nothing for a thread of lower priority.
+constexpr int yields = 4096;
+constexpr std::chrono::microseconds nap(50);
+
 template <typename Condition>
 void wait_until(const Condition& holds) {
-    for (int spun = 0; !holds();) {
-        if (spun < spins) {
-            ++spun;
+    for (std::int64_t turn = 0; !holds(); ++turn) {
+        if (turn < spins) {
             __builtin_ia32_pause();
-        } else {
+        } else if (turn < spins + yields) {
             std::this_thread::yield();
+        } else {
+            std::this_thread::sleep_for(nap);
         }
     }
 }
@@ -54,10 +60,10 @@ public:
     }
 
     /// For each other member. Returns once it is dismissed.
-    void help(int member) {
+    void help(int member, const IdleWork& idle_work) {
         Seat& seat = seats_[member];
         while (!seat.is(State::dismissed)) {
-            wait_until([&] { return seat.is(State::offered) || seat.is(State::dismissed); });
+            wait_until([&] { return seat.is(State::offered) || seat.is(State::dismissed) || (idle_work && idle_work(member)); });
             if (seat.take()) {
                 seat.serve(member);
             }
@@ -89,7 +95,7 @@ private:
 
 }  // namespace
 
-void with_team(const Machine& machine, const std::function<void(const Machine&)>& body) {
+void with_team(const Machine& machine, const std::function<void(const Machine&)>& body, const IdleWork& idle_work) {
     if (machine.threads <= 1 || !machine.fork) {
         body(machine);
         return;
@@ -98,7 +104,7 @@ void with_team(const Machine& machine, const std::function<void(const Machine&)>
     std::exception_ptr failure;
     machine.fork(machine.threads, [&](int member) {
         if (member != 0) {
-            team.help(member);
+            team.help(member, idle_work);
             return;
         }
         try {

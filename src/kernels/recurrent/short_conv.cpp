@@ -41,10 +41,28 @@ void transpose_into(Isa isa, const View& from, const Tile& tile, std::int64_t ch
          {reinterpret_cast<std::byte*>(to), Format::f32, shape, {sizeof(float), stride * sizeof(float)}});
 }
 
+constexpr std::int64_t usual_taps = 4;
+
+/// For one token, the input is laid out as the weights are.
+void convolve_token(const float* x, const float* weights, float* y, std::int64_t channels) {
+#pragma omp simd
+    for (std::int64_t c = 0; c < channels; ++c) {
+        const auto product = [&](std::int64_t tap) { return x[usual_taps * c + tap] * weights[usual_taps * c + tap]; };
+        y[c] = product(0) + product(1) + product(2) + product(3);
+    }
+}
+
 void convolve(Isa isa, const View& x, const View& weights, const View& result, const Tile& tile) {
     const std::int64_t taps = weights.ne[0];
     const std::int64_t channels = std::min(tile_channels, result.ne[0] - tile.channel);
     const std::int64_t tokens = std::min(tile_tokens, result.ne[1] - tile.token);
+    if (taps == usual_taps && x.ne[0] == taps && is_packed_f32(x, 2) && is_packed_f32(weights, 2)) {
+        vectorized(isa, [&] {
+            convolve_token(floats(x.row(tile.channel, tile.sequence)), floats(weights.row(tile.channel)),
+                           floats(result.row(0, tile.sequence)) + tile.channel, channels);
+        });
+        return;
+    }
     const Scratch scratch((2 * taps - 1 + tokens) * stride * std::int64_t{sizeof(float)});
     float* const factors = scratch.floats();
     float* const window = factors + taps * stride;

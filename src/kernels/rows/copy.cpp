@@ -56,12 +56,37 @@ void transpose(View& view) {
     std::swap(view.nb[0], view.nb[1]);
 }
 
+template <std::size_t Bytes>
+void copy_rows_of(const View& from, const View& to) {
+    for (std::int64_t plane = 0; plane < from.ne[2] * from.ne[3]; ++plane) {
+        const std::byte* source = from.row(0, plane % from.ne[2], plane / from.ne[2]);
+        std::byte* target = to.row(0, plane % from.ne[2], plane / from.ne[2]);
+        const auto [rows, source_stride, target_stride] = std::array{from.ne[1], from.nb[1], to.nb[1]};
+        for (std::int64_t i = 0; i < rows; ++i) {
+            std::memmove(target + i * target_stride, source + i * source_stride, Bytes);
+        }
+    }
+}
+
+/// The state of a short convolution has two or three floats for each channel, which are moved as one.
+bool copy_short_rows(const View& from, const View& to) {
+    if (!is_packed_f32(from, 1) || !is_packed_f32(to, 1) || from.ne[0] < 2 || from.ne[0] > 3 ||
+        from.rows() > grain) {
+        return false;
+    }
+    from.ne[0] == 2 ? copy_rows_of<2 * sizeof(float)>(from, to) : copy_rows_of<3 * sizeof(float)>(from, to);
+    return true;
+}
+
 /// Copies between equal shapes, in tiles. Where a row is strided, a tile is so narrow that the cache lines
 /// which its first row touches are still there for its last.
 void copy_tiles(const Machine& machine, View from, View to) {
     const FormatInfo& source = info(from.format);
     const FormatInfo& target = info(to.format);
     const bool scalar = source.block_elements == 1 && target.block_elements == 1;
+    if (copy_short_rows(from, to)) {
+        return;
+    }
     if (scalar && from.ne[0] < 8 && from.ne[1] > from.ne[0]) {
         transpose(from);
         transpose(to);
@@ -180,18 +205,6 @@ void set_elements(const Machine& machine, const View& from, const View& ids, con
                set_range);
 }
 
-/// Calls `visit(i1, i2, i3)` for each row.
-template <typename Visit>
-void for_rows(const Machine& machine, const View& view, const Visit& visit) {
-    const auto visit_range = [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t row = begin; row < end; ++row) {
-            const auto [i1, i2, i3] = locate(view, row);
-            visit(i1, i2, i3);
-        }
-    };
-    run_ranges(machine, threads_for(machine, elements(view), grain), view.rows(), visit_range);
-}
-
 }  // namespace
 
 void copy(const Machine& machine, const View& from, const View& to) {
@@ -257,10 +270,14 @@ void set_rows(const Machine& machine, const View& from, const View& ids, const V
     } else if (from.ne[0] == 1 && info(to.format).block_bytes == 4) {
         set_elements<std::uint32_t>(machine, from, ids, to);
     } else {
-        for_rows(machine, from, [&](std::int64_t i1, std::int64_t i2, std::int64_t i3) {
-            const std::int64_t id = id_at(ids, i1, i2 % ids.ne[1], i3 % ids.ne[2]);
-            convert(machine.isa, run_at(from, 0, i1, i2, i3), run_at(to, 0, id, i2, i3), from.ne[0]);
-        });
+        const auto set_range = [&](std::int64_t begin, std::int64_t end) {
+            for (std::int64_t row = begin; row < end; ++row) {
+                const auto [i1, i2, i3] = locate(from, row);
+                const std::int64_t id = id_at(ids, i1, i2 % ids.ne[1], i3 % ids.ne[2]);
+                convert(machine.isa, run_at(from, 0, i1, i2, i3), run_at(to, 0, id, i2, i3), from.ne[0]);
+            }
+        };
+        run_ranges(machine, threads_for(machine, elements(from), grain), from.rows(), set_range);
     }
 }
 

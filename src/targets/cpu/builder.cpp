@@ -79,12 +79,17 @@ KernelSource CpuBuilder::as_f32(TensorId tensor) {
 
 void CpuBuilder::emit(const graph::Operation& op, const std::vector<KernelSource>& sources,
                       const std::vector<TensorId>& results) {
-    if (kernel_for(op).fusion == Fusion::anchor && group_.anchor != nullptr) {
+    const Kernel& kernel = kernel_for(op);
+    if (kernel.fusion == Fusion::anchor && group_.anchor != nullptr) {
         close_group();
     }
     Instruction instruction{op, {}, {}};
     for (const KernelSource& source : sources) {
-        instruction.sources.push_back(locate(source));
+        const Operand operand = instruction.sources.emplace_back(locate(source));
+        if (kernel.streams_weights && !source.value && graph_[graph_[source.tensor].root].role == Role::weight &&
+            !contents_.contains(graph_[source.tensor].root)) {
+            group_.kernel.streamed.push_back(operand);
+        }
     }
     for (const TensorId result : results) {
         instruction.results.push_back(locate_result(result));

@@ -113,17 +113,20 @@ bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& in
             ports.push_back(memory_at(tensor.data(), tensor.get_byte_size()));
         }
     }
-    const RunState& state = ArgumentBlock(ports.front()).state();
-    kernels::with_team(current_machine(), [&](const kernels::Machine& team) {
+    const ArgumentBlock arguments(ports.front());
+    const kernels::Machine machine = current_machine();
+    Prefetcher prefetcher(*chain_, arguments, machine.threads);
+    const auto run_chain = [&](const kernels::Machine& team) {
         for (const Interpreter& interpreter : *chain_) {
-            if (state.cancelled) {
+            if (arguments.state().cancelled) {
                 return;
             }
             const runtime::ProfiledKernel profiled(interpreter.label());
-            interpreter.run(team, std::span(ports).first(inputs.size()),
-                            std::span(ports).last(outputs.size()));
+            interpreter.run(team, std::span(ports).first(inputs.size()), std::span(ports).last(outputs.size()),
+                            prefetcher);
         }
-    });
+    };
+    kernels::with_team(machine, run_chain, std::bind_front(&Prefetcher::fetch_some, &prefetcher));
     return true;
 }
 

@@ -31,7 +31,7 @@ void from_json(const nlohmann::json& json, Instruction& instruction) {
     json.at("results").get_to(instruction.results);
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FusedKernel, slots, instructions, ordered)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FusedKernel, slots, instructions, streamed, ordered)
 
 graph::Layout Operand::layout(std::span<const graph::Layout> geometry) const {
     const auto index = static_cast<std::size_t>(tensor);

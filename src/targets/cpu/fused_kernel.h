@@ -58,6 +58,7 @@ struct Instruction {
 struct FusedKernel {
     std::vector<Slot> slots;
     std::vector<Instruction> instructions;
+    std::vector<Operand> streamed;  ///< The weights that its anchor op reads from end to end.
     bool ordered = false;  ///< It touches state or fills the arena, which OpenVINO cannot see.
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "kernels/parallel/scratch.h"
+#include "kernels/small_vector.h"
 #include "kernels/parallel/tasks.h"
 #include "targets/cpu/arena.h"
 #include "targets/cpu/argument_block.h"
@@ -17,6 +18,7 @@ namespace {
 
 using Layouts = std::span<const graph::Layout>;
 using Memory = Interpreter::Memory;
+using kernels::SmallVector;
 
 kernels::View view_of(const Operand& operand, Memory memory, Layouts geometry) {
     if (operand.tensor == graph::absent) {
@@ -46,11 +48,10 @@ std::int64_t scratch_size_of(const Slot& slot, Layouts geometry) {
 }
 
 /// The memory of each slot. `spare` has room for all the scratch.
-std::vector<Memory> open_slots(const FusedKernel& fused, const ArgumentBlock& arguments, const Memory* input,
+SmallVector<Memory> open_slots(const FusedKernel& fused, const ArgumentBlock& arguments, const Memory* input,
                                const Memory* output, std::byte* spare) {
     Arena& arena = arguments.state().arena;
-    std::vector<Memory> slots;
-    slots.reserve(fused.slots.size());
+    SmallVector<Memory> slots;
     for (const Slot& slot : fused.slots) {
         switch (slot.kind) {
             case Slot::Kind::input:
@@ -93,7 +94,7 @@ Interpreter::Interpreter(FusedKernel fused) : fused_(std::move(fused)) {
 }
 
 void Interpreter::run(const kernels::Machine& machine, std::span<const Memory> inputs,
-                      std::span<const Memory> outputs) const {
+                      std::span<const Memory> outputs, Prefetcher& prefetcher) const {
     const ArgumentBlock arguments(inputs.front());
     const Layouts geometry = arguments.geometry();
     std::int64_t scratch_size = 0;
@@ -101,14 +102,14 @@ void Interpreter::run(const kernels::Machine& machine, std::span<const Memory> i
         scratch_size += scratch_size_of(slot, geometry);
     }
     const kernels::Scratch scratch(scratch_size);
-    const std::vector<Memory> slots =
+    const SmallVector<Memory> slots =
         open_slots(fused_, arguments, inputs.data() + 1, outputs.data(), scratch.bytes());
 
     const auto find = [&](const Operand& operand) {
         return view_of(operand, slots.at(static_cast<std::size_t>(operand.slot)), geometry);
     };
-    std::vector<std::optional<kernels::View>> sources;
-    std::vector<kernels::View> results;
+    SmallVector<std::optional<kernels::View>> sources;
+    SmallVector<kernels::View> results;
     for (std::size_t i = 0; i < kernels_.size(); ++i) {
         const Instruction& instruction = fused_.instructions[i];
         sources.resize(instruction.sources.size());
@@ -117,7 +118,10 @@ void Interpreter::run(const kernels::Machine& machine, std::span<const Memory> i
             return source.slot >= 0 ? std::optional(find(source)) : std::nullopt;
         });
         std::ranges::transform(instruction.results, results.begin(), find);
-        kernels_[i]->run({machine, instruction.op, sources, results});
+        kernels_[i]->run({machine, instruction.op, {sources.data(), sources.size()}, {results.data(), results.size()}});
+        if (kernels_[i]->streams_weights) {
+            prefetcher.passed(*this);
+        }
     }
     for (const Slot& slot : fused_.slots) {
         if (slot.kind == Slot::Kind::arena_input) {

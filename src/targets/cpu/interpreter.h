@@ -12,6 +12,7 @@
 #include "kernels/parallel/machine.h"
 #include "targets/cpu/fused_kernel.h"
 #include "targets/cpu/kernel_table.h"
+#include "targets/cpu/prefetcher.h"
 
 namespace ggml_openvino::cpu {
 
@@ -30,7 +31,7 @@ public:
     /// `inputs` and `outputs` are the memory of the op's ports. Throws if an operand reaches outside its
     /// slot.
     void run(const kernels::Machine& machine, std::span<const Memory> inputs,
-             std::span<const Memory> outputs) const;
+             std::span<const Memory> outputs, Prefetcher& prefetcher) const;
 
 private:
     FusedKernel fused_;

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <utility>
-#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -21,6 +20,7 @@
 #include "kernels/rows/copy.h"
 #include "kernels/rows/elementwise.h"
 #include "kernels/rows/reduction.h"
+#include "kernels/small_vector.h"
 #include "lower/rope.h"
 
 namespace ggml_openvino::cpu {
@@ -30,14 +30,23 @@ using namespace kernels;
 using enum Fusion;
 
 /// The last sources are the weights, one for each result.
-std::vector<Matmul> matmuls_of(const KernelCall& c) {
-    std::vector<Matmul> all;
-    all.reserve(c.results.size());
+SmallVector<Matmul> matmuls_of(const KernelCall& c) {
+    SmallVector<Matmul> all;
     std::size_t weights = c.sources.size() - c.results.size();
     for (const View& result : c.results) {
         all.push_back({.weights = c.source(weights++), .result = result});
     }
     return all;
+}
+
+void run_matmul(const KernelCall& c) {
+    const SmallVector<Matmul> ops = matmuls_of(c);
+    matmul(c.machine, {ops.data(), ops.size()}, c.source(0));
+}
+
+void run_matmul_experts(const KernelCall& c) {
+    const SmallVector<Matmul> ops = matmuls_of(c);
+    matmul_experts(c.machine, {ops.data(), ops.size()}, c.source(0), c.source(1));
 }
 
 void run_flash_attention(const KernelCall& c) {
@@ -188,14 +197,14 @@ bool lacks_alibi_and_sinks(const graph::Signature& signature) {
 constexpr std::array table{
     Kernel{.op = "MUL_MAT",
            .fusion = anchor,
-           .run = [](const KernelCall& c) { matmul(c.machine, matmuls_of(c), c.source(0)); },
+           .run = run_matmul,
            .pattern = joined_matmuls,
+           .streams_weights = true,
            .label = "multiply"},
     Kernel{
         .op = "MUL_MAT_ID",
         .fusion = anchor,
-        .run =
-            [](const KernelCall& c) { matmul_experts(c.machine, matmuls_of(c), c.source(0), c.source(1)); },
+        .run = run_matmul_experts,
         .pattern = joined_matmuls,
         .label = "multiply_experts"},
     Kernel{.op = "FLASH_ATTN_EXT",
