@@ -12,6 +12,8 @@
 #   make sanitize    the C++ tests under ASan with UBSan, then those with threads under TSan
 #   make sanitize-quick  those of the parsers, the store and the runtime under ASan with UBSan
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
+#   make bench-kernels   each kernel alone; BENCH_ARGS go to Google Benchmark
+#   make bench-cores     a simulation of 8, 16 and 64 cores
 #   make lint        formatting, includes, clang-tidy, ruff and mypy; FILES="..." narrows it
 #   make format      mends the formatting; FILES="..." narrows it
 #   make docs        rewrites the generated tables in docs/support.md
@@ -51,7 +53,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-gpu test-newest test-wheel wheel sanitize sanitize-quick bench lint format docs clean
+.PHONY: all demo test test-full test-gpu test-newest test-wheel wheel sanitize sanitize-quick bench bench-kernels bench-cores lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -99,6 +101,14 @@ sanitize-quick:
 bench: all
 	@$(INSTALL) gguf
 	@$(BIN)/python -m tools.bench $(BENCH_ARGS)
+
+bench-kernels: PROGRAM = kernels
+bench-cores: PROGRAM = simulation
+bench-kernels bench-cores:
+	@$(INSTALL) $(TEST_DEPS) gguf
+	@$(CONFIGURE) --preset test >/dev/null
+	@$(BIN)/cmake --build --preset test --target bench-kernels recorder
+	@$(BIN)/python -m tools.bench.$(PROGRAM) $(BENCH_ARGS)
 
 lint:
 	@$(INSTALL) $(TEST_DEPS) gguf linters

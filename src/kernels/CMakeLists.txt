@@ -1,8 +1,9 @@
 add_layer(kernels EXCEPT simd/routines.cpp)
 target_link_libraries(kernels PUBLIC formats boost-headers PRIVATE base)
 
-# Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked.
-target_compile_options(kernels PRIVATE -fopenmp-simd)
+# Lets the compiler vectorize sums where a pragma allows it. No OpenMP runtime is linked. It also vectorizes
+# roots and choices once it knows that nothing reads errno or the floating-point flags.
+target_compile_options(kernels PRIVATE -fopenmp-simd -fno-math-errno -fno-trapping-math)
 
 # add_vector_objects(TARGET ISA OPTIONS...) compiles simd/ for one instruction set, into the namespace of that
 # name. The code follows from ISA alone, so the tests can compile it with other options, on emulated intrinsics.

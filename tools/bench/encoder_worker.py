@@ -32,11 +32,11 @@ def _vision(job: Job) -> Callable[[int], None]:
 
     def encode(seed: int) -> None:
         picture = f"P6 {_SIDE} {_SIDE} 255\n".encode() + random.Random(seed).randbytes(3 * _SIDE**2)
-        prompt = {
-            "prompt_string": os.environ["LLAMA_MEDIA_MARKER"],
-            "multimodal_data": [base64.b64encode(picture).decode()],
-        }
-        reply = server.handle_completions({"prompt": prompt, "n_predict": 1, "grammar": "root ::= [a-z]+"})
+        url = f"data:image/ppm;base64,{base64.b64encode(picture).decode()}"
+        message = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}
+        reply = server.handle_chat_completions(
+            {"messages": [message], "max_tokens": 1, "grammar": "root ::= [a-z]+"}
+        )
         if "timings" not in reply:
             raise ToolError(f"the server answered {reply}")
 
@@ -61,7 +61,6 @@ def _speech(job: Job) -> Callable[[int], None]:
 
 
 def _work(job: Job) -> Iterator[Answer]:
-    os.environ["LLAMA_MEDIA_MARKER"] = "<picture>"
     encode = {"vision": _vision, "speech": _speech}[job.kind](job)
     encode(0)
     for seed in itertools.count(1):

@@ -20,7 +20,7 @@ def _throughput(job: Job, session: Session) -> Iterator[Sample]:
         for position in range(0, job.depth, _BATCH):
             session.decode(job.tokens(min(_BATCH, job.depth - position), 0, session.vocabulary), position)
     # Every peer gets its compiles and page faults behind it, for both kinds of batch.
-    _time(job, session, job.warm_up, _WARM_UP_STEPS)
+    _time(job, session, job.warm_up, min(job.generate, _WARM_UP_STEPS))
     compiles = session.counters().get("compiles")
     while True:
         sample = _time(job, session, job.prompt, job.generate)

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 from tools.bench.job import Sample
@@ -35,9 +36,9 @@ def best_kernels() -> str | None:
     return next((name for name in _KERNELS if name in _facts()["flags"].split()), None)
 
 
-def limits(*, avx2: bool) -> Sample:
-    """Bytes read and multiply-adds in a second, on the CPUs that this process may use."""
-    command = [str(_probe(avx2=avx2)), *map(str, os.sched_getaffinity(0))]
+def limits(*, avx2: bool, cpus: Iterable[int] = ()) -> Sample:
+    """Bytes read and multiply-adds in a second, by default on the CPUs that this process may use."""
+    command = [str(_probe(avx2=avx2)), *map(str, cpus or os.sched_getaffinity(0))]
     return dict(json.loads(_output(command)))
 
 

@@ -30,7 +30,7 @@ def figures(results: Sequence[Result], peers: Sequence[str]) -> str:
     lines = [["Median (range)", *peers]]
     for result in results:
         lines.append([f"{result['title']}, {result['unit']}", *(_figure(result, peer) for peer in peers)])
-    return _grid(lines)
+    return grid(lines)
 
 
 def standings(results: Sequence[Result], peers: Sequence[str]) -> str:
@@ -46,7 +46,7 @@ def standings(results: Sequence[Result], peers: Sequence[str]) -> str:
             share = "" if result["share"] is None else f"{result['share']:.0%}"
             verdict = _VERDICTS[result["met"]]
             lines.append([result["title"], first, result["goal"] or "", verdict, share, *rest])
-    return _grid(lines)
+    return grid(lines)
 
 
 def formats(results: Sequence[Result]) -> str:
@@ -59,7 +59,7 @@ def formats(results: Sequence[Result]) -> str:
         )
     columns = list(dict.fromkeys(column for line in cells.values() for column in line))
     lines = [[form, *(line.get(column, "") for column in columns)] for form, line in cells.items()]
-    return _grid([["Times as fast as", *columns], *lines])
+    return grid([["Times as fast as", *columns], *lines])
 
 
 def _setup(report: Report) -> str:
@@ -109,7 +109,7 @@ def _number(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def _grid(lines: list[list[str]]) -> str:
+def grid(lines: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     ruled = [lines[0], ["-" * width for width in widths], *lines[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in ruled)

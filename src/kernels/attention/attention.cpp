@@ -130,7 +130,7 @@ void flash_attention(const Machine& machine, const Attention& attention) {
         }
     };
     run_tasks(machine, threads, partition.head_batches * partition.kv_splits * partition.query_tiles,
-              std::cref(attend_head_batch));
+              attend_head_batch);
 
     const auto merge_range = [&](std::int64_t begin, std::int64_t end) {
         for (std::int64_t i = begin; i < end; ++i) {

@@ -51,20 +51,8 @@ private:
 
 }  // namespace
 
-int threads_for(const Machine& machine, std::int64_t work, std::int64_t grain) {
-    const int limit = machine.fork != nullptr ? std::max(machine.threads, 1) : 1;
-    return static_cast<int>(std::clamp<std::int64_t>(work / grain, 1, limit));
-}
-
-void run_tasks(const Machine& machine, int threads, std::int64_t count,
-               const std::function<void(std::int64_t)>& task) {
-    if (threads <= 1 || count <= 1) {
-        for (std::int64_t i = 0; i < count; ++i) {
-            task(i);
-        }
-        return;
-    }
-
+void fork_tasks(const Machine& machine, int threads, std::int64_t count,
+                const std::function<void(std::int64_t)>& task) {
     const auto workers = static_cast<int>(std::min<std::int64_t>(threads, count));
     const Scratch memory(workers * std::int64_t{sizeof(Range)});
     const std::span ranges(reinterpret_cast<Range*>(memory.bytes()), workers);

@@ -23,6 +23,7 @@ namespace {
 /// The products within a chunk grow with its square.
 constexpr std::int64_t chunk = 16;
 constexpr std::int64_t float_bytes = sizeof(float);
+constexpr std::int64_t line_floats = 16;
 
 /// A decay that has gone below this counts as 0, before subnormal numbers slow the sums down.
 constexpr float negligible = 1e-20F;
@@ -53,6 +54,14 @@ public:
     void take_chunk(std::int64_t first) {
         for (std::int64_t t = 0; t < chunk; ++t) {
             tokens_[t] = head_.token(first + t);
+            // Each token's rows lie among those of all other heads, where no prefetcher looks for them.
+            for (std::int64_t j = 0; j < width_; j += line_floats) {
+                __builtin_prefetch(tokens_[t].v + j);
+                __builtin_prefetch(tokens_[t].output + j, 1);
+            }
+            for (std::int64_t i = 0; i < head_.key_size; i += line_floats) {
+                __builtin_prefetch(tokens_[t].q + i);
+            }
         }
         ask_state();
         decays_[0] = 1;

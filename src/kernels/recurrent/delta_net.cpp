@@ -7,13 +7,12 @@
 #include <span>
 #include <string_view>
 
-#include "base/error.h"
 #include "kernels/operands.h"
 #include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
 #include "kernels/recurrent/chunked_scan.h"
 #include "kernels/recurrent/decay.h"
-#include "kernels/rows/copy.h"
+#include "kernels/recurrent/new_state.h"
 
 namespace ggml_openvino::kernels {
 namespace {
@@ -43,18 +42,13 @@ void plain_step(const DeltaStep& step, float* /*scratch*/) {
     }
 }
 
-bool goes_to_next(const DeltaNet& net) {
-    return net.next && is_packed_f32(*net.next);
-}
-
-void scan_head(Isa isa, const DeltaNet& net, std::int64_t head, std::int64_t sequence) {
+void scan_head(Isa isa, const DeltaNet& net, const NewState& next, std::int64_t head, std::int64_t sequence) {
     const auto [size, heads, tokens, sequences] = net.v.ne;
     const std::int64_t area = size * size;
-    const std::int64_t outputs = size * heads * tokens * sequences;
     const std::int64_t snapshot = area * heads * sequences;
-    const std::int64_t snapshots = (net.result.ne[0] * net.result.rows() - outputs) / snapshot;
+    const std::int64_t snapshots = next.size() / snapshot;
     const auto slot = [&, shift = (sequence * heads + head) * area](std::int64_t age) {
-        return floats(net.result.data) + outputs + (net.newest_first ? age : snapshots - 1 - age) * snapshot +
+        return next.data() + (net.newest_first ? age : snapshots - 1 - age) * snapshot +
                shift;
     };
     const auto shared_row = [&](const View& view, std::int64_t t) {
@@ -66,7 +60,7 @@ void scan_head(Isa isa, const DeltaNet& net, std::int64_t head, std::int64_t seq
         std::fill_n(slot(age), area, 0.0F);
     }
     const std::int64_t share = net.state.ne[0] * net.state.rows() / sequences;
-    float* state = goes_to_next(net) ? floats(net.next->data) + (sequence * heads + head) * area : slot(0);
+    float* state = slot(0);
     const float* start = floats(net.state.data) + sequence * share + head * area;
     std::copy_n(start, tokens == 0 && start != state ? area : 0, state);
 
@@ -124,10 +118,6 @@ void check_operands(const DeltaNet& net) {
     check_shared("beta", net.beta, 1);
     check_packed("state", net.state, size * size * heads * sequences);
     check_packed("result", net.result, (tokens + size) * size * heads * sequences);
-    if (net.next && net.next->ne[0] * net.next->rows() != size * size * heads * sequences) {
-        throw Error("a delta net's new state does not fill the {} elements for it",
-                    net.next->ne[0] * net.next->rows());
-    }
 }
 
 }  // namespace
@@ -139,13 +129,10 @@ void gated_delta_net(const Machine& machine, const DeltaNet& net) {
     check_operands(net);
     const std::int64_t heads = net.v.ne[1];
     const int threads = threads_for(machine, net.v.ne[0] * net.v.ne[0] * net.v.rows(), grain);
+    const NewState next(net.result, net.v.ne[0] * net.v.rows(), net.next);
     run_tasks(machine, threads, heads * net.v.ne[3],
-              [&](std::int64_t task) { scan_head(machine.isa, net, task % heads, task / heads); });
-    if (net.next && !goes_to_next(net)) {
-        std::byte* const last = net.result.data + net.v.ne[0] * net.v.rows() * std::int64_t{sizeof(float)};
-        copy(machine, {last, Format::f32, {net.next->ne[0] * net.next->rows(), 1, 1, 1}, {sizeof(float)}},
-             *net.next);
-    }
+              [&](std::int64_t task) { scan_head(machine.isa, net, next, task % heads, task / heads); });
+    next.store(machine);
 }
 
 }  // namespace ggml_openvino::kernels

@@ -21,7 +21,7 @@ struct DeltaNet {
     /// Packed: the outputs as [size, heads, tokens, sequences], then as many snapshots of the state as
     /// there is room for, from the last tokens, each as [size, size, heads, sequences].
     View result;
-    /// If there is one snapshot, it may go here instead. This is `state` itself, or shares no memory with it.
+    /// Where the snapshots go instead: see new_state.h. This is `state` itself, or shares no memory with it.
     std::optional<View> next{};
 };
 

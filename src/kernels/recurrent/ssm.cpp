@@ -12,6 +12,7 @@
 #include "kernels/parallel/tasks.h"
 #include "kernels/recurrent/chunked_scan.h"
 #include "kernels/recurrent/decay.h"
+#include "kernels/recurrent/new_state.h"
 #include "kernels/rows/ids.h"
 
 namespace ggml_openvino::kernels {
@@ -41,16 +42,15 @@ void plain_step(const SelectiveStep& step) {
 }
 
 /// `decay` has room for a row of the state.
-void scan_head(Isa isa, const StateSpace& space, std::int64_t head, std::int64_t sequence, float* decay) {
+void scan_head(Isa isa, const StateSpace& space, const NewState& next, std::int64_t head, std::int64_t sequence, float* decay) {
     const auto [width, heads, tokens, sequences] = space.x.ne;
     const std::int64_t size = space.states.ne[0];
     const std::int64_t area = size * width;
-    const std::int64_t outputs = width * space.x.rows();
     const std::int64_t snapshot = area * heads * sequences;
-    const std::int64_t snapshots = (space.result.ne[0] * space.result.rows() - outputs) / snapshot;
-    float* const state = floats(space.result.data) + outputs + (sequence * heads + head) * area;
+    const std::int64_t snapshots = next.size() / snapshot;
+    float* const state = next.data() + (sequence * heads + head) * area;
     const float* start = floats(space.states.row(0, head, id_at(space.ids, sequence)));
-    std::copy_n(start, tokens == 0 ? area : 0, state);
+    std::copy_n(start, tokens == 0 && start != state ? area : 0, state);
 
     // ggml leaves the snapshots from before this batch undefined.
     for (std::int64_t age = std::max<std::int64_t>(tokens, 1); age < snapshots; ++age) {
@@ -123,12 +123,14 @@ void ssm_scan(const Machine& machine, const StateSpace& space) {
     const std::int64_t size = space.states.ne[0];
     const std::int64_t heads = space.x.ne[1];
     const int threads = threads_for(machine, size * space.x.ne[0] * space.x.rows(), grain);
+    const NewState next(space.result, space.x.ne[0] * space.x.rows(), space.next);
     run_ranges(machine, threads, heads * space.x.ne[3], [&](std::int64_t begin, std::int64_t end) {
         const Scratch decay(size * std::int64_t{sizeof(float)});
         for (std::int64_t i = begin; i < end; ++i) {
-            scan_head(machine.isa, space, i % heads, i / heads, decay.floats());
+            scan_head(machine.isa, space, next, i % heads, i / heads, decay.floats());
         }
     });
+    next.store(machine);
 }
 
 }  // namespace ggml_openvino::kernels

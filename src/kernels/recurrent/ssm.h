@@ -2,6 +2,8 @@
 
 // The selective scan of state space models such as Mamba.
 
+#include <optional>
+
 #include "kernels/parallel/machine.h"
 #include "kernels/view.h"
 
@@ -19,6 +21,8 @@ struct StateSpace {
     /// Packed: the outputs in the shape of `x`, then as many snapshots of the state as there is room for,
     /// from the last token backwards, each as [size, width, heads, sequences].
     View result;
+    /// Where the new state goes instead: see new_state.h. This is the very states that `ids` names.
+    std::optional<View> next{};
 };
 
 /// Throws if an operand is not as described, or an id names no state.

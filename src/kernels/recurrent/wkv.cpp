@@ -6,7 +6,10 @@
 #include <initializer_list>
 
 #include "kernels/operands.h"
+#include "kernels/parallel/scratch.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/recurrent/decay.h"
+#include "kernels/recurrent/new_state.h"
 #include "kernels/simd/vectorized.h"
 
 namespace ggml_openvino::kernels {
@@ -47,15 +50,18 @@ void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
     check_packed("result", wkv.result, size * wkv.k.rows() + area * heads * sequences);
     float* const outputs = floats(wkv.result.data);
     const int threads = threads_for(machine, area * wkv.k.rows(), grain);
+    const NewState next(wkv.result, size * wkv.k.rows(), wkv.next);
     run_tasks(machine, threads, heads * sequences, [&](std::int64_t task) {
         const std::int64_t head = task % heads;
         const std::int64_t first = task / heads * tokens;
-        float* state = outputs + size * wkv.k.rows() + task * area;
-        std::copy_n(floats(wkv.state.data) + task * area, area, state);
+        const float* start = floats(wkv.state.data) + task * area;
+        float* state = next.data() + task * area;
+        std::copy_n(start, start != state ? area : 0, state);
         for (std::int64_t token = first; token < first + tokens; ++token) {
             vectorized(machine.isa, [&] { advance(Turn{size, head, token, state, outputs + (token * heads + head) * size}); });
         }
     });
+    next.store(machine);
 }
 
 /// What a row of the state, and what the token adds to it, each count for in the output.
@@ -112,6 +118,12 @@ void rwkv_wkv7(const Machine& machine, const Wkv& wkv, const View& a, const View
         const float* decay = turn.of(wkv.decay);
         const float* probe = turn.of(a);
         const float* along = turn.of(b);
+        if (const Routines* vector = scan_routines(machine.isa, turn.size)) {
+            const Scratch scratch(2 * turn.size * std::int64_t{sizeof(float)});
+            vector->delta_step({turn.state, turn.state, q, k, turn.of(wkv.v), decay, 1, 1, turn.size, turn.output, probe, along},
+                               scratch.floats());
+            return;
+        }
         for (std::int64_t i = 0; i < turn.size; ++i) {
             float* row = turn.state + i * turn.size;
             float found = 0;

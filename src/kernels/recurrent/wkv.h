@@ -3,6 +3,8 @@
 // The scans of the RWKV family. All operands are packed f32. A series is [size, heads, tokens], with equally
 // many tokens of one sequence after another's. Each throws if an operand is otherwise.
 
+#include <optional>
+
 #include "kernels/parallel/machine.h"
 #include "kernels/view.h"
 
@@ -16,6 +18,8 @@ struct Wkv {
     View decay;   ///< A series.
     View state;   ///< [size * size * heads, sequences]
     View result;  ///< A series of outputs, then the new state.
+    /// Where that goes instead: see new_state.h. This is `state` itself, or shares no memory with it.
+    std::optional<View> next{};
 };
 
 /// ggml's RWKV_WKV6. A token sees itself weighted by `bonus`, of [size, heads].

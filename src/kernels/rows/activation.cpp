@@ -1,4 +1,4 @@
-// All but the softplus are one vector routine with other coefficients.
+// All that need an exponential, but for the softplus, are one vector routine with other coefficients.
 
 #include "kernels/rows/activation.h"
 
@@ -45,6 +45,25 @@ void activate(const Machine& machine, Activation activation, const View& x, cons
     const auto body = [&, function = coefficients_of(activation)](const RowIndex&, float* y,
                                                                   const float* row) {
         logistic_for(machine)(function, row, nullptr, y, result.ne[0]);
+    };
+    map_rows(machine, result, body, x);
+}
+
+void relu(const Machine& machine, const View& x, const View& result) {
+    map_elements(machine, x, result, [](float value) { return value > 0 ? value : 0; });
+}
+
+void hyperbolic_tangent(const Machine& machine, const View& x, const View& result) {
+    const std::int64_t size = result.ne[0];
+    const auto body = [&](const RowIndex&, float* y, const float* row) {
+        const Scratch sigmoids(size * std::int64_t{sizeof(float)});
+        logistic_for(machine)({2, 0, false}, row, nullptr, sigmoids.floats(), size);
+        std::transform(row, row + size, sigmoids.floats(), y, [](float value, float sigmoid) {
+            // Near 0 the difference would lose its digits, and Taylor's series has them all.
+            const float squared = value * value;
+            const float series = 1 + squared * (-1.0F / 3 + squared * (2.0F / 15 - squared * (17.0F / 315)));
+            return squared < 0.04F ? value * series : 2 * sigmoid - 1;
+        });
     };
     map_rows(machine, result, body, x);
 }

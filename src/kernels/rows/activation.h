@@ -13,6 +13,8 @@ namespace ggml_openvino::kernels {
 enum class Activation : std::uint8_t { sigmoid, silu, gelu, gelu_quick };
 
 void activate(const Machine& machine, Activation activation, const View& x, const View& result);
+void relu(const Machine& machine, const View& x, const View& result);
+void hyperbolic_tangent(const Machine& machine, const View& x, const View& result);
 void softplus(const Machine& machine, const View& x, const View& result);
 
 /// The activation of `gate`, times `linear`.

@@ -3,6 +3,7 @@
 #include "kernels/rows/elementwise.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "base/error.h"
@@ -58,6 +59,35 @@ void mul(const Machine& machine, const View& a, const View& b, const View& resul
 
 void divide(const Machine& machine, const View& a, const View& b, const View& result) {
     combine<std::divides<>>(machine, a, b, result);
+}
+
+void negate(const Machine& machine, const View& x, const View& result) {
+    map_elements(machine, x, result, std::negate<>());
+}
+
+void square(const Machine& machine, const View& x, const View& result) {
+    map_elements(machine, x, result, [](float value) { return value * value; });
+}
+
+void square_root(const Machine& machine, const View& x, const View& result) {
+    map_elements(machine, x, result, [](float value) { return std::sqrt(value); });
+}
+
+void exponential(const Machine& machine, const View& x, const View& result) {
+    map_elements(machine, x, result, [](float value) { return std::exp(value); });
+}
+
+void repeat(const Machine& machine, const View& x, const View& result) {
+    const auto body = [&](const RowIndex&, float* y, const float* row) {
+        if (x.ne[0] == 1) {
+            std::fill_n(y, result.ne[0], *row);
+            return;
+        }
+        for (std::int64_t start = 0; start < result.ne[0]; start += x.ne[0]) {
+            std::copy_n(row, x.ne[0], y + start);
+        }
+    };
+    map_rows(machine, result, body, x);
 }
 
 void fill(const Machine& machine, float value, const View& result) {

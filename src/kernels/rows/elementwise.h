@@ -16,6 +16,14 @@ void sub(const Machine& machine, const View& a, const View& b, const View& resul
 void mul(const Machine& machine, const View& a, const View& b, const View& result);
 void divide(const Machine& machine, const View& a, const View& b, const View& result);
 
+void negate(const Machine& machine, const View& x, const View& result);
+void square(const Machine& machine, const View& x, const View& result);
+void square_root(const Machine& machine, const View& x, const View& result);
+void exponential(const Machine& machine, const View& x, const View& result);
+
+/// Along each axis, until it fills the result.
+void repeat(const Machine& machine, const View& x, const View& result);
+
 void fill(const Machine& machine, float value, const View& result);
 
 /// `x * factor + bias`

@@ -3,6 +3,8 @@
 // Weighted sums of rows of scalars. That is attention's PV product, and with transposed weights it is the
 // GEMM for F32, F16 and BF16.
 
+#include <type_traits>
+
 #include "kernels/simd/formats.h"
 #include "kernels/simd/routines.h"
 
@@ -75,6 +77,12 @@ void pv_product_from(const Matrix& rows, std::int64_t first, const Batch& batch)
     std::int64_t column = 0;
     for (; column + pv_columns <= rows.columns; column += pv_columns) {
         pv_product_slice<Scalar, pv_vectors, false>(rows, column, first, batch);
+    }
+    if constexpr (pv_vectors > 2 && std::is_same_v<Scalar, float>) {
+        if (column + 2 * lanes <= rows.columns) {
+            pv_product_slice<Scalar, 2, false>(rows, column, first, batch);
+            column += 2 * lanes;
+        }
     }
     for (; column + lanes <= rows.columns; column += lanes) {
         pv_product_slice<Scalar, 1, false>(rows, column, first, batch);

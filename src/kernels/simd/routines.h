@@ -107,6 +107,9 @@ struct DeltaStep {
     float scale;  ///< Of the output.
     std::int64_t size;
     float* output;
+    /// RWKV-7 adds all of `v`. What a row answers to `probe` before it decays is then added along `along`.
+    const float* probe = nullptr;
+    const float* along = nullptr;
 };
 
 /// The same in Mamba's scan, whose state has so many `rows` of `size` floats.

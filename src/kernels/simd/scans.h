@@ -21,17 +21,21 @@ inline void decays(const float* rates, float interval, float* result, std::int64
 
 /// The answer to `q` is that of the decayed row, plus the correction times `k · q`. So one pass over a row
 /// has both of its sums, and the next only writes.
-inline void delta_step(const DeltaStep& step, float* scratch) {
-    const auto [from, to, q, k, v, decay, beta, scale, size, output] = step;
-    float* const decayed_k = scratch;
+template <bool HasProbe>
+ALWAYS_INLINE void correct_rows(const DeltaStep& step, float* scratch) {
+    const auto [from, to, q, k, v, decay, beta, scale, size, output, probe, along] = step;
+    float* const probing = scratch;
     float* const decayed_q = scratch + size;
-    Floats overlaps{};
+    Floats overlaps[4]{};
     for (std::int64_t i = 0; i < size; i += lanes) {
-        store(decayed_k + i, widen(k + i) * widen(decay + i));
+        store(probing + i, HasProbe ? widen(probe + i) : widen(k + i) * widen(decay + i));
         store(decayed_q + i, widen(q + i) * widen(decay + i));
-        overlaps = fma(widen(k + i), widen(q + i), overlaps);
+        overlaps[0] = fma(widen(k + i), widen(q + i), overlaps[0]);
+        if constexpr (HasProbe) {
+            overlaps[1] = fma(widen(along + i), widen(q + i), overlaps[1]);
+        }
     }
-    const float overlap = sum_lanes(overlaps)[0];
+    const FloatQuad overlap = add_quads(fold(overlaps));
 
     for (std::int64_t j = 0; j < size; j += 4) {
         const float* const rows = from + j * size;
@@ -41,21 +45,28 @@ inline void delta_step(const DeltaStep& step, float* scratch) {
             UNROLLED for (int r = 0; r < 4; ++r) {
                 prefetch(rows + 4 * i + r * lanes, state_prefetch_bytes);
                 const Floats row = widen(rows + r * size + i);
-                predicted[r] = fma(row, widen(decayed_k + i), predicted[r]);
+                predicted[r] = fma(row, widen(probing + i), predicted[r]);
                 answers[r] = fma(row, widen(decayed_q + i), answers[r]);
             }
         }
-        const FloatQuad deltas = (load<FloatQuad>(v + j) - add_quads(fold(predicted))) * beta;
-        store(output + j, (add_quads(fold(answers)) + deltas * overlap) * scale);
+        const FloatQuad found = add_quads(fold(predicted));
+        const FloatQuad deltas = HasProbe ? load<FloatQuad>(v + j) : (load<FloatQuad>(v + j) - found) * beta;
+        const FloatQuad news = HasProbe ? deltas * overlap[0] + found * overlap[1] : deltas * overlap[0];
+        store(output + j, (add_quads(fold(answers)) + news) * scale);
         const Floats corrections[4]{splat(deltas[0]), splat(deltas[1]), splat(deltas[2]), splat(deltas[3])};
         for (std::int64_t i = 0; i < size; i += lanes) {
             const Floats keys = widen(k + i);
             const Floats kept = widen(decay + i);
             UNROLLED for (int r = 0; r < 4; ++r) {
-                store(to + (j + r) * size + i, fma(corrections[r], keys, widen(rows + r * size + i) * kept));
+                const Floats row = fma(corrections[r], keys, widen(rows + r * size + i) * kept);
+                store(to + (j + r) * size + i, HasProbe ? fma(splat(found[r]), widen(along + i), row) : row);
             }
         }
     }
+}
+
+inline void delta_step(const DeltaStep& step, float* scratch) {
+    step.probe != nullptr ? correct_rows<true>(step, scratch) : correct_rows<false>(step, scratch);
 }
 
 template <int Rows>

@@ -22,6 +22,7 @@
 #include "kernels/rows/reduction.h"
 #include "kernels/small_vector.h"
 #include "lower/rope.h"
+#include "targets/cpu/state_patterns.h"
 
 namespace ggml_openvino::cpu {
 namespace {
@@ -69,21 +70,46 @@ void run_get_rows(const KernelCall& c) {
     }
 }
 
+std::optional<View> next_state(const KernelCall& c) {
+    return c.results.size() > 1 ? std::optional(c.results[1]) : std::nullopt;
+}
+
+/// The gathered state at this source, unless the gather was skipped.
+View first_state(const KernelCall& c, std::size_t source) {
+    const std::optional<View> next = next_state(c);
+    return next && holds_rows(*next, c.source(scan_sources), c.source(scan_sources + 1))
+               ? View{next->data, next->format, c.source(source).ne, c.source(source).nb}
+               : c.source(source);
+}
+
 void run_gated_delta_net(const KernelCall& c) {
-    const auto next = c.results.size() > 1 ? std::optional(c.results[1]) : std::nullopt;
     gated_delta_net(c.machine,
                     {.q = c.source(0),
                      .k = c.source(1),
                      .v = c.source(2),
                      .gate = c.source(3),
                      .beta = c.source(4),
-                     .state = next && holds_rows(*next, c.source(6), c.source(7)) ? *next : c.source(5),
+                     .state = first_state(c, 5),
                      .newest_first = c.op.params[0] > 0,
                      .result = c.result(),
-                     .next = next});
+                     .next = next_state(c)});
+}
+
+bool no_state_moves(const View& next, const View& states, const View& ids, const View& idle_ids) {
+    const std::int64_t cell = states.ne[0] * states.ne[1] * states.ne[2];
+    return idle_ids.empty() && is_packed_f32(states) &&
+           holds_rows(next, {states.data, states.format, {cell, states.ne[3], 1, 1}, {sizeof(float), states.nb[3]}}, ids);
+}
+
+void run_store(const KernelCall& c) {
+    if (c.sources.size() == 1 || !no_state_moves(c.result(), c.source(1), c.source(2), c.source(3))) {
+        copy(c.machine, c.source(0), c.result());
+    }
 }
 
 void run_ssm_scan(const KernelCall& c) {
+    const std::optional<View> next = next_state(c);
+    const bool in_place = next && no_state_moves(*next, c.source(0), c.source(6), c.source(scan_sources));
     ssm_scan(c.machine, {.states = c.source(0),
                          .x = c.source(1),
                          .intervals = c.source(2),
@@ -91,7 +117,8 @@ void run_ssm_scan(const KernelCall& c) {
                          .b = c.source(4),
                          .c = c.source(5),
                          .ids = c.source(6),
-                         .result = c.result()});
+                         .result = c.result(),
+ .next = in_place ? next : std::nullopt});
 }
 
 /// Which source each operand is.
@@ -101,7 +128,7 @@ struct WkvSources {
 
 Wkv wkv_of(const KernelCall& c, const WkvSources& at) {
     return {c.source(at.q),     c.source(at.k),     c.source(at.v),
-            c.source(at.decay), c.source(at.state), c.result()};
+            c.source(at.decay), first_state(c, at.state), c.result(), next_state(c)};
 }
 
 void run_rwkv_wkv6(const KernelCall& c) {
@@ -194,6 +221,10 @@ bool lacks_alibi_and_sinks(const graph::Signature& signature) {
     return signature.op.f32_param(1) == 0 && signature.sources[2].name.text().empty();
 }
 
+bool is_f32(const graph::Signature& signature) {
+    return signature.result.name == "f32";
+}
+
 constexpr std::array table{
     Kernel{.op = "MUL_MAT",
            .fusion = anchor,
@@ -215,21 +246,21 @@ constexpr std::array table{
     Kernel{.op = "GATED_DELTA_NET",
            .fusion = anchor,
            .run = run_gated_delta_net,
-           .pattern = delta_net_in_place,
+           .pattern = scan_in_place,
            .label = "delta_net"},
-    Kernel{.op = "SSM_SCAN", .fusion = anchor, .run = run_ssm_scan, .label = "ssm"},
-    Kernel{.op = "RWKV_WKV6", .fusion = anchor, .run = run_rwkv_wkv6, .label = "wkv6"},
-    Kernel{.op = "RWKV_WKV7", .fusion = anchor, .run = run_rwkv_wkv7, .label = "wkv7"},
+    Kernel{.op = "SSM_SCAN", .fusion = anchor, .run = run_ssm_scan, .pattern = selective_scan_in_place, .label = "ssm"},
+    Kernel{.op = "RWKV_WKV6", .fusion = anchor, .run = run_rwkv_wkv6, .pattern = scan_in_place, .label = "wkv6"},
+    Kernel{.op = "RWKV_WKV7", .fusion = anchor, .run = run_rwkv_wkv7, .pattern = scan_in_place, .label = "wkv7"},
     Kernel{.op = "GATED_LINEAR_ATTN",
            .fusion = anchor,
-           .run = run_gated_linear_attention,
+           .run = run_gated_linear_attention, .pattern = scan_in_place,
            .label = "linear_attention"},
 
-    // The last source of CPY and of SET_ROWS is the destination, of which the result is a view.
-    Kernel{.op = "CPY", .run = run_copy, .sources = 1, .label = "copy"},
+    Kernel{.op = "CPY", .run = run_store, .pattern = store_unless_in_place, .label = "copy"},
     Kernel{.op = "CONT", .run = run_copy, .label = "copy"},
     Kernel{.op = "DUP", .run = run_copy, .label = "copy"},
     Kernel{.op = "GET_ROWS", .run = run_get_rows, .pattern = gather_unless_in_place},
+    // Its last source is the destination, of which the result is a view.
     Kernel{.op = "SET_ROWS", .run = run_binary<set_rows>, .sources = 2},
     Kernel{.op = "CONCAT",
            .run =
@@ -258,6 +289,13 @@ constexpr std::array table{
     Kernel{.op = "SILU", .fusion = epilogue, .run = run_activation<Activation::silu>},
     Kernel{.op = "GELU", .fusion = epilogue, .run = run_activation<Activation::gelu>},
     Kernel{.op = "GELU_QUICK", .fusion = epilogue, .run = run_activation<Activation::gelu_quick>},
+    Kernel{.op = "TANH", .fusion = epilogue, .run = run_unary<hyperbolic_tangent>},
+    Kernel{.op = "RELU", .fusion = epilogue, .run = run_unary<relu>},
+    Kernel{.op = "NEG", .fusion = epilogue, .run = run_unary<negate>},
+    Kernel{.op = "SQR", .fusion = epilogue, .run = run_unary<square>},
+    Kernel{.op = "SQRT", .fusion = epilogue, .run = run_unary<square_root>},
+    Kernel{.op = "EXP", .fusion = epilogue, .run = run_unary<exponential>},
+    Kernel{.op = "REPEAT", .fusion = epilogue, .run = run_unary<repeat>, .accepts = is_f32},
     Kernel{.op = "SOFTPLUS", .fusion = epilogue, .run = run_unary<softplus>},
     Kernel{.op = "SWIGLU", .fusion = epilogue, .run = run_glu<Activation::silu>},
     Kernel{.op = "GEGLU", .fusion = epilogue, .run = run_glu<Activation::gelu>},

@@ -21,15 +21,6 @@ void joined_matmuls(CpuBuilder& builder, lower::Lowering& l, const graph::Node& 
 /// Its sources are the heads and the cos/sin table, which OpenVINO computes once for all layers.
 void rope_from_table(CpuBuilder& builder, lower::Lowering& l, const graph::Node& node);
 
-// llama.cpp gathers the rows of recurrent state, scans, and copies the new state back, nearly always to the
-// same rows. These two make a delta net write there at once, and gather only in a run where the rows move.
-
-/// A GET_ROWS for such a delta net has the new state as a third source.
-void gather_unless_in_place(CpuBuilder& builder, lower::Lowering& l, const graph::Node& node);
-
-/// Such a delta net also has the sources of the GET_ROWS, and the new state as a second result.
-void delta_net_in_place(CpuBuilder& builder, lower::Lowering& l, const graph::Node& node);
-
 /// Its sources are the node's one, and all the run-time scalars.
 void with_runtime_scalars(CpuBuilder& builder, lower::Lowering& l, const graph::Node& node);
 

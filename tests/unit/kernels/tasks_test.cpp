@@ -3,6 +3,7 @@
 #include "kernels/parallel/tasks.h"
 
 #include <array>
+#include <atomic>
 #include <latch>
 #include <new>
 #include <set>
@@ -24,6 +25,17 @@ TEST(Tasks, CoverARangeOnce) {
             });
         EXPECT_EQ(visits, std::vector(101, 1));
     }
+}
+
+// The first task waits for all others, so each of its thread's must be stolen.
+TEST(Tasks, AreTakenFromAThreadThatIsHeldUp) {
+    std::latch others_done(999);
+    std::vector<int> visits(1000);
+    run_tasks(machine_of(Isa::reference, 5), 5, 1000, [&](std::int64_t i) {
+        ++visits[i];
+        i == 0 ? others_done.wait() : others_done.count_down();
+    });
+    EXPECT_EQ(visits, std::vector(1000, 1));
 }
 
 TEST(Tasks, ThrowOnTheCallingThread) {
@@ -74,6 +86,20 @@ TEST(Team, HelpersDoTheirShare) {
         });
     });
     EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), 3);
+}
+
+TEST(Team, AHelperDoesIdleWorkBetweenForks) {
+    std::atomic<int> steps = 0;
+    const auto step = [&](int member) { return member == 1 && steps < 100 && ++steps > 0; };
+    std::vector<int> visits(8);
+    const auto body = [&](const Machine& team) {
+        while (steps < 100) {
+            std::this_thread::yield();
+        }
+        run_tasks(team, 2, 8, [&](std::int64_t i) { ++visits[i]; });
+    };
+    with_team(machine_of(Isa::reference, 2), body, step);
+    EXPECT_EQ(visits, std::vector(8, 1));
 }
 
 TEST(Team, IsDismissedWhenAKernelThrows) {

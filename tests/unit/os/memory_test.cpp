@@ -5,28 +5,16 @@
 
 #include <gmock/gmock.h>
 
-#include <fstream>
-#include <string>
-
-#include "os/directory.h"
+#include "unit/os/fake_root.h"
 
 namespace ggml_openvino::os {
 namespace {
 
-namespace fs = std::filesystem;
 using testing::FieldsAre;
 
-class Machine : public testing::Test {
+class Machine : public FakeRoot {
 protected:
     Machine() { write("proc/meminfo", "MemTotal:   64 kB\nMemFree:   1 kB\nMemAvailable:   32 kB\n"); }
-    void TearDown() override { fs::remove_all(root); }
-
-    void write(const fs::path& file, const std::string& text) const {
-        fs::create_directories((root / file).parent_path());
-        std::ofstream(root / file) << text;
-    }
-
-    fs::path root = create_temporary_directory(fs::temp_directory_path() / "ggml-openvino-");
 };
 
 TEST_F(Machine, WithNoLimitAllOfItCounts) {

@@ -8,7 +8,7 @@ add_suite(runtime
         property_test.cpp
         random_graph.cpp
         sequences_test.cpp
-        stream_test.cpp
+        stream_test.cpp threads_test.cpp
     LIBRARIES rig targets
 )
 add_targets(runtime *Collisions.*:RandomGraphs.EqualGgml*:Programs.TheLiveOnes*:Programs.AGraphWith*:*Sequences.*)

@@ -117,6 +117,19 @@ TEST(CpuModel, ADeltaNetWritesItsStateToTheCache) {
     EXPECT_THAT(fused_kernels(layer), ElementsAre("GET_ROWS:1 GATED_DELTA_NET:2 SILU:1"));
 }
 
+TEST(CpuModel, MambaMayWriteItsStateToTheCache) {
+    const auto layer = [](GraphBuilder& b) {
+        ggml_tensor* cache = b.state({16, 3});
+        ggml_tensor* x = b.input({4, 1, 2});
+        ggml_tensor* both = b.run(ggml_ssm_scan(b, ggml_reshape_4d(b, cache, 4, 4, 1, 3), x, b.input({1, 2}),
+                                                b.weight({1, 1}), x, x, b.ids({1}, 3)));
+        b.run(ggml_cpy(b, ggml_get_rows(b, cache, b.ids({1}, 3)), ggml_view_1d(b, cache, 16, cache->nb[1])));
+        b.run(ggml_cpy(b, ggml_view_1d(b, both, 16, 8 * sizeof(float)), ggml_view_1d(b, cache, 16, 0)));
+        b.output(ggml_silu(b, ggml_view_1d(b, both, 8, 0)));
+    };
+    EXPECT_THAT(fused_kernels(layer), ElementsAre("SSM_SCAN:2 GET_ROWS:1 CPY:1 CPY:1 SILU:1"));
+}
+
 // An adapter's matrices are not weights, so its matmul stands between siblings without being one.
 TEST(CpuModel, NoMatmulIsComputedTwice) {
     const auto adapted = [](GraphBuilder& b) {
