@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t shortest_kv_split = tile_cells / 2;
 
 /// A head batch's tile of keys. It, the values and the next of both should stay in the second-level cache.
-const std::int64_t head_batch_tile_bytes = getenv("HB") ? atoi(getenv("HB")) : 32768;
+constexpr std::int64_t head_batch_tile_bytes = 32768;
 constexpr std::int64_t shortest_tile = 32;
 
 }  // namespace

@@ -76,10 +76,7 @@ struct MatrixJob {
 Matrix matrix_at(const std::byte* data, const View& weights) {
     const std::int64_t row_bytes = row_bytes_of(weights);
     const std::int64_t rows_ahead = round_up(ceil_div(prefetch_bytes, row_bytes), 4);
-    // Weights that stream past would push OpenVINO's own data out of the caches. The hint against that is a
-    // measured gain on AMD's cores; on Intel's it bypasses the L2 and its prefetcher.
-    static const bool transient = os::cpu().is_amd;
-    return {data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1], transient};
+    return {data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1]};
 }
 
 /// The matmuls of one slab of activations.

@@ -14,33 +14,31 @@ constexpr int gemv_rows = 4;
 template <int Step>
 class Lookahead {
 public:
-    ALWAYS_INLINE Lookahead(const std::byte* start, std::int64_t stride, std::int64_t row_bytes,
-                            bool transient)
-        : at_(start), stride_(stride == row_bytes ? 0 : stride), transient_(transient) {}
+    ALWAYS_INLINE Lookahead(const std::byte* start, std::int64_t stride, std::int64_t row_bytes)
+        : at_(start), stride_(stride == row_bytes ? 0 : stride) {}
 
     ALWAYS_INLINE void step() {
-        if (stride_ != 0) [[unlikely]] {
-            UNROLLED for (int row = 0; row < gemv_rows; ++row) {
-                fetch<Step, 3>(at_ + row * stride_);
-            }
-            at_ += Step;
+        if (stride_ == 0) [[likely]] {
+            fetch<gemv_rows * Step>(0);
+            at_ += gemv_rows * Step;
             return;
         }
-        transient_ ? fetch<gemv_rows * Step, 0>(at_) : fetch<gemv_rows * Step, 3>(at_);
-        at_ += gemv_rows * Step;
+        UNROLLED for (int row = 0; row < gemv_rows; ++row) {
+            fetch<Step>(row * stride_);
+        }
+        at_ += Step;
     }
 
 private:
-    template <int Bytes, int Locality>
-    ALWAYS_INLINE static void fetch(const std::byte* from) {
+    template <int Bytes>
+    ALWAYS_INLINE void fetch(std::int64_t offset) const {
         UNROLLED for (int line = 0; line < Bytes; line += 64) {
-            __builtin_prefetch(from + line, 0, Locality);
+            prefetch(at_, offset + line);
         }
     }
 
     const std::byte* at_;
     std::int64_t stride_;  ///< 0 if the rows are adjacent.
-    bool transient_;
 };
 
 /// The operands and lane-by-lane sums of a few rows times `Inputs` inputs.
@@ -55,8 +53,7 @@ struct GemvTile {
 
     template <int Step>
     [[nodiscard]] ALWAYS_INLINE Lookahead<Step> look_ahead(std::int64_t row_bytes) const {
-        return {rows[0] + weights.ahead + top * weights.drift, weights.stride + weights.drift, row_bytes,
-                weights.transient};
+        return {rows[0] + weights.ahead + top * weights.drift, weights.stride + weights.drift, row_bytes};
     }
 };
 

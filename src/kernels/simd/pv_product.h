@@ -103,7 +103,6 @@ void pv_product(const Matrix& rows, const Batch& batch) {
                           min(step, rows.rows - top),
                           rows.columns,
                           rows.ahead + top * rows.drift,
-                          false,
                           rows.drift};
         pv_product_from<Scalar>(some, top, pass);
     }

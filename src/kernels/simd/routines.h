@@ -22,7 +22,6 @@ struct Matrix {
     std::int64_t rows;
     std::int64_t columns;
     std::int64_t ahead;      ///< Bytes from what is being read to what is worth prefetching.
-    bool transient = false;  ///< Prefetch it so that it leaves the caches first.
     std::int64_t drift = 0;  ///< What `ahead` grows by from one row to the next.
 };
 

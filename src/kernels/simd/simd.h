@@ -106,9 +106,10 @@ ALWAYS_INLINE void with_count(std::int64_t count, const Body& body) {
     body(Count<Most>());
 }
 
-/// The address need not be valid.
+/// Into the second-level cache: lines that wait for the first would hold up the loads of what is in use. The
+/// address need not be valid.
 ALWAYS_INLINE void prefetch(const void* base, std::int64_t offset) {
-    __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 3);
+    __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 2);
 }
 
 /// The same four numbers in each quad.
