@@ -6,6 +6,7 @@
 #                    With DEVICE=GPU, GPU.N or NPU: only the tests of that device, on it
 #   make test-full   the same with the tests marked `full`
 #   make test-gpu    OpenVINO's GPU plugin over a mock driver, and over Intel's OpenCL for CPUs
+#   make test-npu    Intel's NPU compiler, under Wine, on the models that an NPU would get
 #   make test-newest the tests of llama-cpp-python, on whatever release PyPI has today
 #   make test-wheel  installs from a git URL and from the wheel, outside the checkout, and runs a model
 #   make wheel       the manylinux wheel, in dist/
@@ -14,6 +15,7 @@
 #   make bench       the benchmark; BENCH_ARGS=--help lists its options
 #   make bench-kernels   each kernel alone; BENCH_ARGS go to Google Benchmark
 #   make bench-cores     a simulation of 8, 16 and 64 cores
+#   make bench-npu       what Intel's NPU compiler takes and gives for real models
 #   make lint        formatting, includes, clang-tidy, ruff and mypy; FILES="..." narrows it
 #   make format      mends the formatting; FILES="..." narrows it
 #   make docs        rewrites the generated tables in docs/support.md
@@ -53,7 +55,7 @@ unexport MODEL PROMPT
 demo: export DEMO_MODEL = $(value MODEL)
 demo: export DEMO_PROMPT = $(value PROMPT)
 
-.PHONY: all demo test test-full test-gpu test-newest test-wheel wheel sanitize sanitize-quick bench bench-kernels bench-cores lint format docs clean
+.PHONY: all demo test test-full test-gpu test-npu test-newest test-wheel wheel sanitize sanitize-quick bench bench-kernels bench-cores bench-npu lint format docs clean
 # Targets share build/, and Ninja is parallel already.
 .NOTPARALLEL:
 
@@ -76,6 +78,12 @@ test-gpu:
 	@$(INSTALL) $(TEST_DEPS) gguf pytest llama-cpp-python intel-opencl-cpu
 	$(call build,test)
 	@$(BIN)/python -m pytest tests/gpu $(PYTEST_ARGS)
+
+test-npu:
+	@$(PYTHON) -m tools.npu
+	@$(INSTALL) $(TEST_DEPS) gguf pytest llama-cpp-python
+	$(call build,test)
+	@$(BIN)/python -m pytest tests/npu tests/e2e/test_static.py $(PYTEST_ARGS)
 
 test-newest: all
 	@$(INSTALL) llama.cpp gguf pytest
@@ -109,6 +117,10 @@ bench-kernels bench-cores:
 	@$(CONFIGURE) --preset test >/dev/null
 	@$(BIN)/cmake --build --preset test --target bench-kernels recorder
 	@$(BIN)/python -m tools.bench.$(PROGRAM) $(BENCH_ARGS)
+
+bench-npu: all
+	@$(INSTALL) llama.cpp gguf
+	@$(BIN)/python -m tools.bench.npu $(BENCH_ARGS)
 
 lint:
 	@$(INSTALL) $(TEST_DEPS) gguf linters

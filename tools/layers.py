@@ -17,7 +17,7 @@ ALLOWED = {
     "host": {"base", "os"},
     "graph": {"base", "host"},
     "formats": {"base"},
-    "kernels": {"base", "os", "formats", "immintrin.h"},
+    "kernels": {"base", "os", "formats", "immintrin.h", "boost"},
     "lower": {"base", "graph", "formats", "openvino"},
     "store": {"base", "os"},
     "runtime": _CORE | {"nlohmann"},

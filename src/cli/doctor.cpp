@@ -84,6 +84,19 @@ void examine_plugin(Chart& chart) {
     chart.json.update(found);
 }
 
+/// An NPU runs a GGUF's own forms of weights, but is made for others.
+void advise_on_npu(Chart& chart) {
+    const auto is_npu = [](const std::string& name) { return name.starts_with("NPU"); };
+    const auto has_npu = std::ranges::any_of(settings().devices, is_npu) ||
+                         std::ranges::any_of(chart.json["devices"],
+                                             [&](const Json& device) { return is_npu(device["name"]); });
+    if (has_npu && settings().requantize == Requantize::off) {
+        chart.line("NPU:",
+                   "experimental; GGML_OPENVINO_REQUANTIZE=int4 or int8 gives it the weights that Intel "
+                   "recommends, at a cost that 'ggml-openvino check' measures");
+    }
+}
+
 void examine_drivers(Chart& chart) {
     const Json devices = chart.json["devices"];
     Json& drivers = chart.json["drivers"] = Json::array();
@@ -232,6 +245,7 @@ Report doctor(const std::string& host) {
     examine(examine_drivers);
     examine(examine_settings);
     log::set_sink(nullptr);
+    examine(advise_on_npu);
     examine(examine_cache);
     examine([&](Chart& same) { examine_hosts(same, host); });
 

@@ -40,8 +40,9 @@ std::vector<TensorId> Graph::returned() const {
 }
 
 Digest Graph::digest() const {
-    const std::array halves{digest_of<Tensor>(tensors), digest_of<Node>(nodes)};
-    return digest_of<Digest>(halves);
+    const std::array flags{is_continued, is_tile};
+    const std::array parts{digest_of<Tensor>(tensors), digest_of<Node>(nodes), digest_of<bool>(flags)};
+    return digest_of<Digest>(parts);
 }
 
 Signature signature(const Graph& graph, const Node& node) {

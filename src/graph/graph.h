@@ -83,6 +83,10 @@ struct Graph {
     std::vector<Tensor> tensors;  ///< In order of first use.
     std::vector<Node> nodes;      ///< In order of execution.
 
+    // For a piece of a split that a target has divided.
+    bool is_continued = false;  ///< More matmuls of the split come after it.
+    bool is_tile = false;       ///< It has been brought to sizes that need no padding.
+
     [[nodiscard]] const Tensor& operator[](TensorId id) const {
         return tensors[static_cast<std::size_t>(id)];
     }

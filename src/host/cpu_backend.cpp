@@ -18,7 +18,7 @@ CpuBackend::CpuBackend(const Host& host)
     }
 }
 
-void CpuBackend::compute(GgmlTensor& node, int threads) const {
+void CpuBackend::compute(const GgmlTensor& node, int threads) const {
     if (!ggml_.call<bool>("ggml_backend_dev_supports_op", device_, &node)) {
         throw Error("ggml's CPU backend does not take {}", ggml_.call<const char*>("ggml_op_desc", &node));
     }

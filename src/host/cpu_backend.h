@@ -1,6 +1,6 @@
 #pragma once
 
-// The host's own CPU backend, for single ops: the examples of proofs, and refused ops on our memory.
+// The host's own CPU backend, for single ops: the examples of proofs, and ops that are passed on.
 
 #include <memory>
 
@@ -15,7 +15,7 @@ public:
 
     /// On the memory that the node and its sources have, whoever owns it. Throws if the backend declines the
     /// op or fails.
-    void compute(GgmlTensor& node, int threads) const;
+    void compute(const GgmlTensor& node, int threads) const;
 
 private:
     const GgmlLibrary& ggml_;

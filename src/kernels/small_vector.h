@@ -1,7 +1,7 @@
 #pragma once
 
-// A token's kernels take microseconds, and its weights push the allocator's own data out of the caches. So lists
-// that are short for a token stay on the stack.
+// A token's kernels take microseconds, and its weights push the allocator's own data out of the caches. So
+// lists that are short for a token stay on the stack.
 
 #include <boost/container/small_vector.hpp>
 

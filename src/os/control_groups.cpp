@@ -15,8 +15,9 @@ namespace fs = std::filesystem;
 std::vector<ControlGroup> control_groups(const fs::path& root, std::string_view controller) {
     std::vector<ControlGroup> groups;
     std::ifstream file(root / "proc/self/cgroup");
-    for (std::string number, controllers, path;
-         std::getline(file, number, ':') && std::getline(file, controllers, ':') && std::getline(file, path);) {
+    for (std::string number, controllers, path; std::getline(file, number, ':') &&
+                                                std::getline(file, controllers, ':') &&
+                                                std::getline(file, path);) {
         if (controllers.empty() ||
             fmt::format(",{},", controllers).find(fmt::format(",{},", controller)) != std::string::npos) {
             // A container may see its own group as the topmost.

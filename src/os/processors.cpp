@@ -42,7 +42,8 @@ std::optional<int> quota_of(const ControlGroup& group) {
         std::ifstream(group.folder / "cpu.cfs_quota_us") >> time;
         std::ifstream(group.folder / "cpu.cfs_period_us") >> period;
     }
-    return time > 0 && period > 0 ? std::optional(static_cast<int>((time + period - 1) / period)) : std::nullopt;
+    return time > 0 && period > 0 ? std::optional(static_cast<int>((time + period - 1) / period))
+                                  : std::nullopt;
 }
 
 }  // namespace
@@ -59,7 +60,8 @@ CpuSet openmp_places() {
     const Library openmp = Library::first(binds, "omp_get_proc_bind");
     CpuSet cpus;
     for (int place = 0; openmp && place < openmp.find<int()>("omp_get_num_places")(); ++place) {
-        std::vector<int> numbers(static_cast<std::size_t>(openmp.find<int(int)>("omp_get_place_num_procs")(place)));
+        std::vector<int> numbers(
+            static_cast<std::size_t>(openmp.find<int(int)>("omp_get_place_num_procs")(place)));
         openmp.find<void(int, int*)>("omp_get_place_proc_ids")(place, numbers.data());
         for (const int number : numbers) {
             cpus.set(static_cast<std::size_t>(number));
@@ -76,7 +78,8 @@ Processors count_processors(const CpuSet& cpus, const fs::path& root) {
     std::set<std::size_t> cores;  // By their first CPU.
     for (std::size_t cpu = 0; cpu < cpus.size(); ++cpu) {
         if (cpus[cpu]) {
-            const auto siblings = fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu);
+            const auto siblings =
+                fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu);
             cores.insert(number_in(root / siblings).value_or(cpu));
         }
     }

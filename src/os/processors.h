@@ -16,8 +16,8 @@ using CpuSet = std::bitset<4096>;
 /// Those of the calling thread.
 CpuSet thread_affinity();
 
-/// Under OMP_PROC_BIND, an OpenMP runtime binds the thread that loads it to the first of its places. These are
-/// all of them, or none if nothing is bound.
+/// Under OMP_PROC_BIND, an OpenMP runtime binds the thread that loads it to the first of its places. These
+/// are all of them, or none if nothing is bound.
 CpuSet openmp_places();
 
 /// The calling thread's, which those that it starts inherit.
@@ -32,7 +32,7 @@ Priority thread_priority();
 
 struct Processors {
     int logical = 0;
-    int cores = 0;                ///< Hyper-threads of one core count once.
+    int cores = 0;               ///< Hyper-threads of one core count once.
     std::optional<int> quota{};  ///< How many a container's share of time would keep busy, rounded up.
 };
 

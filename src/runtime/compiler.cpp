@@ -56,7 +56,7 @@ Compiler::Search Compiler::begin(const graph::Capture& capture, const ProgramKey
     }
     target_.release_weights(capture);
     if (settings_.dump_cgraph) {
-        dump_graph(capture);
+        dump_graph(capture, key.graph);
     }
     return search;
 }
@@ -86,7 +86,7 @@ lower::Lowered Compiler::build(const Search& search, graph::Assumptions& assumpt
     }
     lower::Lowered lowered = target_.lower(capture, search.key, assumptions);
     if (settings_.dump_ir) {
-        dump_model(capture, lowered.model);
+        dump_model(lowered.model, search.key.graph);
     }
     return lowered;
 }
@@ -144,16 +144,19 @@ std::shared_ptr<Program> Compiler::load(Search& search) const {
     return nullptr;
 }
 
-std::shared_ptr<Program> Compiler::compile(Search& search) const {
+std::shared_ptr<Program> Compiler::compile(Search& search, Progress progress) const {
     const graph::Capture& capture = search.capture;
     if (store_) {
         log::info("model cache MISS {}", search.miss);
     }
     const std::string model = model_label(capture);
+    const std::string part = progress.parts > 1 ? fmt::format(" (part {} of {}: {})", progress.part,
+                                                              progress.parts, graph::summarize(capture))
+                                                : "";
     const DelayedStatus status(
         settings_, std::chrono::seconds(2),
-        fmt::format("compiling {} for {}, which can take a while{}", model.empty() ? "a model" : model,
-                    target_.device().name(), store_ ? "; the cache keeps the result" : ""));
+        fmt::format("compiling {} for {}, which can take a while{}{}", model.empty() ? "a model" : model,
+                    target_.device().name(), store_ ? "; the cache keeps the result" : "", part));
     const auto start = std::chrono::steady_clock::now();
     // Samples from disk may have pushed it out.
     search.profile.keep(capture.geometry);

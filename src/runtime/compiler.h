@@ -17,6 +17,12 @@
 
 namespace ggml_openvino::runtime {
 
+/// Which of the different pieces of a split is wanted, counted from 1 in order of their first use.
+struct Progress {
+    int part = 1;
+    int parts = 1;
+};
+
 /// Makes programs. The caller loads, and failing that awaits its turn, loads again, and only then compiles.
 class Compiler {
 public:
@@ -44,7 +50,7 @@ public:
     [[nodiscard]] store::Lock await_turn(const Search& search) const;
 
     /// Also stores the program.
-    [[nodiscard]] std::shared_ptr<Program> compile(Search& search) const;
+    [[nodiscard]] std::shared_ptr<Program> compile(Search& search, Progress progress = {}) const;
 
 private:
     /// Whether the entry's guards hold. If not, the search learns from it.

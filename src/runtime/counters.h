@@ -23,11 +23,13 @@ public:
     Counter memory_hits{};
     Counter graphs_run{};
     Counter nodes_run{};
+    Counter nodes_passed_on{};
     Counter live_programs{};
     Counter dispatch_ns{};
     Counter run_ns{};
     Counter bytes_hashed{};
     Counter bytes_staged{};
+    Counter bytes_banked{};
     Counter threads{};
     Counter ops_proved{};
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <utility>
@@ -115,7 +116,16 @@ void Device::add_extension(const std::shared_ptr<ov::Extension>& extension) {
     core_->add_extension(extension);
 }
 
+bool Device::reads_in_place(std::span<const std::byte> memory) const {
+    constexpr std::size_t page = 4096;
+    const bool is_whole_pages = (reinterpret_cast<std::uintptr_t>(memory.data()) | memory.size()) % page == 0;
+    return is_cpu() || (is_npu() && is_whole_pages);
+}
+
 ov::Tensor Device::allocate(const ov::element::Type& type, const ov::Shape& shape) const {
+    if (is_npu()) {
+        return core_->get_default_context(name_).create_host_tensor(type, shape);
+    }
     if (is_gpu()) {
         ov::AnyMap kind;
         if (gpu_.unified_memory) {

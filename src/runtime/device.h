@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,7 @@ public:
     [[nodiscard]] const std::string& description() const { return description_; }
     [[nodiscard]] bool is_cpu() const { return name_ == "CPU"; }
     [[nodiscard]] bool is_gpu() const { return name_.starts_with("GPU"); }
+    [[nodiscard]] bool is_npu() const { return name_.starts_with("NPU"); }
     [[nodiscard]] bool has_f16() const;
 
     /// Whether programs are compiled to compute in f16, by the user's choice or by default.
@@ -62,7 +64,10 @@ public:
 
     void add_extension(const std::shared_ptr<ov::Extension>& extension);
 
-    /// In the device's own memory, if it has any.
+    /// Whether a program takes this part of the host's memory with no copy.
+    [[nodiscard]] bool reads_in_place(std::span<const std::byte> memory) const;
+
+    /// In the device's own memory, if it has any. An NPU's is host memory that its driver knows.
     [[nodiscard]] ov::Tensor allocate(const ov::element::Type& type, const ov::Shape& shape) const;
 
     /// A tensor over a part of one from `allocate`, which must outlive it. That needs unified memory.

@@ -50,9 +50,15 @@ void log_ports(std::string_view kind, const std::vector<graph::TensorId>& roots,
     }
 }
 
-void dump(const graph::Capture& capture, std::string_view extension,
+/// Several programs may have one key. Those after the first are numbered.
+void dump(const Digest& key, std::string_view extension,
           const std::function<void(const std::string& path)>& write) {
-    const std::string path = fmt::format("ggml-openvino-{}.{}", capture.graph.digest().hex(), extension);
+    static std::mutex mutex;
+    static auto* const counts = new std::map<std::pair<Digest, std::string_view>, int>;
+    const std::scoped_lock lock(mutex);
+    const int count = ++(*counts)[{key, extension}];
+    const std::string path = fmt::format("ggml-openvino-{}{}.{}", key.hex(),
+                                         count > 1 ? fmt::format("-{}", count) : "", extension);
     try {
         write(path);
         log::info("dumped {}", path);
@@ -93,8 +99,8 @@ void log_outputs(const graph::Capture& capture) {
     log_ports("output", capture.graph.returned(), capture);
 }
 
-void dump_graph(const graph::Capture& capture) {
-    dump(capture, "txt", [&](const std::string& path) {
+void dump_graph(const graph::Capture& capture, const Digest& key) {
+    dump(key, "txt", [&](const std::string& path) {
         std::ofstream file;
         file.exceptions(std::ios::failbit | std::ios::badbit);
         file.open(path);
@@ -102,8 +108,8 @@ void dump_graph(const graph::Capture& capture) {
     });
 }
 
-void dump_model(const graph::Capture& capture, const std::shared_ptr<ov::Model>& model) {
-    dump(capture, "xml",
+void dump_model(const std::shared_ptr<ov::Model>& model, const Digest& key) {
+    dump(key, "xml",
          [&](const std::string& path) { ov::save_model(model, path, /*compress_to_fp16=*/false); });
 }
 

@@ -20,8 +20,8 @@ void log_inputs(const graph::Capture& capture);
 void log_outputs(const graph::Capture& capture);
 
 // These write to the working directory, and warn if they cannot.
-void dump_graph(const graph::Capture& capture);
-void dump_model(const graph::Capture& capture, const std::shared_ptr<ov::Model>& model);
+void dump_graph(const graph::Capture& capture, const Digest& key);
+void dump_model(const std::shared_ptr<ov::Model>& model, const Digest& key);
 
 /// Adds the times of the request's last run to the profile.
 void record_profile(const ov::InferRequest& request);

@@ -45,7 +45,8 @@ void ProgramCache::observe(const graph::Capture& capture) {
 }
 
 std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int threads,
-                                            const Siblings& siblings, ProgramSource* source) try {
+                                            const Siblings& siblings, ProgramSource* source,
+                                            Progress progress) try {
     const auto from = [source](ProgramSource place, std::shared_ptr<Program> program) {
         if (source != nullptr) {
             *source = place;
@@ -79,9 +80,9 @@ std::shared_ptr<Program> ProgramCache::find(const graph::Capture& capture, int t
     if (auto program = find_stored(search)) {
         return from(ProgramSource::disk, program);
     }
-    return from(ProgramSource::compiler, add(key, compiler_.compile(search)));
+    return from(ProgramSource::compiler, add(key, compiler_.compile(search, progress)));
 } catch (const LowerAgain&) {
-    return find(capture, threads, siblings, source);
+    return find(capture, threads, siblings, source, progress);
 }
 
 std::shared_ptr<Program> ProgramCache::find_stored(Compiler::Search& search) {

@@ -52,7 +52,7 @@ public:
     /// A program of the capture's key whose guards hold: from memory, else from the compiler.
     [[nodiscard]] std::shared_ptr<Program> find(const graph::Capture& capture, int threads,
                                                 const Siblings& siblings = {},
-                                                ProgramSource* source = nullptr);
+                                                ProgramSource* source = nullptr, Progress progress = {});
 
 private:
     struct Live {

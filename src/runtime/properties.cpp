@@ -18,6 +18,9 @@
 namespace ggml_openvino::runtime {
 namespace {
 
+/// Without this, an NPU expands to f16 the weights that a token's program takes as inputs.
+constexpr const char* compressed_inputs = "NPU_COMPILER_DYNAMIC_QUANTIZATION";
+
 void check_settable(const std::vector<ov::PropertyName>& known, const std::string& device,
                     const std::string& property) {
     const auto found = std::find(known.begin(), known.end(), property);
@@ -46,6 +49,13 @@ std::vector<std::string> spellings(const std::string& value, const ov::Any& pres
     return {upper_case(value), lower_case(value), value};
 }
 
+/// The NPU's plugin takes far more of its own properties than it lists, and cannot tell their values.
+bool is_unlisted(const std::vector<ov::PropertyName>& known, const std::string& device,
+                 const std::string& property) {
+    return device.starts_with("NPU") && (property.starts_with("NPU_") || property.starts_with("NPUW_")) &&
+           std::find(known.begin(), known.end(), property) == known.end();
+}
+
 std::string set(ov::Core& core, const std::string& device, const std::string& property,
                 const std::string& value) {
     std::string problem;
@@ -65,6 +75,9 @@ std::string set(ov::Core& core, const std::string& device, const std::string& pr
 Properties properties_for(ov::Core& core, const std::string& device, Properties chosen) {
     const std::vector<ov::PropertyName> known = core.get_property(device, ov::supported_properties);
     for (auto& [property, value] : chosen) {
+        if (is_unlisted(known, device, property)) {
+            continue;
+        }
         check_settable(known, device, property);
         try {
             value = set(core, device, property, value);
@@ -79,6 +92,8 @@ Properties properties_for(ov::Core& core, const std::string& device, Properties 
                          std::ranges::count(core.get_property(device, ov::device::capabilities), "FP16") > 0;
         chosen.emplace(ov::hint::inference_precision.name(), f16 ? "f16" : "f32");
         chosen.emplace(ov::num_streams.name(), "1");
+    } else if (std::find(known.begin(), known.end(), compressed_inputs) != known.end()) {
+        chosen.emplace(compressed_inputs, "YES");
     }
     return chosen;
 }

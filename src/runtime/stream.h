@@ -6,14 +6,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "base/settings.h"
 #include "graph/capture.h"
-#include "host/cpu_backend.h"
 #include "host/host.h"
+#include "runtime/fallback.h"
 #include "runtime/program_cache.h"
 #include "runtime/refusals.h"
 #include "runtime/run_options.h"
@@ -41,16 +40,21 @@ public:
     void compute(const host::GgmlGraph& split);
 
 private:
-    /// A split's nodes up to one that is passed on to ggml's CPU backend. Nearly every split is one piece.
+    /// Some nodes of a split that are one program, or else one that is passed on to ggml's CPU backend.
+    /// Unless the target divides it, nearly every split is one piece.
     struct Piece {
         std::uint64_t uid;  ///< Of the split.
         graph::Capture capture;
-        host::GgmlTensor* passed_on = nullptr;
+        const host::GgmlTensor* passed_on = nullptr;
+        Progress progress{};
         std::weak_ptr<Program> program{};
         std::uint64_t epoch = 0;  ///< The target's `key_epoch` when the program was found.
     };
 
     [[nodiscard]] std::vector<Piece> capture_pieces(const host::GgmlGraph& split, bool watched) const;
+
+    /// The same for nodes of which none is refused.
+    void add_pieces(const host::GgmlGraph& part, bool watched, std::vector<Piece>& pieces) const;
     std::vector<Piece>& prepare(const host::GgmlGraph& split);
 
     /// Throws unless each op means what its rule does. Not every host asks before it sends a graph.
@@ -58,15 +62,16 @@ private:
 
     [[nodiscard]] ProgramCache::Siblings siblings_of(const Piece& piece) const;
     void run(Piece& piece);
-    void bring_to_host(const host::GgmlTensor& tensor);
-    void pass_on(host::GgmlTensor& node);
+
+    /// `capture` is the piece's own, or one of its tiles.
+    void run_program(Piece& piece, const graph::Capture& capture);
 
     const host::Host& host_;
     Refusals& refusals_;
     ProgramCache& programs_;
     const Settings& settings_;
     RunOptions options_;
-    std::optional<host::CpuBackend> cpu_backend_;
+    Fallback fallback_;
 
     /// The splits of the host's present graph, by uid. For most tokens it sends them again unchanged.
     std::unordered_map<std::uint64_t, std::vector<Piece>> prepared_;

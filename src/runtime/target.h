@@ -52,6 +52,19 @@ public:
     [[nodiscard]] virtual bool is_loaded() = 0;
 };
 
+/// Consecutive nodes of a split, which are one program or are passed on to ggml's CPU backend.
+struct Segment {
+    std::size_t nodes = 0;
+    bool on_host = false;
+};
+
+/// What has come of `Target::run_in_tiles`.
+enum class Tiling : std::uint8_t {
+    none,     ///< The graph has no tiles, and is one program.
+    done,     ///< Its results are in place.
+    given_up  ///< Its tiles would be wrong for this run's data, so its nodes must be passed on.
+};
+
 /// Any thread may call.
 class Target {
 public:
@@ -93,8 +106,20 @@ public:
     /// This part of a buffer is about to be used through its addresses.
     virtual void bring_to_host(std::span<const std::byte> /*bytes*/) {}
 
-    /// ggml's CPU backend has computed a refused op into this part of a buffer.
-    virtual void note_write(std::span<const std::byte> /*bytes*/) {}
+    /// ggml's CPU backend has computed an op into these parts of a root.
+    virtual void note_write(std::span<const std::byte> /*root*/,
+                            std::span<const std::span<const std::byte>> /*parts*/) {}
+
+    // Pieces
+
+    /// All the graph's nodes in order, or nothing if it stays whole. Reads no tensor's data.
+    [[nodiscard]] virtual std::vector<Segment> divide(const graph::Capture& /*capture*/) const { return {}; }
+
+    /// Computes the graph a part of its batch at a time, with a call of `run` for each.
+    using RunTile = std::function<void(const graph::Capture& tile)>;
+    [[nodiscard]] virtual Tiling run_in_tiles(const graph::Capture& /*capture*/, const RunTile& /*run*/) {
+        return Tiling::none;
+    }
 
     // Keys
 

@@ -1,5 +1,5 @@
-// llama.cpp gives its thread pool, with `--cpu-mask` and `--prio`, to ggml's CPU backend alone. All that we see of
-// it is what that backend does to the calling thread.
+// llama.cpp gives its thread pool, with `--cpu-mask` and `--prio`, to ggml's CPU backend alone. All that we
+// see of it is what that backend does to the calling thread.
 
 #include "runtime/threads.h"
 
@@ -48,11 +48,14 @@ os::WidenedAffinity use_all_cpus() {
 void check_placement() {
     static const os::Priority inherited = os::thread_priority();
     if (static std::atomic_flag told; !told.test() && allowance().places.none() &&
-                                      (allowance().cpus & ~os::thread_affinity()).any() && !told.test_and_set()) {
+                                      (allowance().cpus & ~os::thread_affinity()).any() &&
+                                      !told.test_and_set()) {
         log::warning(
-            "a CPU mask such as --cpu-mask does not reach the plug-in's threads; start the program with taskset");
+            "a CPU mask such as --cpu-mask does not reach the plug-in's threads; start the program with "
+            "taskset");
     }
-    if (static std::atomic_flag told; !told.test() && os::thread_priority() != inherited && !told.test_and_set()) {
+    if (static std::atomic_flag told;
+        !told.test() && os::thread_priority() != inherited && !told.test_and_set()) {
         log::warning("a priority that is set after the first graph does not reach the plug-in's threads");
     }
 }

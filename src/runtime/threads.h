@@ -1,7 +1,7 @@
 #pragma once
 
-// How many of OpenVINO's threads a run gets, and where they run. That is on the CPUs that the process had when it
-// loaded the plug-in, whatever ggml and OpenMP then do to the thread that calls us.
+// How many of OpenVINO's threads a run gets, and where they run. That is on the CPUs that the process had
+// when it loaded the plug-in, whatever ggml and OpenMP then do to the thread that calls us.
 
 #include "os/processors.h"
 

@@ -114,7 +114,8 @@ void time_matmul(benchmark::State& state, Format format, const Shape& shape, std
             [&](const Machine& team) { matmul(team, std::array{Matmul{weights.next(), y.view()}}, x); });
 }
 
-void time_attention(benchmark::State& state, std::int64_t size, std::int64_t kv_heads, std::int64_t group, std::int64_t total_bytes) {
+void time_attention(benchmark::State& state, std::int64_t size, std::int64_t kv_heads, std::int64_t group,
+                    std::int64_t total_bytes) {
     const std::int64_t tokens = state.range(0);
     const std::int64_t cells = state.range(1);
     Copies caches(Format::f16, {size, kv_heads, cells, 1}, total_bytes);
@@ -129,7 +130,8 @@ void time_attention(benchmark::State& state, std::int64_t size, std::int64_t kv_
     const Tensor y(Format::f32, {size, kv_heads * group, tokens, 1});
     const Work work{2 * bytes(next_cache()), 2 * per_f32 * elements(q) * static_cast<double>(cells)};
     measure(state, work, [&](const Machine& team) {
-        flash_attention(team, {q.view(), next_cache(), next_cache(), mask.view(), {}, {}, 0.1F, 0, 0, y.view()});
+        flash_attention(team,
+                        {q.view(), next_cache(), next_cache(), mask.view(), {}, {}, 0.1F, 0, 0, y.view()});
     });
 }
 
@@ -168,8 +170,8 @@ void time_mamba(benchmark::State& state) {
     const Tensor result(Format::f32, {width * heads, tokens + size, 1, 1});
     Copies states(Format::f32, {size, width, heads, 1}, beyond_caches);
     measure(state, scan_work(states.next(), tokens, 2), [&](const Machine& team) {
-        ssm_scan(team, {states.next(), x.view(), intervals.view(), rates.view(), b.view(), b.view(), ids.view(),
-                        result.view()});
+        ssm_scan(team, {states.next(), x.view(), intervals.view(), rates.view(), b.view(), b.view(),
+                        ids.view(), result.view()});
     });
 }
 
@@ -243,8 +245,10 @@ void add_benchmarks() {
     const std::pair<const char*, RowKernel> row_kernels[]{
         {"add", [](const Machine& team, const View& x, const View& y) { add(team, x, x, y); }},
         {"rms_norm", [](const Machine& team, const View& x, const View& y) { rms_norm(team, x, 1e-6F, y); }},
-        {"layer_norm", [](const Machine& team, const View& x, const View& y) { layer_norm(team, x, 1e-6F, y); }},
-        {"swiglu", [](const Machine& team, const View& x, const View& y) { glu(team, Activation::silu, x, x, y); }},
+        {"layer_norm",
+         [](const Machine& team, const View& x, const View& y) { layer_norm(team, x, 1e-6F, y); }},
+        {"swiglu",
+         [](const Machine& team, const View& x, const View& y) { glu(team, Activation::silu, x, x, y); }},
     };
     for (const auto& [name, kernel] : row_kernels) {
         add_benchmark(name, time_rows, kernel)->ArgsProduct({tokens});
@@ -259,7 +263,8 @@ int main(int argc, char** argv) try {
     using namespace ggml_openvino::kernels;
     benchmark::Initialize(&argc, argv);
     if (argc != 4) {
-        throw std::invalid_argument("usage: bench-kernels BANDWIDTH MULTIPLY_ADDS THREADS [--benchmark_filter=...]");
+        throw std::invalid_argument(
+            "usage: bench-kernels BANDWIDTH MULTIPLY_ADDS THREADS [--benchmark_filter=...]");
     }
     limits = {std::stod(argv[1]), std::stod(argv[2])};
     threads = std::stoi(argv[3]);

@@ -1,12 +1,9 @@
 """A server compiles a few times at most, however long and varied its work."""
 
-import random
-
-import numpy as np
 import pytest
 
 from tests.e2e.harness import kl_divergence, kl_limit
-from tests.e2e.harness.answers import KINDS, ask_together, converse, prompt, prompts_of
+from tests.e2e.harness.answers import KINDS, converse, mixed_requests, prompts_of
 from tests.e2e.harness.library import decode, job
 from tests.e2e.harness.matrix import every_target_in_full, matrix
 
@@ -32,21 +29,6 @@ def test_one_compile_serves_one_slot(agree, openvino, model, order, warmup):
     run = agree(model, prompts_of(*ORDERS[order]), warmup)
     run.assert_whole()
     assert 1 <= run.counters["compiles"] <= openvino.programs_for(1)
-
-
-def mixed_requests(server):
-    """Crowds of every size, so that the busy slots and their batches keep changing."""
-    rng = random.Random(0)
-    questions = [
-        (prompt(rng.choice([1, 2, 5, 17, 40, 300 if seed % 8 == 0 else 9]), seed), rng.randint(1, 6))
-        for seed in range(200)
-    ]
-    answers = [
-        answer
-        for start, clients in zip(range(0, 200, 40), [1, 6, 2, 4, 3], strict=True)
-        for answer in ask_together(server, questions[start : start + 40], clients)
-    ]
-    return np.concatenate([answer.values for answer in answers])
 
 
 @matrix(

@@ -12,10 +12,9 @@ import pytest
 from tests.e2e.harness import serve
 from tests.e2e.harness.answers import ask, prompt, prompts_of
 from tests.e2e.harness.library import decode, job
-from tests.e2e.harness.matrix import without_kernels
 from tools import models
 
-pytestmark = without_kernels
+pytestmark = pytest.mark.targets("portable")
 
 MODEL = "llama-q4_k_m"
 
@@ -47,13 +46,14 @@ def test_models_that_differ_in_one_block_share_no_program(openvino, tmp_path):
     assert np.array_equal(again, [second, first])
 
 
-@pytest.mark.targets("static")
 def test_a_file_that_changes_under_a_server_does_not_reach_the_cache(openvino, tmp_path):
     file = Path(shutil.copy(models.get(MODEL), tmp_path / "changing.gguf"))
     with serve(openvino, file) as server:
         ask(server, prompt(5), 1)
         change_a_block(file)
-        status, _ = server.request("POST", "/completion", {"prompt": prompt(100), "n_predict": 1})
+        # Its sampler joins the graph, which then needs another program.
+        body = {"prompt": prompt(100), "n_predict": 1, "backend_sampling": True}
+        status, _ = server.request("POST", "/completion", body)
     assert (status, server.run.counters["disk_writes"]) == (500, 1)
     assert any("file has changed since it was loaded" in line for line in server.run.messages)
 
@@ -79,7 +79,6 @@ def resident_share(server, name):
     return sum(int(resident) for _, resident in sizes) / sum(int(size) for size, _ in sizes)
 
 
-@pytest.mark.targets("portable")
 def test_neither_the_file_nor_the_blob_stays_in_memory(openvino):
     model = "smollm2-q4_0"
     for _ in ("cold", "warm"):
@@ -97,15 +96,3 @@ def test_a_context_that_cannot_fit_fails_at_load_and_says_why(openvino):
     assert any(
         re.search("CPU has .* of memory, too little for .* lower -ngl or -c", line) for line in run.messages
     )
-
-
-@pytest.mark.full
-@pytest.mark.targets("static")
-def test_each_bucket_is_compiled_when_it_is_first_needed(openvino):
-    def compiled(length):
-        ask(server, prompt(length), 1)
-        return server.process.log().count("ggml-openvino: compiled")
-
-    with serve(openvino, MODEL, "-c", 131072) as server:
-        counts = [compiled(length) for length in (2, 16, 7, 17, 64, 1, 65, 256, 30)]
-    assert counts == [1, 1, 1, 2, 2, 3, 4, 4, 4]

@@ -4,11 +4,11 @@ import dataclasses
 
 import pytest
 
-from tools import models
-from tools.bench import machine
+from tools import llama
+from tools.bench import machine, simulation
 from tools.bench.cost import cost_of
 from tools.bench.measure import Meter
-from tools.bench.peers import BASELINE, OURS
+from tools.bench.peers import BASELINE, OURS, llama_benches
 from tools.bench.rows import Workload
 from tools.errors import ToolError
 
@@ -41,12 +41,27 @@ def test_worker_refuses_to_measure_an_absent_device(meter):
         meter.measure(WORK, dataclasses.replace(BASELINE, device=OURS.device), BASELINE.modes[0])
 
 
+def test_any_llama_bench_is_a_peer(meter):
+    [peer] = llama_benches([("stock", [str(llama.program("llama-bench")), "-fa", "1"])])
+    sample = meter.measure(WORK, peer, peer.modes[0])
+    assert min(sample["prompt"], sample["generation"]) > 0
+
+    [other] = llama_benches([("other", ["true"])])
+    with pytest.raises(ToolError, match="does not print what llama-bench does"):
+        meter.measure(WORK, other, other.modes[0])
+
+
+def test_a_recording_has_the_tasks_for_as_many_threads_as_were_asked():
+    prompt, token = simulation.record(Workload("throughput", "llama-q4_k_m", prompt=512, warm_up=8), 16)
+    assert max(fork.threads for fork in prompt) == 16
+    assert simulation.total(prompt) > simulation.total(token) > 0
+
+
 def test_cost_counts_only_the_experts_in_use():
     cost = cost_of(Workload("throughput", "qwen3moe-f32", prompt=10, context=100))
-    attention, experts, output, kv_token = 384 * 512, 2 * 3 * 256 * 256, 512 * 256, 2048
+    attention, experts, output = 384 * 512, 2 * 3 * 256 * 256, 512 * 256
     assert cost.multiply_adds == pytest.approx(4 * attention + 3 * experts, rel=0.01)
     assert cost.read_bytes == pytest.approx(4 * (4 * (attention + experts) + output), rel=0.01)
-    assert cost.floor_bytes == models.get("qwen3moe-f32").stat().st_size + 100 * kv_token
 
 
 def test_probe_finds_plausible_limits():

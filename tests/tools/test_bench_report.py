@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tools.bench import chart, schedule, table
+from tools.bench import chart, schedule, simulation, table
 from tools.bench.cost import Cost
 from tools.bench.goals import AtMost, NoLater, TimesAsFast
 from tools.bench.peers import PEERS
@@ -14,7 +14,7 @@ from tools.bench.rows import DEFAULT_ROWS, Row, Workload, rows_named
 from tools.errors import ToolError
 
 WORK = Workload("throughput", "model", prompt=32, generate=8)
-COST = Cost(floor_bytes=100e6, read_bytes=10, multiply_adds=2)
+COST = Cost(read_bytes=10, multiply_adds=2)
 LIMITS = {"bandwidth": 1000, "multiply_adds": 4000}
 
 
@@ -75,8 +75,8 @@ def test_each_kind_of_row_has_its_own_limit():
         ("warm", NoLater(), 1.1, 1, False),
         ("cold", NoLater(grace=2), 3, 1, True),
         ("cold", NoLater(grace=2), 3.1, 1, False),
-        ("peak", AtMost(250, above_floor=True), 350, 1, True),
-        ("peak", AtMost(250, above_floor=True), 351, 999, False),
+        ("peak", AtMost(250, above_rival=True), 350, 100, True),
+        ("peak", AtMost(250, above_rival=True), 351, 100, False),
         ("cache", AtMost(5), 6, 999, False),
     ],
 )
@@ -89,12 +89,44 @@ def test_without_ggml_a_relative_goal_has_no_verdict(goal):
     assert result("generation", goal, ours=[1])["met"] is None
 
 
+def test_a_goal_may_also_ask_for_a_lead_over_any_llama_bench():
+    goal = TimesAsFast(2, lead=1.25)
+    verdicts = [
+        result("prompt", goal, ours=[250], ggml_on=[100], other_on=[rate])["met"] for rate in (200, 201)
+    ]
+    assert verdicts == [True, False]
+
+
+def test_formats_get_a_table_of_their_own():
+    rows = [
+        result("prompt", ours=[ours], ggml_on=[100]) | {"name": "formats-x", "title": title}
+        for title, ours in (("Q4_0: 1 token", 120), ("Q4_0: 4 tokens", 150), ("F16: 1 token", 110))
+    ]
+    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.formats(rows).splitlines()]
+    assert cells[0] == ["Times as fast as", "1 token: ggml", "4 tokens: ggml"]
+    assert cells[2:] == [["Q4_0", "1.20", "1.50"], ["F16", "1.10", ""]]
+
+
+@pytest.mark.parametrize(
+    ("tasks", "threads", "seconds"),
+    [([1] * 8, 4, 2), ([1] * 3, 64, 1), ([5, 1, 1, 1], 2, 5), ([2, 2, 2, 0, 0, 0], 2, 4)],
+)
+def test_simulated_workers_steal_from_the_slowest(tasks, threads, seconds):
+    assert simulation.makespan(tasks, threads) == seconds
+
+
+def test_a_simulation_pays_for_forks_and_for_bandwidth():
+    forks = [simulation.Fork(serial=1, threads=4, tasks=[2] * 4)] * 3
+    assert simulation.replay(forks, per_thread=0.5, reading=0) == 3 * (1 + 4 * 0.5 + 2)
+    assert simulation.replay(forks, per_thread=0, reading=10) == 3 + 10
+
+
 def test_table_needs_only_the_json():
     failures = {("GenAI", "default"): "no such architecture"}
     row = result("prompt", TimesAsFast(1.5), ours=[150, 900, 160], ggml_on=[120] * 3, failures=failures)
     lines = table.render(report(row)).splitlines()
     assert "| A & B, t/s     | 160 (150-900) | 120  | cannot run |" in lines
-    assert "| A & B            | 1.33 | 1.50 | NO  | 8%    |       |" in lines
+    assert "| A & B            | 1.33 (1.25-7.50) | 1.50 | NO  | 8%    |       |" in lines
     assert row["failures"] == {"GenAI": {"default": "no such architecture"}}
 
 

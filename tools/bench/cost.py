@@ -73,7 +73,8 @@ def cost_of(workload: Workload) -> Cost:
     header = _Header(path, deps.require("llama-cpp-python") / "llama_cpp/lib/libggml-base.so.1")
     tensors = header.tensors()
     layers, width, experts, used = (
-        header.number(key) or 1 for key in ("block_count", "embedding_length", "expert_count", "expert_used_count")
+        header.number(key) or 1
+        for key in ("block_count", "embedding_length", "expert_count", "expert_used_count")
     )
     header.close()
 

@@ -107,7 +107,9 @@ class Meter:
             module = "encoder_worker"
             wrapper = [str(BUILD / "ggml-openvino"), "run", "--"] if job.plugin else []
             environment["PYTHONPATH"] = str(deps.require(ENCODER_HOSTS[job.kind]))
-            environment |= llama.plugin_variables({"STATS": str(self.scratch / f"{peer.name}-{job.kind}.json")})
+            environment |= llama.plugin_variables(
+                {"STATS": str(self.scratch / f"{peer.name}-{job.kind}.json")}
+            )
         started = time.monotonic()
 
         with worker.running(module, job, environment, wrapper) as ask:

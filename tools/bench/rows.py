@@ -35,7 +35,9 @@ class Workload:
     batch: int = 0
 
     def describe(self) -> str:
-        sizes = (f"{name} {getattr(self, name)}" for name in ("depth", "prompt", "generate") if getattr(self, name))
+        sizes = (
+            f"{name} {getattr(self, name)}" for name in ("depth", "prompt", "generate") if getattr(self, name)
+        )
         return ", ".join([self.kind, *sizes])
 
 
@@ -127,13 +129,33 @@ ROWS = (
     *_model("mamba2", "Mamba 2 Q4_K_M", _prompt("mamba2-370m-q4_k_m"), 16),
     *_model("rwkv7", "RWKV-7 Q4_K_M", _prompt("rwkv7-400m-q4_k_m"), 16),
     Row("1b-generation", "1 B Q4_K_M: generation after 512", _LLAMA_AT_512, "generation", _GENERATION),
-    Row("smollm2-generation", "SmolLM2 Q4_0: generation after 512", _burst(_SMOL, 48, 512), "generation", _GENERATION),
-    Row("moe-generation", "MoE Q4_K_M: generation after 512", _burst(_MOE, 48, 512, 128), "generation", _GENERATION),
+    Row(
+        "smollm2-generation",
+        "SmolLM2 Q4_0: generation after 512",
+        _burst(_SMOL, 48, 512),
+        "generation",
+        _GENERATION,
+    ),
+    Row(
+        "moe-generation",
+        "MoE Q4_K_M: generation after 512",
+        _burst(_MOE, 48, 512, 128),
+        "generation",
+        _GENERATION,
+    ),
     Row("depth-prompt", "SmolLM2 at 4096: prompt of 512", _DEEP, "prompt", _PROMPT),
-    Row("depth-generation", "SmolLM2 at 4096: generation", _SMOL_AT_4096, "generation", TimesAsFast(2.0, lead=1.1)),
+    Row(
+        "depth-generation",
+        "SmolLM2 at 4096: generation",
+        _SMOL_AT_4096,
+        "generation",
+        TimesAsFast(2.0, lead=1.1),
+    ),
     Row("depth-memory", "SmolLM2 at 4096: peak memory", _DEEP, "peak", _MEMORY),
     Row("sequences-generation", "1 B Q4_K_M: 4 sequences at once", _FOUR, "generation", _GENERATION),
-    _encoder("text", "MiniLM F16: 512 tokens", Workload("throughput", "minilm-f16", 512, warm_up=512, context=512)),
+    _encoder(
+        "text", "MiniLM F16: 512 tokens", Workload("throughput", "minilm-f16", 512, warm_up=512, context=512)
+    ),
     _encoder("vision", "SigLIP F16: 1,024 patches", Workload("vision", "siglip-base-mmproj-f16", 1024)),
     _encoder("speech", "Whisper tiny F16: 1,500 frames", Workload("speech", "whisper-tiny-f16", 1500)),
     Row("start-warm", "1 B Q4_K_M: first token, warm", _START, "warm", NoLater()),
@@ -141,10 +163,14 @@ ROWS = (
     Row("start-cache", "1 B Q4_K_M: model cache", _START, "cache", AtMost(5)),
     Row("smollm2-dispatch", "SmolLM2 Q4_0: dispatch in a token", _burst(_SMOL, 48), "dispatch"),
     _portable("1b-prompt", "1 B Q4_K_M: prompt of 512", _prompt(_LLAMA), "prompt"),
-    _portable("1b-generation", "1 B Q4_K_M: generation after 512", _LLAMA_AT_512, "generation", TimesAsFast(0.9)),
+    _portable(
+        "1b-generation", "1 B Q4_K_M: generation after 512", _LLAMA_AT_512, "generation", TimesAsFast(0.9)
+    ),
     _portable("start-warm", "1 B Q4_K_M: first token, warm", _START, "warm", TimesAsFast(1.5)),
     _portable("start-cold", "1 B Q4_K_M: first token, cold", _START, "cold"),
-    _portable("depth-generation", "SmolLM2 at 4096: generation", _SMOL_AT_4096, "generation", TimesAsFast(2.0)),
+    _portable(
+        "depth-generation", "SmolLM2 at 4096: generation", _SMOL_AT_4096, "generation", TimesAsFast(2.0)
+    ),
     _portable("depth-memory", "SmolLM2 at 4096: peak memory", _DEEP, "peak", TimesAsFast(2.0)),
     Row("8b-prompt", "8 B Q4_K_M: prompt of 128", _HUGE, "prompt"),
     Row("8b-generation", "8 B Q4_K_M: generation", _HUGE, "generation"),

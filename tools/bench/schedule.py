@@ -58,7 +58,9 @@ class Rounds:
         return self.bursts if is_short else self.repeats
 
 
-def collect(meter: Meter, rows: Sequence[Row], peers: Sequence[Peer], rounds: Rounds) -> dict[Workload, Samples]:
+def collect(
+    meter: Meter, rows: Sequence[Row], peers: Sequence[Peer], rounds: Rounds
+) -> dict[Workload, Samples]:
     for_portable = {row.workload for row in rows if row.subject == PORTABLE.name}
     collected = {}
     for workload in dict.fromkeys(row.workload for row in rows):

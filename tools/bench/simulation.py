@@ -33,7 +33,9 @@ class Fork:
 def makespan(tasks: Sequence[float], threads: int) -> float:
     """Each thread goes through a range of its own, and then takes the later half of another's."""
     threads = min(threads, len(tasks))
-    ranges = [range(len(tasks) * each // threads, len(tasks) * (each + 1) // threads) for each in range(threads)]
+    ranges = [
+        range(len(tasks) * each // threads, len(tasks) * (each + 1) // threads) for each in range(threads)
+    ]
     free = [(0.0, each) for each in range(threads)]
     end = 0.0
     while free:
@@ -108,7 +110,9 @@ def main() -> None:
         shares = (total(forks) / workers / replay(forks, per_thread, least) for forks, least in cases)
         lines.append([str(workers), *(f"{share:.0%}" for share in shares)])
     print(f"A simulation of {arguments.model}, not a speed. Efficiency: the tasks' time over the workers'.")
-    print(f"A fork costs {per_thread * 1e6:.2f} µs a worker, and memory gives {arguments.bandwidth:g} GB/s.\n")
+    print(
+        f"A fork costs {per_thread * 1e6:.2f} µs a worker, and memory gives {arguments.bandwidth:g} GB/s.\n"
+    )
     print(table.grid(lines))
 
 

@@ -4,7 +4,15 @@ import os
 from datetime import date
 from pathlib import Path
 
-from tools.deps.installers import CondaPrefix, Installer, PipFolder, PipPrefix, Venv, VenvPackages
+from tools.deps.installers import (
+    CondaPrefix,
+    Installer,
+    PipFolder,
+    PipPrefix,
+    Venv,
+    VenvPackages,
+    WindowsPython,
+)
 from tools.paths import DEPS, ROOT
 from tools.stamps import once
 
@@ -17,6 +25,7 @@ LIBRARIES = (
 )
 BOOST = "libboost-headers ==1.91.0"
 
+_OPENVINO = "openvino==2026.5.1"
 _LLAMA_CPP_PYTHON = "llama-cpp-python==0.3.38"
 _LIBRARIES_ONLY = (
     "-DLLAVA_BUILD=OFF",
@@ -35,7 +44,9 @@ CATALOG: dict[str, Installer] = {
     "gguf": VenvPackages(("gguf", "huggingface_hub", "numpy")),
     "pytest": VenvPackages(("pytest",)),
     "linters": VenvPackages(("clang-format", "clang-tidy", "mypy", "ruff")),
-    "openvino": PipFolder("openvino==2026.5.1"),
+    "openvino": PipFolder(_OPENVINO),
+    # Of OpenVINO's packages, only the one for Windows has Intel's compiler for NPUs.
+    "npu-compiler": WindowsPython("3.12", (_OPENVINO, "numpy==1.26.4", "packaging==26.4")),
     # GenAI, a peer in the benchmark, has no release for the OpenVINO above.
     "openvino-for-genai": PipFolder("openvino==2026.4.1"),
     "openvino-tokenizers": PipFolder("openvino-tokenizers==2026.4.1.0", needs=("openvino-for-genai",)),

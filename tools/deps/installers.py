@@ -115,6 +115,21 @@ class CondaPrefix(Installer):
         _run(_PYTHON, "-m", "tools.deps.conda", *options, folder, *self.specs)
 
 
+@dataclass
+class WindowsPython(Installer):
+    """Python for Windows with some PyPI packages, for Wine to run."""
+
+    version: str
+    requirements: tuple[str, ...]
+    needs: tuple[str, ...] = ("rattler",)
+
+    def install(self, folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        _run(_PYTHON, "-m", "tools.deps.conda", "--windows", folder, f"python {self.version}.*")
+        wheels = ("--only-binary=:all:", "--platform=win_amd64", f"--python-version={self.version}")
+        _pip_install("--no-deps", *wheels, "--target", folder / "Lib/site-packages", *self.requirements)
+
+
 def _pip_install(*arguments: str | Path, env: Mapping[str, str] | None = None) -> None:
     _run(_PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments, env=env)
 

@@ -69,7 +69,13 @@ LARGE = {
     "mamba2-370m": replace(
         ARCHITECTURES["mamba2"],
         ends=TIED,
-        extra={**MAMBA2, "ssm.inner_size": 3072, "ssm.state_size": 128, "ssm.time_step_rank": 48, "ssm.group_count": 1},
+        extra={
+            **MAMBA2,
+            "ssm.inner_size": 3072,
+            "ssm.state_size": 128,
+            "ssm.time_step_rank": 48,
+            "ssm.group_count": 1,
+        },
         layers=20,
         width=1536,
         heads=48,

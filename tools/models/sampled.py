@@ -20,7 +20,21 @@ _Format = gguf.GGMLQuantizationType
 
 # Those that the `gguf` package can write, in falling order of size.
 FORMATS = (
-    *("f32", "f16", "bf16", "q8_0", "q6_k", "q5_1", "q5_0", "q5_k", "q4_1", "q4_0", "q4_k", "iq4_nl", "nvfp4"),
+    *(
+        "f32",
+        "f16",
+        "bf16",
+        "q8_0",
+        "q6_k",
+        "q5_1",
+        "q5_0",
+        "q5_k",
+        "q4_1",
+        "q4_0",
+        "q4_k",
+        "iq4_nl",
+        "nvfp4",
+    ),
     *("iq4_xs", "mxfp4", "q3_k", "iq3_s", "iq3_xxs", "q2_k", "iq2_s", "iq2_xs", "iq2_xxs", "tq2_0", "iq1_m"),
     *("tq1_0", "iq1_s", "q1_0"),
 )
@@ -28,9 +42,7 @@ _ROWS, _COLUMNS = 64, 256
 
 
 def write(form: str, experts_form: str, design: Design, path: Path) -> None:
-    def draw(
-        name: str, rng: np.random.Generator, shape: tuple[int, ...], deviation: float
-    ) -> seeded.Blocks:
+    def draw(name: str, rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> seeded.Blocks:
         kind = _Format[(experts_form if "_exps" in name else form).upper()]
         elements, size = gguf.GGML_QUANT_SIZES[kind]
         together = max(elements, 32)
@@ -48,4 +60,6 @@ def _quantized(kind: _Format, deviation: float) -> NDArray[np.uint8]:
     importance = np.ones(_COLUMNS, np.float32)
     blocks = np.empty(values.nbytes, np.uint8)
     sizes = map(ctypes.c_int64, (0, _ROWS, _COLUMNS))
-    return blocks[: ggml.ggml_quantize_chunk(kind.value, values.ctypes, blocks.ctypes, *sizes, importance.ctypes)]
+    return blocks[
+        : ggml.ggml_quantize_chunk(kind.value, values.ctypes, blocks.ctypes, *sizes, importance.ctypes)
+    ]

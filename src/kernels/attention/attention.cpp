@@ -97,7 +97,10 @@ void flash_attention(const Machine& machine, const Attention& attention) {
         for (std::int64_t i = 0; i < query_tile.size(); ++i) {
             const Partial partial = query_tile.partial(i);
             if (records == 0) {
-                vectorized(machine.isa, [&] { finish(a, partition.query(gqa_group, first + i), 1, [&](std::int64_t) { return partial; }); });
+                vectorized(machine.isa, [&] {
+                    finish(a, partition.query(gqa_group, first + i), 1,
+                           [&](std::int64_t) { return partial; });
+                });
             } else {
                 float* const tail = std::copy_n(
                     partial.sums, size, record(gqa_group * partition.group_queries + first + i, kv_split));

@@ -128,8 +128,12 @@ private:
         block.rows = std::min(job.rows, block.rows - top);
         // On AMD's cores those products are twice as fast as f32's. On Intel's they are no faster.
         static const bool bf16_dots = os::cpu().avx512_bf16 && os::cpu().is_amd;
-        const Batch batch{&inputs_[job.first_use + first], &outputs_[job.first_use + first],
-                          std::min(job.inputs, job.uses - first), top, /*accumulate=*/false, bf16_dots};
+        const Batch batch{&inputs_[job.first_use + first],
+                          &outputs_[job.first_use + first],
+                          std::min(job.inputs, job.uses - first),
+                          top,
+                          /*accumulate=*/false,
+                          bf16_dots};
         const Scratch panels(job.is_gemv() ? 0 : panel_bytes);
         job.prepared->routines.matmul(block, batch, panels.bytes());
     }

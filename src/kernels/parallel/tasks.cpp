@@ -1,5 +1,5 @@
-// Work stealing over ranges of tasks. A thief takes the later half of what is left, so that both threads go on
-// through memory in order.
+// Work stealing over ranges of tasks. A thief takes the later half of what is left, so that both threads go
+// on through memory in order.
 
 #include "kernels/parallel/tasks.h"
 
@@ -57,8 +57,9 @@ void fork_tasks(const Machine& machine, int threads, std::int64_t count,
     const Scratch memory(workers * std::int64_t{sizeof(Range)});
     const std::span ranges(reinterpret_cast<Range*>(memory.bytes()), workers);
     for (int w = 0; w < workers; ++w) {
-        std::construct_at(&ranges[w])->assign({static_cast<std::uint32_t>(count * w / workers),
-                                               static_cast<std::uint32_t>(count * (w + 1) / workers)});
+        std::construct_at(&ranges[w])
+            ->assign({static_cast<std::uint32_t>(count * w / workers),
+                      static_cast<std::uint32_t>(count * (w + 1) / workers)});
     }
 
     std::atomic_flag failed;

@@ -28,9 +28,10 @@ inline int threads_for(const Machine& machine, std::int64_t work, std::int64_t g
 void fork_tasks(const Machine& machine, int threads, std::int64_t count,
                 const std::function<void(std::int64_t)>& task);
 
-/// Calls `task(0)` to `task(count - 1)`, of fewer than 2^32, on `threads` threads. Each goes through a range of its own in order,
-/// so what one task prefetches serves the next, and then helps with the others' ranges. So that results
-/// repeat, a task must not depend on its thread. An exception is rethrown on the calling thread.
+/// Calls `task(0)` to `task(count - 1)`, of fewer than 2^32, on `threads` threads. Each goes through a range
+/// of its own in order, so what one task prefetches serves the next, and then helps with the others' ranges.
+/// So that results repeat, a task must not depend on its thread. An exception is rethrown on the calling
+/// thread.
 template <typename Task>
 void run_tasks(const Machine& machine, int threads, std::int64_t count, const Task& task) {
     if (threads > 1 && count > 1) {

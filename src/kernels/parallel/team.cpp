@@ -63,7 +63,10 @@ public:
     void help(int member, const IdleWork& idle_work) {
         Seat& seat = seats_[member];
         while (!seat.is(State::dismissed)) {
-            wait_until([&] { return seat.is(State::offered) || seat.is(State::dismissed) || (idle_work && idle_work(member)); });
+            wait_until([&] {
+                return seat.is(State::offered) || seat.is(State::dismissed) ||
+                       (idle_work && idle_work(member));
+            });
             if (seat.take()) {
                 seat.serve(member);
             }
@@ -95,7 +98,8 @@ private:
 
 }  // namespace
 
-void with_team(const Machine& machine, const std::function<void(const Machine&)>& body, const IdleWork& idle_work) {
+void with_team(const Machine& machine, const std::function<void(const Machine&)>& body,
+               const IdleWork& idle_work) {
     if (machine.threads <= 1 || !machine.fork) {
         body(machine);
         return;

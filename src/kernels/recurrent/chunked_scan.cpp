@@ -43,8 +43,8 @@ public:
           pointers_(2 * head.key_size * std::int64_t{sizeof(float*)}),
           key_columns_(reinterpret_cast<const std::byte**>(pointers_.bytes())),
           state_rows_(reinterpret_cast<float**>(pointers_.bytes()) + head.key_size) {
-        transpose_words(bytes_of(head.from), head.key_size * float_bytes, memory_.bytes(), stride_ * float_bytes,
-                        width_, head.key_size);
+        transpose_words(bytes_of(head.from), head.key_size * float_bytes, memory_.bytes(),
+                        stride_ * float_bytes, width_, head.key_size);
         for (std::int64_t i = 0; i < head.key_size; ++i) {
             state_rows_[i] = row(i);
             key_columns_[i] = bytes_of(row(i) + width_);

@@ -1,4 +1,5 @@
-// Each head of each sequence is a task. It takes what it can of a prompt in chunks, and other tokens one by one.
+// Each head of each sequence is a task. It takes what it can of a prompt in chunks, and other tokens one by
+// one.
 
 #include "kernels/recurrent/delta_net.h"
 
@@ -48,8 +49,7 @@ void scan_head(Isa isa, const DeltaNet& net, const NewState& next, std::int64_t 
     const std::int64_t snapshot = area * heads * sequences;
     const std::int64_t snapshots = next.size() / snapshot;
     const auto slot = [&, shift = (sequence * heads + head) * area](std::int64_t age) {
-        return next.data() + (net.newest_first ? age : snapshots - 1 - age) * snapshot +
-               shift;
+        return next.data() + (net.newest_first ? age : snapshots - 1 - age) * snapshot + shift;
     };
     const auto shared_row = [&](const View& view, std::int64_t t) {
         return floats(view.row(head % view.ne[1], t, sequence / (net.v.ne[3] / view.ne[3])));

@@ -1,7 +1,7 @@
 #pragma once
 
-// ggml's scans leave their new state after their outputs, from where llama.cpp copies it to its cache. A kernel
-// that is told that place, as `next`, writes there at once if it can.
+// ggml's scans leave their new state after their outputs, from where llama.cpp copies it to its cache. A
+// kernel that is told that place, as `next`, writes there at once if it can.
 
 #include <cstdint>
 #include <optional>
@@ -23,7 +23,8 @@ public:
           next_(next),
           is_direct_(next && is_packed_f32(*next)) {
         if (next && next->ne[0] * next->rows() != tail_.ne[0]) {
-            throw Error("a scan's new state does not fill the {} elements for it", next->ne[0] * next->rows());
+            throw Error("a scan's new state does not fill the {} elements for it",
+                        next->ne[0] * next->rows());
         }
     }
 

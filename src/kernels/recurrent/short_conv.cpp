@@ -47,7 +47,9 @@ constexpr std::int64_t usual_taps = 4;
 void convolve_token(const float* x, const float* weights, float* y, std::int64_t channels) {
 #pragma omp simd
     for (std::int64_t c = 0; c < channels; ++c) {
-        const auto product = [&](std::int64_t tap) { return x[usual_taps * c + tap] * weights[usual_taps * c + tap]; };
+        const auto product = [&](std::int64_t tap) {
+            return x[usual_taps * c + tap] * weights[usual_taps * c + tap];
+        };
         y[c] = product(0) + product(1) + product(2) + product(3);
     }
 }

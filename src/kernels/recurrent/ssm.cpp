@@ -1,4 +1,5 @@
-// Each head of each sequence is a task. It takes what it can of a prompt in chunks, and other tokens one by one.
+// Each head of each sequence is a task. It takes what it can of a prompt in chunks, and other tokens one by
+// one.
 
 #include "kernels/recurrent/ssm.h"
 
@@ -42,7 +43,8 @@ void plain_step(const SelectiveStep& step) {
 }
 
 /// `decay` has room for a row of the state.
-void scan_head(Isa isa, const StateSpace& space, const NewState& next, std::int64_t head, std::int64_t sequence, float* decay) {
+void scan_head(Isa isa, const StateSpace& space, const NewState& next, std::int64_t head,
+               std::int64_t sequence, float* decay) {
     const auto [width, heads, tokens, sequences] = space.x.ne;
     const std::int64_t size = space.states.ne[0];
     const std::int64_t area = size * width;

@@ -58,7 +58,9 @@ void scan(const Machine& machine, const Wkv& wkv, const Advance& advance) {
         float* state = next.data() + task * area;
         std::copy_n(start, start != state ? area : 0, state);
         for (std::int64_t token = first; token < first + tokens; ++token) {
-            vectorized(machine.isa, [&] { advance(Turn{size, head, token, state, outputs + (token * heads + head) * size}); });
+            vectorized(machine.isa, [&] {
+                advance(Turn{size, head, token, state, outputs + (token * heads + head) * size});
+            });
         }
     });
     next.store(machine);
@@ -120,7 +122,8 @@ void rwkv_wkv7(const Machine& machine, const Wkv& wkv, const View& a, const View
         const float* along = turn.of(b);
         if (const Routines* vector = scan_routines(machine.isa, turn.size)) {
             const Scratch scratch(2 * turn.size * std::int64_t{sizeof(float)});
-            vector->delta_step({turn.state, turn.state, q, k, turn.of(wkv.v), decay, 1, 1, turn.size, turn.output, probe, along},
+            vector->delta_step({turn.state, turn.state, q, k, turn.of(wkv.v), decay, 1, 1, turn.size,
+                                turn.output, probe, along},
                                scratch.floats());
             return;
         }

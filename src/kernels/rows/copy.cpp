@@ -95,7 +95,8 @@ void copy_tiles(const Machine& machine, View from, View to) {
     const bool transposes = scalar && strided && from.format == to.format && source.block_bytes == 4 &&
                             from.nb[1] == 4 && to.nb[0] == 4;
     const std::int64_t width = scalar && strided ? 64 : 8192;
-    const std::int64_t height = std::max<std::int64_t>(1, (transposes ? 16384 : 2048) / std::min(width, from.ne[0]));
+    const std::int64_t height =
+        std::max<std::int64_t>(1, (transposes ? 16384 : 2048) / std::min(width, from.ne[0]));
     const std::int64_t across = ceil_div(from.ne[0], width);
     const std::int64_t down = ceil_div(from.ne[1], height);
 

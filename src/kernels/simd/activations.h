@@ -23,7 +23,8 @@ struct alignas(64) Rounded {
 /// Rounds `Size` numbers to 8 bits and returns their scale, which is not finite if one of them is not.
 /// Their codes go to the places of the elements from `first` on.
 template <int Size>
-ALWAYS_INLINE float round_block(const float* from, std::int8_t* codes, Order order = Order::natural, int first = 0) {
+ALWAYS_INLINE float round_block(const float* from, std::int8_t* codes, Order order = Order::natural,
+                                int first = 0) {
     // Magnitudes have the order of their bits, in which NaN is the greatest. A float's maximum would drop it.
     const auto greater = [](Ints a, Ints b) { return a > b ? a : b; };
     Ints magnitudes{};
@@ -55,7 +56,8 @@ ALWAYS_INLINE void add_corrections(Rounded& rounded) {
         const std::size_t at = place(F::order, g * F::group);
         const int lane = static_cast<int>(at / run * lanes + at % run / 4);
         rounded.corrections[g] = lane_of<std::uint32_t>(sums, lane);
-        rounded.offsets[g] = lane_of<float>(totals, lane) * (Small<F> && F::has_minimums ? -rounded.scales[g] : 1);
+        rounded.offsets[g] =
+            lane_of<float>(totals, lane) * (Small<F> && F::has_minimums ? -rounded.scales[g] : 1);
     }
 }
 
@@ -97,7 +99,8 @@ template <Unquantized Scalar>
 void prepare(const float* from, std::byte* to, std::int64_t count) {
     for (std::int64_t i = 0; i < count; i += lanes) {
         const Floats x = widen(from + i, count - i);
-        store(reinterpret_cast<float*>(to) + i, std::is_same_v<Scalar, Bfloat> ? as<Floats>(round_to_bfloat(x) << 16) : x);
+        store(reinterpret_cast<float*>(to) + i,
+              std::is_same_v<Scalar, Bfloat> ? as<Floats>(round_to_bfloat(x) << 16) : x);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The GEMM for BF16 weights with AVX-512 BF16, whose dot product takes two numbers from each lane. A pair is as
-// large as a float, so the panels and the tiles are those of F32.
+// The GEMM for BF16 weights with AVX-512 BF16, whose dot product takes two numbers from each lane. A pair is
+// as large as a float, so the panels and the tiles are those of F32.
 
 #include "kernels/simd/pv_product.h"
 
@@ -42,7 +42,8 @@ inline bool gemm_in_pairs(Matrix weights, const Batch& batch, std::byte* panel) 
                 inputs[i] = reinterpret_cast<const std::byte*>(pairs[i]);
             }
             pv_product_from<BfloatPair>(
-                rows, 0, {inputs, batch.outputs + t, count, batch.first_output + top, batch.accumulate || first > 0});
+                rows, 0,
+                {inputs, batch.outputs + t, count, batch.first_output + top, batch.accumulate || first > 0});
         }
     });
     return true;

@@ -7,13 +7,14 @@
 
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
-/// Decodes a sub-block, which starts at element `at` of the codes. `scale(i)` and `minimum(i)` give those of its
-/// element i.
+/// Decodes a sub-block, which starts at element `at` of the codes. `scale(i)` and `minimum(i)` give those of
+/// its element i.
 template <Quantized F, typename Scale, typename Minimum>
 ALWAYS_INLINE void decode_sub_block(const void* codes, int at, float* to, Scale scale, Minimum minimum) {
     using Sixteen [[gnu::vector_size(16)]] = std::uint8_t;
     UNROLLED for (int i = 0; i < 32; i += lanes) {
-        const Sixteen centred = load<Sixteen>(codes, place(F::order, at + i / 16 * 16)) - std::uint8_t{F::zero};
+        const Sixteen centred =
+            load<Sixteen>(codes, place(F::order, at + i / 16 * 16)) - std::uint8_t{F::zero};
         store(to + i, widen_bytes(as<Quad>(centred), i % 16 / lanes) * scale(i) - minimum(i));
     }
 }

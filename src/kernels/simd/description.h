@@ -44,7 +44,8 @@ ALWAYS_INLINE constexpr std::size_t place(Order order, std::size_t element) {
     const std::size_t s = element / 32;
     const std::size_t pair = order == Order::paired ? s / quads : s / (2 * quads) * 2 + s % 2;
     const std::size_t quad = (order == Order::paired ? s : s / 2) % quads;
-    return order == Order::natural ? element : (2 * pair + element / 16 % 2) * width + 16 * quad + element % 16;
+    return order == Order::natural ? element
+                                   : (2 * pair + element / 16 % 2) * width + 16 * quad + element % 16;
 }
 
 /// Naming a zero for a block whose affine form has a minimum says that `codes` has taken the minimum in.
@@ -84,7 +85,8 @@ constexpr int run_vectors = F::order == Order::natural ? 1 : 2;
 template <typename F>
 constexpr int run_elements = run_vectors<F> * width;
 
-/// The run of vectors that starts at element `at` of a row, with `left` elements to go. A lone one is the front.
+/// The run of vectors that starts at element `at` of a row, with `left` elements to go. A lone one is the
+/// front.
 template <Small F>
 ALWAYS_INLINE Pair codes_at(const typename F::Block* row, std::uint64_t at, std::int64_t left) {
     constexpr int size = F::Block::elements;

@@ -121,15 +121,11 @@ struct TQ1 : Ternary<BlockTQ1> {
 };
 
 struct TQ2 : Ternary<BlockTQ2> {
-    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
-        return bit_pairs(block.low, vector);
-    }
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) { return bit_pairs(block.low, vector); }
 };
 
 struct Q2K : Description<BlockQ2K> {
-    ALWAYS_INLINE static Words codes(const Block& block, int vector) {
-        return bit_pairs(block.low, vector);
-    }
+    ALWAYS_INLINE static Words codes(const Block& block, int vector) { return bit_pairs(block.low, vector); }
 
     ALWAYS_INLINE static Factors<32> factors(const Block& block) {
         const auto packed = load<Quad>(block.packed);
@@ -146,7 +142,8 @@ struct Q2K : Description<BlockQ2K> {
 
 struct Q3K : Description<BlockQ3K> {
     ALWAYS_INLINE static Words codes(const Block& block, int vector) {
-        return bit_pairs(block.low, vector) | field(load_sub_blocks(block.high, 0), 1, vector * sub_blocks, 1, 2);
+        return bit_pairs(block.low, vector) |
+               field(load_sub_blocks(block.high, 0), 1, vector * sub_blocks, 1, 2);
     }
 
     ALWAYS_INLINE static Factors<16> factors(const Block& block) {
@@ -187,7 +184,8 @@ struct WithMinimums : Description<Block> {
         const Words bytes = multipliers(heads);
         Factors<16> result;
         UNROLLED for (int i = 0; i < 16 / lanes; ++i) {
-            result.part[i] = widen_bytes(load<Quad>(&bytes), i) * permute(units(heads), lane_numbers() / 8 + i);
+            result.part[i] =
+                widen_bytes(load<Quad>(&bytes), i) * permute(units(heads), lane_numbers() / 8 + i);
         }
         return result;
     }

@@ -1,7 +1,8 @@
 #pragma once
 
-// The GEMV's inner loop for Q4_K and Q5_K. Unpacking a block's scales and minimums would cost almost half as much
-// as its codes, so it is done for several rows at once, a quad for each. Scales apply to the sums as integers.
+// The GEMV's inner loop for Q4_K and Q5_K. Unpacking a block's scales and minimums would cost almost half as
+// much as its codes, so it is done for several rows at once, a quad for each. Scales apply to the sums as
+// integers.
 
 #include "kernels/simd/gemv_rows.h"
 
@@ -13,7 +14,9 @@ concept HasMultipliers = Super<F> && requires { F::multipliers; };
 /// Adds super-block b of the `quads` rows from `top` on. What their minimums take off goes to `taken`.
 template <HasMultipliers F, int Inputs>
 ALWAYS_INLINE void add_blocks(GemvTile<Inputs>& tile, std::int64_t b, int top, Floats (&taken)[Inputs]) {
-    const auto block = [&](int quad) { return reinterpret_cast<const typename F::Block*>(tile.rows[top + quad]) + b; };
+    const auto block = [&](int quad) {
+        return reinterpret_cast<const typename F::Block*>(tile.rows[top + quad]) + b;
+    };
     const Words heads = join_quads(block);
     const Words multipliers = F::multipliers(heads);
     const auto minimums = [&](int first) {
@@ -38,7 +41,9 @@ ALWAYS_INLINE void add_blocks(GemvTile<Inputs>& tile, std::int64_t b, int top, F
                 shuffle(splat_quad(&own), as<Words>(lane_numbers() / 2 + at / 32) * 0x00010001 + 0x80008000);
             UNROLLED for (int t = 0; t < Inputs; ++t) {
                 if constexpr (Inputs > 1 || registers < 32) {
-                    asm("" : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
+                    asm(""
+                        : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the
+                                        // stack.
                 }
                 sums[t] += add_pairs(F::Dot::total(dot<F>(even, x[t]->codes + at)),
                                      F::Dot::total(dot<F>(odd, x[t]->codes + at + 2 * width)), scales);

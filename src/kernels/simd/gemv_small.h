@@ -1,8 +1,8 @@
 #pragma once
 
-// The GEMV's inner loop for formats with small blocks, such as Q4_0 and Q8_0. Each block has a scale of its own,
-// so the rows' sums are folded into one vector before they are scaled: a quad for each block, with a lane for
-// each row.
+// The GEMV's inner loop for formats with small blocks, such as Q4_0 and Q8_0. Each block has a scale of its
+// own, so the rows' sums are folded into one vector before they are scaled: a quad for each block, with a
+// lane for each row.
 
 #include "kernels/simd/gemv_rows.h"
 
@@ -66,8 +66,9 @@ ALWAYS_INLINE Floats scales_of_run(const typename F::Block* const (&rows)[gemv_r
 
 /// Adds the run that starts at element `at` of `rows`, and of the inputs' super-blocks `x`.
 template <Small F, int Inputs>
-ALWAYS_INLINE void add_run(const typename F::Block* const (&rows)[gemv_rows], const Rounded* const (&x)[Inputs],
-                           std::uint64_t at, std::int64_t left, Floats (&sums)[Inputs]) {
+ALWAYS_INLINE void add_run(const typename F::Block* const (&rows)[gemv_rows],
+                           const Rounded* const (&x)[Inputs], std::uint64_t at, std::int64_t left,
+                           Floats (&sums)[Inputs]) {
     constexpr int quad_elements = run_elements<F> / quads;
     constexpr float share_of_group = static_cast<float>(quad_elements) / F::group;
     Pair codes[gemv_rows];

@@ -37,23 +37,23 @@ ALWAYS_INLINE void add_block(GemvTile<Inputs>& tile, std::int64_t b, int r) {
         x[t] = reinterpret_cast<const Rounded*>(tile.inputs[t]) + b;
         asm("" : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
     }
-        const auto& block = reinterpret_cast<const typename F::Block*>(tile.rows[r])[b];
-        const auto& opened = F::open(block);
-        const Factors<factor_count<F>> factors = F::factors(block);
-        Floats sums[Inputs];
+    const auto& block = reinterpret_cast<const typename F::Block*>(tile.rows[r])[b];
+    const auto& opened = F::open(block);
+    const Factors<factor_count<F>> factors = F::factors(block);
+    Floats sums[Inputs];
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        sums[t] = correction<F>(factors, *x[t]);
+    }
+    UNROLLED for (int at = 0; at < super_block; at += run_elements<F>) {
+        const Pair codes{F::codes(opened, at / width), F::codes(opened, at / width + run_vectors<F> - 1)};
+        const Floats scales = scales_of_run<F>(factors, at);
         UNROLLED for (int t = 0; t < Inputs; ++t) {
-            sums[t] = correction<F>(factors, *x[t]);
+            sums[t] = fma(to_floats(F::Dot::total(dot<F>(codes, x[t]->codes + at))), scales, sums[t]);
         }
-        UNROLLED for (int at = 0; at < super_block; at += run_elements<F>) {
-            const Pair codes{F::codes(opened, at / width), F::codes(opened, at / width + run_vectors<F> - 1)};
-            const Floats scales = scales_of_run<F>(factors, at);
-            UNROLLED for (int t = 0; t < Inputs; ++t) {
-                sums[t] = fma(to_floats(F::Dot::total(dot<F>(codes, x[t]->codes + at))), scales, sums[t]);
-            }
-        }
-        UNROLLED for (int t = 0; t < Inputs; ++t) {
-            tile.sums[t][r] = fma(sums[t], splat(x[t]->scales[0]), tile.sums[t][r]);
-        }
+    }
+    UNROLLED for (int t = 0; t < Inputs; ++t) {
+        tile.sums[t][r] = fma(sums[t], splat(x[t]->scales[0]), tile.sums[t][r]);
+    }
 }
 
 /// Takes the rows from their start to `columns`.

@@ -46,7 +46,8 @@ struct IQ4XS : Description<BlockIQ4XS, ByteDot, byte_zero> {
     }
 
     ALWAYS_INLINE static Factors<8> factors(const Block& block) {
-        const Words high = (Words{} + load<std::uint32_t>(&block)) >> as<Words>(16 + lane_numbers() % 8 * 2) & 3;
+        const Words high =
+            (Words{} + load<std::uint32_t>(&block)) >> as<Words>(16 + lane_numbers() % 8 * 2) & 3;
         return {{to_floats(as<Ints>(nibble_lanes(block.scale_low, 0) | high << 4) - 32) * splat(block.d)}};
     }
 };
@@ -75,8 +76,8 @@ ALWAYS_INLINE Octet signs_and_steps(const BlockIQ3XXS& block) {
 }
 
 ALWAYS_INLINE Octet signs_and_steps(const BlockIQ2XXS& block) {
-    return __builtin_shufflevector(load<Octet>(block.groups), load<Octet>(block.groups + 4), 1, 3, 5, 7, 9, 11,
-                                   13, 15);
+    return __builtin_shufflevector(load<Octet>(block.groups), load<Octet>(block.groups + 4), 1, 3, 5, 7, 9,
+                                   11, 13, 15);
 }
 
 /// From seven signs in each byte. The eighth makes their number even.
@@ -93,8 +94,11 @@ ALWAYS_INLINE Octet signs_of(const Block& block) {
     if constexpr (requires { block.signs; }) {
         return load<Octet>(block.signs);
     } else if constexpr (requires { block.words; }) {
-        const auto seven = [&](int first) { return _mm256_srli_epi16(load<__m256i>(block.words + first), 9); };
-        return with_parity(as<Octet>(_mm256_permute4x64_epi64(_mm256_packus_epi16(seven(0), seven(16)), 0xd8)));
+        const auto seven = [&](int first) {
+            return _mm256_srli_epi16(load<__m256i>(block.words + first), 9);
+        };
+        return with_parity(
+            as<Octet>(_mm256_permute4x64_epi64(_mm256_packus_epi16(seven(0), seven(16)), 0xd8)));
     } else {
         const Octet v = signs_and_steps(block);
         return with_parity((v & 0x7f) | (v << 1 & 0x7f00) | (v << 2 & 0x7f0000) | (v << 3 & 0x7f000000));
@@ -115,8 +119,9 @@ ALWAYS_INLINE Words steps_of(const Block& block, int first) {
     }
 }
 
-/// The formats below four bits. Points are looked up with a scalar load each, since gathers are slower on most
-/// CPUs. That leaves no room for other scalar work, so indices and signs are put together in vectors first.
+/// The formats below four bits. Points are looked up with a scalar load each, since gathers are slower on
+/// most CPUs. That leaves no room for other scalar work, so indices and signs are put together in vectors
+/// first.
 template <typename Block, typename Arithmetic, int Zero>
 struct Grid : Description<Block, Arithmetic, Zero> {
     static constexpr int groups = super_block / Block::affine.group;
@@ -146,10 +151,11 @@ struct Grid : Description<Block, Arithmetic, Zero> {
     }
 
     template <int... I>
-    ALWAYS_INLINE static Words points(const Opened& opened, int first, std::integer_sequence<int, I...> /*unused*/) {
+    ALWAYS_INLINE static Words points(const Opened& opened, int first,
+                                      std::integer_sequence<int, I...> /*unused*/) {
         const auto point = [&](int i) __attribute__((always_inline)) {
-            return Block::codebook.at[has_high_bits ? load<std::uint32_t>(opened.indices, 4 * i)
-                                                    : opened.block->point(i)];
+            return Block::codebook
+                .at[has_high_bits ? load<std::uint32_t>(opened.indices, 4 * i) : opened.block->point(i)];
         };
         if constexpr (point_bytes == 8) {
             return as<Words>(Longs{point(first + I)...});
@@ -159,7 +165,8 @@ struct Grid : Description<Block, Arithmetic, Zero> {
     }
 
     ALWAYS_INLINE static Words points(const Opened& opened, int vector) {
-        return points(opened, vector * width / point_bytes, std::make_integer_sequence<int, width / point_bytes>());
+        return points(opened, vector * width / point_bytes,
+                      std::make_integer_sequence<int, width / point_bytes>());
     }
 
     ALWAYS_INLINE static Factors<groups> factors(const Block& block) {

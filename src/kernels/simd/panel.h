@@ -30,7 +30,8 @@ using PanelOf = Panel<max(factor_count<F>, 16)>;
 static_assert(panels_at_once * panel_super_blocks * sizeof(Panel<32>) <= panel_bytes);
 
 /// All that still tells formats apart once they are in panels. Those of one kind share their tiles' code.
-template <typename Arithmetic, Order CodeOrder, bool IsSuper, int Group, int SumSize, bool HasZero, bool HasMinimums>
+template <typename Arithmetic, Order CodeOrder, bool IsSuper, int Group, int SumSize, bool HasZero,
+          bool HasMinimums>
 struct PanelKind {
     using Dot = Arithmetic;
     static constexpr Order order = CodeOrder;
@@ -158,7 +159,8 @@ ALWAYS_INLINE void add_codes(const PanelOf<K>& panel, const Rounded* const (&x)[
         UNROLLED for (int t = 0; t < Inputs; ++t) {
             const Words four = Words{} + load<std::uint32_t>(x[t]->codes + first, place(K::order, i));
             UNROLLED for (int v = 0; v < panel_vectors; ++v) {
-                dots[t][v] = Arithmetic::add(dots[t][v], (panel.codes + first / 4)[place(K::order, i) / 4][v], four);
+                dots[t][v] =
+                    Arithmetic::add(dots[t][v], (panel.codes + first / 4)[place(K::order, i) / 4][v], four);
             }
         }
     }

@@ -98,12 +98,9 @@ void pv_product(const Matrix& rows, const Batch& batch) {
     const std::int64_t step = batch.count <= few_inputs ? 32 : rows.rows;
     Batch pass = batch;
     for (std::int64_t top = 0; top < rows.rows; top += step, pass.accumulate = true) {
-        const Matrix some{rows.data + top * rows.stride,
-                          rows.stride,
-                          min(step, rows.rows - top),
-                          rows.columns,
-                          rows.ahead + top * rows.drift,
-                          rows.drift};
+        const Matrix some{rows.data + top * rows.stride, rows.stride,
+                          min(step, rows.rows - top),    rows.columns,
+                          rows.ahead + top * rows.drift, rows.drift};
         pv_product_from<Scalar>(some, top, pass);
     }
 }
@@ -135,8 +132,8 @@ void transpose_rows(const Matrix weights, std::int64_t top, std::int64_t first, 
 
 constexpr std::int64_t panel_depth = 1024;
 
-/// Transposes the weights a part at a time, and calls `visit(panel, top, first)` with the row and the column at
-/// which each starts.
+/// Transposes the weights a part at a time, and calls `visit(panel, top, first)` with the row and the column
+/// at which each starts.
 template <Unquantized Scalar, typename Visit>
 ALWAYS_INLINE void for_each_panel(const Matrix& weights, std::byte* scratch, const Visit& visit) {
     constexpr std::int64_t stride = pv_columns * sizeof(float);

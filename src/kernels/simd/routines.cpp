@@ -27,7 +27,8 @@ void matmul(const Matrix& weights, const Batch& batch, std::byte* panels) {
 
 template <typename F>
 constexpr FormatRoutines describe(decltype(FormatRoutines::encode) encoder = nullptr) {
-    FormatRoutines result{decode<F>, encoder, prepare<F>, prepared_bytes<F>, matmul<F>, gemv_limit<F>, nullptr};
+    FormatRoutines result{decode<F>, encoder,       prepare<F>, prepared_bytes<F>,
+                          matmul<F>, gemv_limit<F>, nullptr};
     if constexpr (!Quantized<F>) {
         result.pv_product = pv_product<F>;
     }

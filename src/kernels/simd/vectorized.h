@@ -1,7 +1,7 @@
 #pragma once
 
-// A loop that the compiler can vectorize is written once, in plain C++, and is compiled here a second time. Such
-// loops wait for the caches, so vectors beyond AVX2's would add nothing.
+// A loop that the compiler can vectorize is written once, in plain C++, and is compiled here a second time.
+// Such loops wait for the caches, so vectors beyond AVX2's would add nothing.
 
 #include "kernels/simd/isa.h"
 

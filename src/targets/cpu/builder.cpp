@@ -86,7 +86,8 @@ void CpuBuilder::emit(const graph::Operation& op, const std::vector<KernelSource
     Instruction instruction{op, {}, {}};
     for (const KernelSource& source : sources) {
         const Operand operand = instruction.sources.emplace_back(locate(source));
-        if (kernel.streams_weights && !source.value && graph_[graph_[source.tensor].root].role == Role::weight &&
+        if (kernel.streams_weights && !source.value &&
+            graph_[graph_[source.tensor].root].role == Role::weight &&
             !contents_.contains(graph_[source.tensor].root)) {
             group_.kernel.streamed.push_back(operand);
         }

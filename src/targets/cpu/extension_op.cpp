@@ -122,8 +122,8 @@ bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& in
                 return;
             }
             const runtime::ProfiledKernel profiled(interpreter.label());
-            interpreter.run(team, std::span(ports).first(inputs.size()), std::span(ports).last(outputs.size()),
-                            prefetcher);
+            interpreter.run(team, std::span(ports).first(inputs.size()),
+                            std::span(ports).last(outputs.size()), prefetcher);
         }
     };
     kernels::with_team(machine, run_chain, std::bind_front(&Prefetcher::fetch_some, &prefetcher));

@@ -59,7 +59,7 @@ struct FusedKernel {
     std::vector<Slot> slots;
     std::vector<Instruction> instructions;
     std::vector<Operand> streamed;  ///< The weights that its anchor op reads from end to end.
-    bool ordered = false;  ///< It touches state or fills the arena, which OpenVINO cannot see.
+    bool ordered = false;           ///< It touches state or fills the arena, which OpenVINO cannot see.
 };
 
 std::string encode(const std::vector<FusedKernel>& chain);

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "kernels/parallel/scratch.h"
-#include "kernels/small_vector.h"
 #include "kernels/parallel/tasks.h"
+#include "kernels/small_vector.h"
 #include "targets/cpu/arena.h"
 #include "targets/cpu/argument_block.h"
 
@@ -118,7 +118,8 @@ void Interpreter::run(const kernels::Machine& machine, std::span<const Memory> i
             return source.slot >= 0 ? std::optional(find(source)) : std::nullopt;
         });
         std::ranges::transform(instruction.results, results.begin(), find);
-        kernels_[i]->run({machine, instruction.op, {sources.data(), sources.size()}, {results.data(), results.size()}});
+        kernels_[i]->run(
+            {machine, instruction.op, {sources.data(), sources.size()}, {results.data(), results.size()}});
         if (kernels_[i]->streams_weights) {
             prefetcher.passed(*this);
         }

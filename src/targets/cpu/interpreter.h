@@ -30,8 +30,8 @@ public:
 
     /// `inputs` and `outputs` are the memory of the op's ports. Throws if an operand reaches outside its
     /// slot.
-    void run(const kernels::Machine& machine, std::span<const Memory> inputs,
-             std::span<const Memory> outputs, Prefetcher& prefetcher) const;
+    void run(const kernels::Machine& machine, std::span<const Memory> inputs, std::span<const Memory> outputs,
+             Prefetcher& prefetcher) const;
 
 private:
     FusedKernel fused_;

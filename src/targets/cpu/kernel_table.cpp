@@ -83,22 +83,23 @@ View first_state(const KernelCall& c, std::size_t source) {
 }
 
 void run_gated_delta_net(const KernelCall& c) {
-    gated_delta_net(c.machine,
-                    {.q = c.source(0),
-                     .k = c.source(1),
-                     .v = c.source(2),
-                     .gate = c.source(3),
-                     .beta = c.source(4),
-                     .state = first_state(c, 5),
-                     .newest_first = c.op.params[0] > 0,
-                     .result = c.result(),
-                     .next = next_state(c)});
+    gated_delta_net(c.machine, {.q = c.source(0),
+                                .k = c.source(1),
+                                .v = c.source(2),
+                                .gate = c.source(3),
+                                .beta = c.source(4),
+                                .state = first_state(c, 5),
+                                .newest_first = c.op.params[0] > 0,
+                                .result = c.result(),
+                                .next = next_state(c)});
 }
 
 bool no_state_moves(const View& next, const View& states, const View& ids, const View& idle_ids) {
     const std::int64_t cell = states.ne[0] * states.ne[1] * states.ne[2];
     return idle_ids.empty() && is_packed_f32(states) &&
-           holds_rows(next, {states.data, states.format, {cell, states.ne[3], 1, 1}, {sizeof(float), states.nb[3]}}, ids);
+           holds_rows(next,
+                      {states.data, states.format, {cell, states.ne[3], 1, 1}, {sizeof(float), states.nb[3]}},
+                      ids);
 }
 
 void run_store(const KernelCall& c) {
@@ -118,7 +119,7 @@ void run_ssm_scan(const KernelCall& c) {
                          .c = c.source(5),
                          .ids = c.source(6),
                          .result = c.result(),
- .next = in_place ? next : std::nullopt});
+                         .next = in_place ? next : std::nullopt});
 }
 
 /// Which source each operand is.
@@ -127,8 +128,8 @@ struct WkvSources {
 };
 
 Wkv wkv_of(const KernelCall& c, const WkvSources& at) {
-    return {c.source(at.q),     c.source(at.k),     c.source(at.v),
-            c.source(at.decay), first_state(c, at.state), c.result(), next_state(c)};
+    return {c.source(at.q),           c.source(at.k), c.source(at.v), c.source(at.decay),
+            first_state(c, at.state), c.result(),     next_state(c)};
 }
 
 void run_rwkv_wkv6(const KernelCall& c) {
@@ -232,12 +233,11 @@ constexpr std::array table{
            .pattern = joined_matmuls,
            .streams_weights = true,
            .label = "multiply"},
-    Kernel{
-        .op = "MUL_MAT_ID",
-        .fusion = anchor,
-        .run = run_matmul_experts,
-        .pattern = joined_matmuls,
-        .label = "multiply_experts"},
+    Kernel{.op = "MUL_MAT_ID",
+           .fusion = anchor,
+           .run = run_matmul_experts,
+           .pattern = joined_matmuls,
+           .label = "multiply_experts"},
     Kernel{.op = "FLASH_ATTN_EXT",
            .fusion = anchor,
            .run = run_flash_attention,
@@ -248,12 +248,19 @@ constexpr std::array table{
            .run = run_gated_delta_net,
            .pattern = scan_in_place,
            .label = "delta_net"},
-    Kernel{.op = "SSM_SCAN", .fusion = anchor, .run = run_ssm_scan, .pattern = selective_scan_in_place, .label = "ssm"},
-    Kernel{.op = "RWKV_WKV6", .fusion = anchor, .run = run_rwkv_wkv6, .pattern = scan_in_place, .label = "wkv6"},
-    Kernel{.op = "RWKV_WKV7", .fusion = anchor, .run = run_rwkv_wkv7, .pattern = scan_in_place, .label = "wkv7"},
+    Kernel{.op = "SSM_SCAN",
+           .fusion = anchor,
+           .run = run_ssm_scan,
+           .pattern = selective_scan_in_place,
+           .label = "ssm"},
+    Kernel{
+        .op = "RWKV_WKV6", .fusion = anchor, .run = run_rwkv_wkv6, .pattern = scan_in_place, .label = "wkv6"},
+    Kernel{
+        .op = "RWKV_WKV7", .fusion = anchor, .run = run_rwkv_wkv7, .pattern = scan_in_place, .label = "wkv7"},
     Kernel{.op = "GATED_LINEAR_ATTN",
            .fusion = anchor,
-           .run = run_gated_linear_attention, .pattern = scan_in_place,
+           .run = run_gated_linear_attention,
+           .pattern = scan_in_place,
            .label = "linear_attention"},
 
     Kernel{.op = "CPY", .run = run_store, .pattern = store_unless_in_place, .label = "copy"},

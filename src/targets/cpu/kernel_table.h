@@ -52,7 +52,7 @@ struct Kernel {
     /// Builds the instruction, if that is not simply the node.
     void (*pattern)(CpuBuilder&, lower::Lowering&, const graph::Node&) = nullptr;
     bool streams_weights = false;  ///< It reads all of each weight, in order, so they are worth prefetching.
-    std::string_view label{};  ///< What users see in a profile, if not the op's name in lower case.
+    std::string_view label{};      ///< What users see in a profile, if not the op's name in lower case.
 
     [[nodiscard]] std::string profile_name() const;
 };

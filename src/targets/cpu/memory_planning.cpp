@@ -44,7 +44,7 @@ public:
     /// Earlier groups have been added.
     void add(FusionGroup& group) {
         const auto is_in_arena = [&](const auto& input) { return in_arena_.contains(input.second); };
-        if (!chain_.outputs.empty() ||            !std::ranges::all_of(group.inputs, is_in_arena)) {
+        if (!chain_.outputs.empty() || !std::ranges::all_of(group.inputs, is_in_arena)) {
             end_chain();
         }
         const std::size_t items = in_arena_.size();

@@ -70,8 +70,9 @@ Prefetcher::Progress Prefetcher::start_of(std::size_t kernel, int member) const 
     const auto rows = [&](const Operand& matrix) {
         return static_cast<std::size_t>(matrix.layout(arguments_.geometry()).ne[1]);
     };
-    std::size_t row = std::transform_reduce(matrices.begin(), matrices.end(), std::size_t{0}, std::plus(), rows) *
-                      static_cast<std::size_t>(member) / members_.size();
+    std::size_t row =
+        std::transform_reduce(matrices.begin(), matrices.end(), std::size_t{0}, std::plus(), rows) *
+        static_cast<std::size_t>(member) / members_.size();
     for (std::size_t i = 0; i < matrices.size(); row -= rows(matrices[i++])) {
         if (row < rows(matrices[i])) {
             const std::span<const std::byte> all = bytes_of(kernel, i);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Between two matmuls of a token, one thread does the norms and the bookkeeping, and the memory would stand idle.
-// So the other threads fetch their shares of the next matmul's weights meanwhile.
+// Between two matmuls of a token, one thread does the norms and the bookkeeping, and the memory would stand
+// idle. So the other threads fetch their shares of the next matmul's weights meanwhile.
 
 #include <atomic>
 #include <cstddef>

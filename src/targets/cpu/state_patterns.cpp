@@ -45,8 +45,10 @@ const Node* sole_writer(const CpuBuilder& builder, const graph::Graph& graph, Te
 /// The next node that reads or writes the cache, if there is one.
 const Node* next_use(const CpuBuilder& builder, TensorId cache, const Node* after) {
     const Node* next = nullptr;
-    for (const graph::UseLists::Nodes nodes : {builder.uses().readers(cache), builder.uses().writers(cache)}) {
-        if (const auto found = std::ranges::upper_bound(nodes, after); after != nullptr && found != nodes.end()) {
+    for (const graph::UseLists::Nodes nodes :
+         {builder.uses().readers(cache), builder.uses().writers(cache)}) {
+        if (const auto found = std::ranges::upper_bound(nodes, after);
+            after != nullptr && found != nodes.end()) {
             next = next != nullptr ? std::min(next, *found) : *found;
         }
     }
@@ -86,7 +88,8 @@ bool stores_new_state(const CpuBuilder& builder, lower::Lowering& l, const Node*
     const auto is_cached = [&](TensorId source) {
         return source != graph::absent && graph[source].root == graph[store->result].root;
     };
-    return std::none_of(scan.sources.begin() + (scan.op.name == "SSM_SCAN" ? 1 : 0), scan.sources.end(), is_cached) &&
+    return std::none_of(scan.sources.begin() + (scan.op.name == "SSM_SCAN" ? 1 : 0), scan.sources.end(),
+                        is_cached) &&
            l.assumptions().assume(Guard::trails(store->sources[0], values)) &&
            assume_of_other_reads(builder, l, store->sources[0],
                                  [&](TensorId view) { return Guard::leads(view, values); });

@@ -1,7 +1,8 @@
 #pragma once
 
-// llama.cpp gathers the rows of recurrent state, scans, and copies the new state back, nearly always to the same
-// rows. These patterns let a scan update them where they lie. Each run decides, since the rows' ids are data.
+// llama.cpp gathers the rows of recurrent state, scans, and copies the new state back, nearly always to the
+// same rows. These patterns let a scan update them where they lie. Each run decides, since the rows' ids are
+// data.
 
 #include <cstddef>
 

@@ -17,10 +17,11 @@ using graph::Capture;
 
 class DeviceBinding : public runtime::IoBinding {
 public:
-    DeviceBinding(Buffers& buffers, const graph::Graph& graph, const DevicePorts& ports)
+    DeviceBinding(Buffers& buffers, const Capabilities& capabilities, const graph::Graph& graph,
+                  const DevicePorts& ports)
         : buffers_(buffers),
           id_checks_(ports.id_checks),
-          inputs_(buffers, graph, ports.inputs),
+          inputs_(buffers, capabilities, graph, ports.inputs),
           outputs_(buffers, graph, ports, inputs_) {}
 
     [[nodiscard]] std::vector<Port> inputs() const override { return inputs_.ports(); }
@@ -64,9 +65,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const graph::Graph& graph,
-                                                 const DevicePorts& ports) {
-    return std::make_unique<DeviceBinding>(buffers, graph, ports);
+std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const Capabilities& capabilities,
+                                                 const graph::Graph& graph, const DevicePorts& ports) {
+    return std::make_unique<DeviceBinding>(buffers, capabilities, graph, ports);
 }
 
 }  // namespace ggml_openvino::device

@@ -6,12 +6,13 @@
 
 #include "runtime/io_binding.h"
 #include "targets/device/buffers.h"
+#include "targets/device/capabilities.h"
 #include "targets/device/ports.h"
 
 namespace ggml_openvino::device {
 
 /// The ports must outlive it.
-std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const graph::Graph& graph,
-                                                 const DevicePorts& ports);
+std::unique_ptr<runtime::IoBinding> make_binding(Buffers& buffers, const Capabilities& capabilities,
+                                                 const graph::Graph& graph, const DevicePorts& ports);
 
 }  // namespace ggml_openvino::device

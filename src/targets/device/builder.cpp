@@ -81,7 +81,7 @@ DeviceBuilder::DeviceBuilder(const graph::Graph& graph, graph::Assumptions& assu
       inputs_(graph, assumptions, capabilities),
       resident_(graph, assumptions, uses_, capabilities, inputs_),
       sizes_(assumptions, *this, capabilities.static_shapes),
-      weights_(graph, assumptions, capabilities, std::move(locate)) {}
+      weights_(graph, assumptions, capabilities, inputs_, std::move(locate)) {}
 
 bool DeviceBuilder::lower(Lowering& l, const graph::Node& node) {
     follow_residual(node);
@@ -242,10 +242,11 @@ Value DeviceBuilder::read_given(TensorId tensor) {
 
 Value DeviceBuilder::read(TensorId tensor) {
     const TensorId root = graph_[tensor].root;
-    if (graph_[root].role == Role::input || graph_[root].role == Role::state) {
+    const Role role = graph_[root].role;
+    if (role == Role::input || role == Role::state || (role == Role::weight && sizes_.pads())) {
         return read_given(tensor);
     }
-    if (graph_[root].role != Role::weight) {
+    if (role != Role::weight) {
         const std::pair key{tensor, made_.at(root)};
         if (!views_.contains(key)) {
             views_[key] = view_of(rounded(key.second, format_of(graph_[root])), tensor);
@@ -253,7 +254,7 @@ Value DeviceBuilder::read(TensorId tensor) {
         return views_.at(key);
     }
     const TensorId constant = weights_.has(tensor) ? tensor : root;
-    const Value value = sizes_.fitted(weights_.dense(constant), constant);
+    const Value value = weights_.dense(constant);
     return constant == tensor ? value : view_of(value, tensor);
 }
 

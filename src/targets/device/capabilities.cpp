@@ -22,13 +22,15 @@ Capabilities Capabilities::of(const runtime::Device& device, TargetKind target, 
     constexpr int xe2 = 20;
     const bool static_shapes = target == TargetKind::static_shapes;
     const bool tuned = device.is_gpu() && device.computes_in_f16() && !static_shapes;
+    // With static shapes the CPU gets the very models of an NPU, which is how those are tested.
+    const bool is_plain_cpu = device.is_cpu() && !static_shapes;
     const runtime::Device::Gpu& gpu = device.gpu();
     return {.static_shapes = static_shapes,
             .f16 = device.has_f16(),
             .computes_in_f16 = device.computes_in_f16(),
-            .fp4 = device.is_cpu(),
-            .fp8 = device.is_cpu(),
-            .keeps_nan = !device.is_cpu(),
+            .fp4 = is_plain_cpu,
+            .fp8 = is_plain_cpu,
+            .keeps_nan = !is_plain_cpu,
             .activates_reshapes = !device.is_gpu(),
             .tuned_kernels = tuned,
             .matrix_engines = tuned && gpu.matrix_engines,

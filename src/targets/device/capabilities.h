@@ -23,7 +23,7 @@ struct Capabilities {
     /// the log.
     [[nodiscard]] std::string summary() const;
 
-    /// Every size is padded to a bucket, as an NPU needs. This alone tells `static` from `portable`.
+    /// No size changes, as an NPU needs, and weights are inputs. This alone tells `static` from `portable`.
     bool static_shapes = false;
     /// The device can read f16 at all.
     bool f16 = true;

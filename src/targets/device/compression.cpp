@@ -148,87 +148,29 @@ std::int64_t rows_of(WeightStack stack) {
                                  [](const View& view) { return view.ne[1]; });
 }
 
-/// A matrix's constants while they are being filled.
-class Planes {
-public:
-    Planes(const WeightForm& form, const ov::Shape& shape) : form_(form), shape_(shape) {
-        ov::Shape grouped = shape_;
-        const auto group = static_cast<std::size_t>(form.affine.group);
-        if (group < shape_.back()) {
-            grouped.back() /= group;
-            grouped.push_back(group);
-        }
-        codes_ = ov::Tensor(form.codes, grouped);
-        grouped.back() = 1;
-        scales_ = ov::Tensor(form.scales, grouped);
-        if (form.has_minimums() || form.zero == Zero::fractional || form.zero == Zero::whole) {
-            offsets_ = ov::Tensor(form.scales, grouped);
-        }
+void put_numbers(std::size_t row, const std::vector<float>& numbers, ov::Tensor& into) {
+    const std::size_t size = into.get_element_type().size();
+    formats::encode(numbers.data(),
+                    {static_cast<std::byte*>(into.data()) + row * numbers.size() * size,
+                     size == 2 ? Format::f16 : Format::f32, static_cast<std::int64_t>(size)},
+                    std::ssize(numbers));
+}
+
+void put_row(std::size_t index, const RowParts& row, std::vector<ov::Tensor>& arrays) {
+    const std::size_t bits = arrays[0].get_element_type().bitwidth();
+    (bits == 2   ? pack<2>
+     : bits == 4 ? pack<4>
+                 : pack<8>)(row.codes, static_cast<std::uint8_t*>(arrays[0].data()) +
+                                           index * row.codes.size() * bits / 8);
+    put_numbers(index, row.scales, arrays[1]);
+    if (arrays.size() > 2) {
+        put_numbers(index, row.offsets, arrays[2]);
     }
+}
 
-    void put(std::size_t index, const RowParts& row) {
-        const std::size_t bits = form_.codes.bitwidth();
-        (bits == 2   ? pack<2>
-         : bits == 4 ? pack<4>
-                     : pack<8>)(row.codes, static_cast<std::uint8_t*>(codes_.data()) +
-                                               index * row.codes.size() * bits / 8);
-        put(index, row.scales, scales_);
-        if (offsets_) {
-            put(index, row.offsets, offsets_);
-        }
-    }
-
-    [[nodiscard]] Compressed spelled() const {
-        using ov::op::v0::Constant;
-        const auto real = [&](const Value& x) { return converted(x, form_.scales); };
-        Value centred = real(make<Constant>(codes_));
-        if (form_.zero == Zero::one) {
-            centred =
-                centred - real(Constant::create(ov::element::u8, ov::Shape(codes_.get_shape().size(), 1),
-                                                {form_.centre()}));
-        } else if (form_.zero == Zero::whole) {
-            centred = centred - real(Constant::create(form_.codes, offsets_.get_shape(),
-                                                      Constant(offsets_).cast_vector<std::uint8_t>()));
-        } else if (form_.zero == Zero::fractional) {
-            centred = centred - make<Constant>(offsets_);
-        }
-        Value scaled = centred * make<Constant>(scales_);
-        scaled =
-            codes_.get_shape() == shape_ ? scaled : reshape(scaled, integers({shape_.begin(), shape_.end()}));
-        Compressed made{converted(scaled, ov::element::f32)};
-        if (form_.has_minimums()) {
-            made.minimums = converted(
-                make<Constant>(Constant(offsets_), ov::Shape{shape_[0], offsets_.get_size() / shape_[0]}),
-                ov::element::f32);
-        }
-        return made;
-    }
-
-private:
-    static void put(std::size_t index, const std::vector<float>& numbers, ov::Tensor& into) {
-        const std::size_t size = into.get_element_type().size();
-        formats::encode(numbers.data(),
-                        {static_cast<std::byte*>(into.data()) + index * numbers.size() * size,
-                         size == 2 ? Format::f16 : Format::f32, static_cast<std::int64_t>(size)},
-                        std::ssize(numbers));
-    }
-
-    const WeightForm& form_;
-    ov::Shape shape_;
-    ov::Tensor codes_;
-    ov::Tensor scales_;
-    ov::Tensor offsets_;
-};
-
-}  // namespace
-
-Compressed compress(WeightStack stack, const WeightForm& form, WeightUse use) {
-    const auto matrices = static_cast<std::size_t>(stack.front().ne[2]);
+void compress(WeightStack stack, const WeightForm& form, std::vector<ov::Tensor>& arrays) {
     const auto rows = static_cast<std::size_t>(rows_of(stack));
     const std::size_t all_rows = rows * static_cast<std::size_t>(form.planes);
-    const auto columns = static_cast<std::size_t>(stack.front().ne[0]);
-    Planes planes(form, use == WeightUse::experts ? ov::Shape{matrices, all_rows, columns}
-                                                  : ov::Shape{all_rows, columns});
     std::size_t first = 0;
     for (const View& view : stack) {
         ov::parallel_for2d(view.ne[2], view.ne[1], [&](std::int64_t matrix, std::int64_t row) {
@@ -236,17 +178,22 @@ Compressed compress(WeightStack stack, const WeightForm& form, WeightUse use) {
                 static_cast<std::size_t>(matrix) * all_rows + first + static_cast<std::size_t>(row);
             RowParts parts = take_apart(view, view.row(row, matrix), form);
             if (form.planes == 2) {
-                planes.put(index + rows, split_off_high_bits(parts));
+                put_row(index + rows, split_off_high_bits(parts), arrays);
             }
-            planes.put(index, parts);
+            put_row(index, parts, arrays);
         });
         first += static_cast<std::size_t>(view.ne[1]);
     }
-    return planes.spelled();
 }
 
-Value uncompressed(WeightStack stack, Format format, const ov::Shape& shape) {
-    ov::Tensor elements(element_type(format), shape);
+/// Rows share bytes there, so they cannot be packed as they are made.
+void pack_whole_zeros(const ov::Tensor& numbers, ov::Tensor& codes) {
+    std::vector<std::uint8_t> zeros = ov::op::v0::Constant(numbers).cast_vector<std::uint8_t>();
+    zeros.resize(2 * codes.get_byte_size());
+    pack<4>(zeros, static_cast<std::uint8_t*>(codes.data()));
+}
+
+void convert(WeightStack stack, Format format, ov::Tensor& elements) {
     graph::Index all = stack.front().ne;
     all[1] = rows_of(stack);
     View part{static_cast<std::byte*>(elements.data()), format, all,
@@ -256,8 +203,99 @@ Value uncompressed(WeightStack stack, Format format, const ov::Shape& shape) {
         kernels::copy(kernels::this_thread(), view, part);
         part.data = part.row(view.ne[1]);
     }
-    const Value constant = make<ov::op::v0::Constant>(elements);
-    return format == Format::i32 ? constant : converted(constant, ov::element::f32);
+}
+
+Value as_value(const Value& numbers) {
+    return numbers.get_element_type() == ov::element::i32 ? numbers : converted(numbers, ov::element::f32);
+}
+
+/// The format for a matrix of scalars. The device takes it, and it holds their values as exactly as the
+/// device will.
+Format narrowest_for(Format format, const Capabilities& capabilities) {
+    if (format == Format::i32 || (format == Format::f8_e4m3 && capabilities.fp8)) {
+        return format;
+    }
+    const bool fits_f16 = format == Format::f8_e4m3 || format == Format::f16;
+    return capabilities.computes_in_f16 || (fits_f16 && capabilities.f16) ? Format::f16 : Format::f32;
+}
+
+}  // namespace
+
+MatrixForm::MatrixForm(WeightStack stack, WeightUse use, const Capabilities& capabilities)
+    : plain_(narrowest_for(stack.front().format, capabilities)) {
+    const View& first = stack.front();
+    if (is_compressed(first.format, use, capabilities)) {
+        form_ = WeightForm::of(first.format, first.ne[0], use, capabilities);
+    }
+    shape_ = {static_cast<std::size_t>(rows_of(stack) * (form_ ? form_->planes : 1)),
+              static_cast<std::size_t>(first.ne[0])};
+    if (use == WeightUse::experts) {
+        shape_.insert(shape_.begin(), static_cast<std::size_t>(first.ne[2]));
+    }
+    if (!form_) {
+        arrays_ = {{element_type(plain_), shape_}};
+        return;
+    }
+    ov::Shape grouped = shape_;
+    const auto group = static_cast<std::size_t>(form_->affine.group);
+    if (group < shape_.back()) {
+        grouped.back() /= group;
+        grouped.push_back(group);
+    }
+    arrays_.push_back({form_->codes, grouped});
+    grouped.back() = 1;
+    arrays_.push_back({form_->scales, grouped});
+    if (form_->has_minimums()) {
+        arrays_.push_back({form_->scales, {shape_[0], ov::shape_size(grouped) / shape_[0]}});
+    } else if (form_->zero == Zero::fractional || form_->zero == Zero::whole) {
+        arrays_.push_back({form_->zero == Zero::whole ? form_->codes : form_->scales, grouped});
+    }
+}
+
+std::vector<ov::Tensor> MatrixForm::filled(WeightStack stack, const Allocate& allocate) const {
+    std::vector<ov::Tensor> made;
+    made.reserve(arrays_.size());
+    for (const auto& [type, shape] : arrays_) {
+        made.push_back(allocate(type, shape));
+    }
+    if (!form_) {
+        convert(stack, plain_, made[0]);
+    } else if (form_->zero == Zero::whole) {
+        std::vector wide{made[0], made[1], ov::Tensor(form_->scales, arrays_[2].shape)};
+        compress(stack, *form_, wide);
+        pack_whole_zeros(wide[2], made[2]);
+    } else {
+        compress(stack, *form_, made);
+    }
+    return made;
+}
+
+Compressed MatrixForm::spelled(const std::vector<Value>& arrays) const {
+    if (!form_) {
+        return {as_value(arrays[0])};
+    }
+    const ov::element::Type type = form_->scales;
+    Value centred = converted(arrays[0], type);
+    if (form_->zero == Zero::one) {
+        const ov::Shape single(arrays_[0].shape.size(), 1);
+        centred = centred -
+                  converted(ov::op::v0::Constant::create(ov::element::u8, single, {form_->centre()}), type);
+    } else if (form_->zero != Zero::none) {
+        centred = centred - converted(arrays[2], type);
+    }
+    Value scaled = centred * arrays[1];
+    scaled = arrays_[0].shape == shape_ ? scaled : reshape(scaled, integers({shape_.begin(), shape_.end()}));
+    Compressed made{as_value(scaled)};
+    if (form_->has_minimums()) {
+        made.minimums = as_value(arrays[2]);
+    }
+    return made;
+}
+
+Value uncompressed(WeightStack stack, Format format, const ov::Shape& shape) {
+    ov::Tensor elements(element_type(format), shape);
+    convert(stack, format, elements);
+    return as_value(make<ov::op::v0::Constant>(elements));
 }
 
 }  // namespace ggml_openvino::device

@@ -14,9 +14,11 @@
 
 namespace ggml_openvino::device {
 
-DeviceExecutable::DeviceExecutable(Buffers& buffers, const graph::Graph& graph, DevicePorts ports,
-                                   runtime::Blob blob, int threads)
+DeviceExecutable::DeviceExecutable(Buffers& buffers, const Capabilities& capabilities,
+                                   const graph::Graph& graph, DevicePorts ports, runtime::Blob blob,
+                                   int threads)
     : buffers_(buffers),
+      capabilities_(capabilities),
       ports_(std::move(ports)),
       blob_(std::move(blob)),
       requests_(buffers.device(), std::bind_front(&DeviceExecutable::make_request, this)) {
@@ -35,7 +37,7 @@ ov::CompiledModel DeviceExecutable::imported(int threads) {
 
 std::unique_ptr<runtime::Request> DeviceExecutable::make_request(const graph::Graph& graph, int threads) {
     return std::make_unique<runtime::Request>(buffers_.device(), imported(threads),
-                                              make_binding(buffers_, graph, ports_));
+                                              make_binding(buffers_, capabilities_, graph, ports_));
 }
 
 void DeviceExecutable::run(const graph::Capture& capture, const runtime::RunOptions& options) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A loaded blob of the device target. It holds the weights, so all its requests share one import and take
+// A loaded blob of the device target. It may hold the weights, so all its requests share one import and take
 // turns, which is better than a second copy.
 
 #include <atomic>
@@ -12,14 +12,15 @@
 #include "runtime/request.h"
 #include "runtime/target.h"
 #include "targets/device/buffers.h"
+#include "targets/device/capabilities.h"
 #include "targets/device/ports.h"
 
 namespace ggml_openvino::device {
 
 class DeviceExecutable : public runtime::Executable {
 public:
-    DeviceExecutable(Buffers& buffers, const graph::Graph& graph, DevicePorts ports, runtime::Blob blob,
-                     int threads);
+    DeviceExecutable(Buffers& buffers, const Capabilities& capabilities, const graph::Graph& graph,
+                     DevicePorts ports, runtime::Blob blob, int threads);
 
     void run(const graph::Capture& capture, const runtime::RunOptions& options) override;
     void unload() override;
@@ -34,6 +35,7 @@ private:
     std::unique_ptr<runtime::Request> make_request(const graph::Graph& graph, int threads);
 
     Buffers& buffers_;
+    Capabilities capabilities_;
     DevicePorts ports_;
     runtime::Blob blob_;
     std::mutex mutex_;

@@ -11,6 +11,7 @@
 #include "os/memory.h"
 #include "runtime/views.h"
 #include "targets/device/staging.h"
+#include "targets/device/weight_bank.h"
 
 namespace ggml_openvino::device {
 namespace {
@@ -36,6 +37,8 @@ runtime::IoBinding::Port port_for(const ModelInput& input, const graph::Graph& g
             return {ov::element::f32, 1};
         case Kind::sizes:
             return {ov::element::i32, static_cast<std::size_t>(input.count) + 1};
+        case Kind::weights:
+            return {static_cast<ov::element::Type_t>(input.array.type), input.array.rank};
         case Kind::elements:
         case Kind::cosines:
         case Kind::sines:
@@ -58,8 +61,13 @@ ov::Tensor put_number(ov::InferRequest& request, std::size_t port, std::int64_t 
 
 }  // namespace
 
-InputBinder::InputBinder(Buffers& buffers, const graph::Graph& graph, const std::vector<ModelInput>& inputs)
-    : buffers_(buffers), inputs_(inputs), tensors_(inputs.size()), placements_(inputs.size()) {
+InputBinder::InputBinder(Buffers& buffers, const Capabilities& capabilities, const graph::Graph& graph,
+                         const std::vector<ModelInput>& inputs)
+    : buffers_(buffers),
+      capabilities_(capabilities),
+      inputs_(inputs),
+      tensors_(inputs.size()),
+      placements_(inputs.size()) {
     for (const ModelInput& input : inputs_) {
         ports_.push_back(port_for(input, graph));
     }
@@ -106,6 +114,8 @@ ov::Tensor InputBinder::tensor_for(std::size_t port, ov::InferRequest& request, 
             return wrap(ov::element::f32, {1}, &one);
         case Kind::elements:
             return elements(port, memory);
+        case Kind::weights:
+            return weights(port, memory);
         case Kind::gather_indices:
             return indices(port,
                            graph::gather_indices(index_map, capture.graph, capture.geometry, rows_named()));
@@ -208,7 +218,11 @@ ov::Tensor InputBinder::elements(std::size_t port, RunMemory& memory) {
         subject.source.format == subject.carrier && subject.source.ne == subject.sizes && strided.packed();
 
     ov::Tensor tensor;
-    if (!(as_it_lies && buffers_.device().is_cpu()) && !strided.empty() && memory.lasts(root)) {
+    const bool in_place =
+        as_it_lies &&
+        buffers_.device().reads_in_place(
+            {subject.source.data, ov::shape_size(shape_of(subject.sizes)) * ports_[port].type.size()});
+    if (!in_place && !strided.empty() && memory.lasts(root)) {
         tensor = mirrored(subject, runtime::memory_of(root, capture), strided);
     }
     if (!tensor && as_it_lies) {
@@ -218,6 +232,21 @@ ov::Tensor InputBinder::elements(std::size_t port, RunMemory& memory) {
         stage(subject.source, tensor);
     }
     return tensor;
+}
+
+ov::Tensor InputBinder::weights(std::size_t port, RunMemory& memory) {
+    const ModelInput::Array& array = inputs_[port].array;
+    if (array.index == 0) {
+        const Capture& capture = memory.capture();
+        const TensorId tensor = inputs_[port].index_map.to.tensor;
+        kernels::View matrix = memory.on_host(tensor);
+        matrix.data = matrix.row(0, array.matrix % matrix.ne[2], array.matrix / matrix.ne[2]);
+        matrix.ne[2] = matrix.ne[3] = 1;
+        arrays_ =
+            banked_arrays(buffers_, capabilities_, runtime::memory_of(capture.graph[tensor].root, capture),
+                          matrix, static_cast<WeightUse>(array.use));
+    }
+    return std::move(arrays_.at(array.index));
 }
 
 ov::Tensor InputBinder::mirrored(const Mirror::Subject& subject, ByteRange root,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/io_binding.h"
+#include "targets/device/capabilities.h"
 #include "targets/device/mirror.h"
 #include "targets/device/ports.h"
 #include "targets/device/rope_tables.h"
@@ -27,7 +28,8 @@ struct Placement {
 
 class InputBinder {
 public:
-    InputBinder(Buffers& buffers, const graph::Graph& graph, const std::vector<ModelInput>& inputs);
+    InputBinder(Buffers& buffers, const Capabilities& capabilities, const graph::Graph& graph,
+                const std::vector<ModelInput>& inputs);
 
     [[nodiscard]] const std::vector<runtime::IoBinding::Port>& ports() const { return ports_; }
 
@@ -45,6 +47,7 @@ private:
     ov::Tensor indices(std::size_t port, const graph::RowIndices& rows);
     ov::Tensor rope_table(std::size_t port, RunMemory& memory);
     ov::Tensor elements(std::size_t port, RunMemory& memory);
+    ov::Tensor weights(std::size_t port, RunMemory& memory);
 
     /// Nothing if the root cannot be mirrored.
     ov::Tensor mirrored(const Mirror::Subject& subject, ByteRange root, const graph::StridedLayout& strided);
@@ -53,6 +56,7 @@ private:
     ov::Tensor& staged(std::size_t port, const ov::Shape& shape);
 
     Buffers& buffers_;
+    Capabilities capabilities_;
     const std::vector<ModelInput>& inputs_;
     std::vector<runtime::IoBinding::Port> ports_;
     std::vector<ov::Tensor> tensors_;
@@ -61,6 +65,7 @@ private:
     // What the last input has worked out for the next.
     graph::ScatterIndices scatter_;
     std::vector<float> tables_;
+    std::vector<ov::Tensor> arrays_;
     std::uint64_t run_ = 0;
     std::size_t largest_inputs_ = 0;  ///< In bytes, of any one run.
 };

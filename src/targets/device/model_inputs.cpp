@@ -127,6 +127,24 @@ Value ModelInputs::elements(const graph::DenseView& view, const std::vector<std:
         .value;
 }
 
+std::vector<Value> ModelInputs::weights(TensorId tensor, std::int64_t matrix, WeightUse use,
+                                        const MatrixForm& form) {
+    std::vector<Value> arrays;
+    for (const auto& [type, shape] : form.arrays()) {
+        const ModelInput::Array array{.matrix = static_cast<std::int32_t>(matrix),
+                                      .use = static_cast<std::uint8_t>(use),
+                                      .index = static_cast<std::uint8_t>(arrays.size()),
+                                      .type = static_cast<std::uint8_t>(ov::element::Type_t(type)),
+                                      .rank = static_cast<std::uint8_t>(shape.size())};
+        const ModelInput input{.kind = Kind::weights,
+                               .array = array,
+                               .index_map = {.from = {}, .to = {.tensor = tensor, .placed_as = tensor}}};
+        const auto parameter = std::make_shared<ov::op::v0::Parameter>(type, shape);
+        arrays.push_back(entries_.emplace_back(input, parameter, parameter).value);
+    }
+    return arrays;
+}
+
 Value ModelInputs::gather_indices(const graph::IndexMap& index_map, std::int64_t rows) {
     const ModelInput input{.kind = Kind::gather_indices, .index_map = index_map};
     const std::optional<std::size_t> known = find(input);

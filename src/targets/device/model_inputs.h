@@ -15,6 +15,7 @@
 #include "graph/assumptions.h"
 #include "lower/value.h"
 #include "targets/device/capabilities.h"
+#include "targets/device/compression.h"
 #include "targets/device/ports.h"
 
 namespace ggml_openvino::device {
@@ -41,6 +42,10 @@ public:
 
     /// As f32 or i32.
     Value elements(const graph::DenseView& view, const std::vector<std::int64_t>& shape);
+
+    /// The arrays of one of the tensor's matrices.
+    std::vector<Value> weights(graph::TensorId tensor, std::int64_t matrix, WeightUse use,
+                               const MatrixForm& form);
 
     // `rows` is how many indices there are, or -1 if that changes.
     Value gather_indices(const graph::IndexMap& index_map, std::int64_t rows);

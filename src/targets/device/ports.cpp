@@ -34,7 +34,7 @@ DevicePorts DevicePorts::decode(std::span<const std::byte> bytes, const graph::G
     const auto input_fits = [&](const ModelInput& input) {
         return view_fits(input.index_map.from) && view_fits(input.index_map.to) &&
                is_in(input.node, graph.nodes) && input.heads > 0 && input.width > 0 &&
-               std::ranges::all_of(input.numbers, exists) &&
+               input.array.matrix >= 0 && std::ranges::all_of(input.numbers, exists) &&
                (input.count == 0 || is_in(input.count - 1, input.numbers));
     };
     const auto output_fits = [&](const ModelOutput& output) {

@@ -29,6 +29,7 @@ struct ModelInput {
         scatter_destinations,  ///< The other half, which is always the next input.
         cosines,               ///< For the ROPE at `node`, padded as `index_map.to`: see `RopeTables`.
         sines,                 ///< Always the next input.
+        weights,               ///< One `array` of a matrix of `index_map.to`. Its others are the next inputs.
         // These are the device's memory of the root of `index_map.to`, where it lies.
         rows,     ///< All of it: [rows, width].
         cells,    ///< All of it: [1, cells, heads, width].
@@ -42,6 +43,14 @@ struct ModelInput {
         byte,  ///< Of a block.
     };
 
+    struct Array {
+        std::int32_t matrix = 0;  ///< Counted through the tensor's axes 2 and 3.
+        std::uint8_t use = 0;     ///< A `WeightUse`.
+        std::uint8_t index = 0;   ///< In `MatrixForm::arrays`.
+        std::uint8_t type = 0;    ///< OpenVINO's number for it.
+        std::uint8_t rank = 0;
+    };
+
     [[nodiscard]] bool is_resident() const { return kind >= Kind::rows; }
 
     Kind kind = Kind::geometry;
@@ -50,6 +59,7 @@ struct ModelInput {
     std::int32_t node = 0;
     std::int32_t heads = 1;
     std::int32_t width = 1;
+    Array array{};
     std::array<graph::Number, 4> numbers{};
     std::int64_t count = 0;  ///< Of `numbers`.
     graph::IndexMap index_map{};

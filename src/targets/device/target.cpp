@@ -1,5 +1,5 @@
-// Programs hold copies of weights and state, so this target follows every write to its buffers, and makes the
-// weights' bytes part of the key.
+// The device holds copies of weights and state, so this target follows every write to its buffers. Where the
+// weights are compiled in, their bytes are part of the key.
 
 #include "targets/device/target.h"
 
@@ -17,6 +17,8 @@
 #include "targets/device/buffers.h"
 #include "targets/device/builder.h"
 #include "targets/device/executable.h"
+#include "targets/device/tiles/division.h"
+#include "targets/device/tiles/tiles.h"
 #include "targets/device/trials.h"
 
 namespace ggml_openvino::device {
@@ -45,6 +47,17 @@ Digest digest_weights(const Capture& capture, const Hash& hash) {
         digests.push_back(hash(weight));
     }
     return Digest::of(std::as_bytes(std::span(digests)));
+}
+
+/// Tiles of other sizes have a key and a profile of their own, so none is ever padded.
+Digest digest_with_sizes(const Capture& capture) {
+    std::vector<graph::Index> sizes;
+    sizes.reserve(capture.geometry.layouts.size());
+    for (const graph::Layout& layout : capture.geometry.layouts) {
+        sizes.push_back(layout.ne);
+    }
+    const std::array both{capture.graph.digest(), Digest::of(std::as_bytes(std::span(sizes)))};
+    return Digest::of(std::as_bytes(std::span(both)));
 }
 
 class DeviceTarget : public runtime::Target {
@@ -94,7 +107,24 @@ public:
     }
 
     void bring_to_host(ByteRange bytes) override { buffers_.memory().bring_to_host(bytes); }
-    void note_write(ByteRange bytes) override { buffers_.tracker().changed(bytes); }
+    void note_write(ByteRange root, std::span<const ByteRange> parts) override {
+        buffers_.tracker().changed(root, parts);
+    }
+
+    [[nodiscard]] std::vector<runtime::Segment> divide(const Capture& capture) const override {
+        return holds_weights() ? Target::divide(capture) : device::divide(capture);
+    }
+
+    [[nodiscard]] runtime::Tiling run_in_tiles(const Capture& capture, const RunTile& run) override {
+        const runtime::Tiling tiling =
+            holds_weights() ? runtime::Tiling::none : device::run_in_tiles(capture, run);
+        if (tiling == runtime::Tiling::done) {
+            for (const graph::TensorId root : capture.graph.returned()) {
+                buffers_.tracker().changed(runtime::memory_of(root, capture));
+            }
+        }
+        return tiling;
+    }
 
     [[nodiscard]] std::vector<store::Part> key_parts(const graph::Graph& graph) const override {
         std::vector<store::Part> parts = device_.key_parts(name(kind_));
@@ -106,6 +136,10 @@ public:
 
     /// Reads the weights, unless the tracker knows their digests.
     [[nodiscard]] runtime::ProgramKey program_key(const Capture& capture) override {
+        if (!holds_weights()) {
+            return {capture.graph.is_tile ? digest_with_sizes(capture) : capture.graph.digest(),
+                    std::nullopt};
+        }
         const Digest weights = digest_weights(capture, [&](ByteRange weight) {
             bring_to_host(weight);
             return buffers_.tracker().digest(weight);
@@ -121,6 +155,9 @@ public:
 
     /// A program serves one model, so the sizes of another could only make it slower.
     [[nodiscard]] Digest profile_key(const Capture& capture) const override {
+        if (capture.graph.is_tile) {
+            return digest_with_sizes(capture);
+        }
         std::vector<graph::Layout> layouts;
         for (const graph::TensorId root : weight_roots(capture.graph)) {
             layouts.push_back(capture.geometry[root]);
@@ -138,11 +175,15 @@ public:
         return size;
     }
 
-    void release_weights(const Capture& capture) const override { os::release_pages(weights_of(capture)); }
+    void release_weights(const Capture& capture) const override {
+        if (holds_weights()) {
+            os::release_pages(weights_of(capture));
+        }
+    }
 
     /// Users of NPUs report this limit.
     [[nodiscard]] std::size_t max_live_programs() const override {
-        return device_.is_cpu() || device_.is_gpu() ? Target::max_live_programs() : 255;
+        return device_.is_npu() ? 255 : Target::max_live_programs();
     }
 
     [[nodiscard]] lower::Lowered lower(const Capture& capture, const runtime::ProgramKey& key,
@@ -151,7 +192,7 @@ public:
         DeviceBuilder builder(capture.graph, assumptions, trials_.capabilities_for(capture.graph), locate);
         lower::Lowered lowered = lower::lower(capture.graph, assumptions, builder);
         // A mapped file can be overwritten, and its new bytes must not be stored under the old ones' key.
-        if (key.weights != digest_weights(capture, Digest::of)) {
+        if (holds_weights() && key.weights != digest_weights(capture, Digest::of)) {
             throw Error("the model's file has changed since it was loaded; load it again");
         }
         release_weights(capture);
@@ -163,7 +204,7 @@ public:
                                                             runtime::Blob blob, int threads) override {
         std::call_once(introduced_, [&] { log::info("{} {}", device_.name(), capabilities_.summary()); });
         auto executable = std::make_unique<DeviceExecutable>(
-            buffers_, graph, DevicePorts::decode(interface, graph), std::move(blob), threads);
+            buffers_, capabilities_, graph, DevicePorts::decode(interface, graph), std::move(blob), threads);
         if (!executable->updates_in_place(threads)) {
             trials_.reject_attention(graph);
             throw runtime::LowerAgain();
@@ -172,6 +213,9 @@ public:
     }
 
 private:
+    /// Whether programs do.
+    [[nodiscard]] bool holds_weights() const { return !capabilities_.static_shapes; }
+
     void forget_weights_in(ByteRange buffer) {
         std::set<Digest> gone;
         {

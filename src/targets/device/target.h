@@ -1,8 +1,8 @@
 #pragma once
 
 // The `portable` and `static` targets, for GPUs and NPUs. We can tune no kernel there, so their models are
-// made of OpenVINO's own ops alone, with the weights compiled in. The two differ only in their policy for
-// shapes.
+// made of OpenVINO's own ops alone. The two differ in their policy for shapes: `portable` compiles a split
+// whole, with its weights, and `static` compiles small pieces that take their weights as inputs.
 
 #include <cstddef>
 #include <memory>

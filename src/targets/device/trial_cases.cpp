@@ -171,7 +171,7 @@ TrialCase experts_case(const Capabilities& capabilities) {
                                     transpose(ids, {1, 0}), 0);
         for (const Value& x : inputs) {
             trial.comparisons.emplace_back(
-                ConstantMatrix::of({&view, 1}, WeightUse::experts, exact).times_chosen(x, ids),
+                WeightMatrix::of({&view, 1}, WeightUse::experts, exact).times_chosen(x, ids),
                 squeeze(sum(chosen * unsqueeze(x, {2}), 3), {3}));
         }
     }

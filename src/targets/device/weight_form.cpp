@@ -57,14 +57,15 @@ WeightForm WeightForm::of(Format format, std::int64_t columns, WeightUse use,
         form.zero = Zero::none;
     } else if (requantized && affine.has_minimum) {
         form.zero = Zero::whole;
-    } else if (!capabilities.tuned_kernels && !requantized) {
+    } else if (!capabilities.tuned_kernels && !capabilities.static_shapes && !requantized) {
         form.codes = affine.bits <= 2 && !capabilities.computes_in_f16 ? Type(u2) : form.codes;
     } else if (use == WeightUse::experts && !narrow && (affine.group < 32 || affine.has_minimum)) {
         // The kernel for 8 bits takes neither.
         form.codes = u4;
         form.zero = Zero::fractional;
         form.planes = 2;
-    } else if (affine.has_minimum && (use == WeightUse::experts || !capabilities.matrix_engines)) {
+    } else if (affine.has_minimum &&
+               (use == WeightUse::experts || (capabilities.tuned_kernels && !capabilities.matrix_engines))) {
         // That is one matmul instead of two, but it does not run on XMX.
         form.zero = Zero::fractional;
     } else if (const int half = narrow ? 8 : 128;

@@ -2,6 +2,7 @@
 
 #include "targets/device/weights.h"
 
+#include <openvino/op/constant.hpp>
 #include <openvino/op/reduce_mean.hpp>
 
 #include <vector>
@@ -14,19 +15,8 @@ namespace ggml_openvino::device {
 namespace {
 
 using namespace lower;
-using formats::Format;
 using graph::TensorId;
 using kernels::View;
-
-/// The format for a matrix of scalars. The device takes it, and it holds their values as exactly as the
-/// device will.
-Format narrowest_for(Format format, const Capabilities& capabilities) {
-    if (format == Format::i32 || (format == Format::f8_e4m3 && capabilities.fp8)) {
-        return format;
-    }
-    const bool fits_f16 = format == Format::f8_e4m3 || format == Format::f16;
-    return capabilities.computes_in_f16 || (fits_f16 && capabilities.f16) ? Format::f16 : Format::f32;
-}
 
 /// Gives the last of `x`'s first `rank` axes, and all after it, the sizes of `inner`.
 Value reshape_inner(const Value& x, std::size_t rank, const std::vector<std::int32_t>& inner) {
@@ -41,24 +31,29 @@ std::int32_t groups_of(const Value& minimums) {
 
 }  // namespace
 
-ConstantMatrix ConstantMatrix::of(WeightStack stack, WeightUse use, const Capabilities& capabilities) {
-    const View& first = stack.front();
-    if (is_compressed(first.format, use, capabilities)) {
-        const WeightForm form = WeightForm::of(first.format, first.ne[0], use, capabilities);
-        return {compress(stack, form, use), form.affine.group, form.planes, !capabilities.keeps_nan};
+WeightMatrix WeightMatrix::of(WeightStack stack, WeightUse use, const Capabilities& capabilities) {
+    const MatrixForm form(stack, use, capabilities);
+    std::vector<Value> constants;
+    const auto allocate = [](const ov::element::Type& type, const ov::Shape& shape) {
+        return ov::Tensor(type, shape);
+    };
+    for (const ov::Tensor& array : form.filled(stack, allocate)) {
+        constants.push_back(make<ov::op::v0::Constant>(array));
     }
-    ov::Shape shape{0, static_cast<std::size_t>(first.ne[0])};
-    for (const View& view : stack) {
-        shape[0] += static_cast<std::size_t>(view.ne[1]);
-    }
-    if (use == WeightUse::experts) {
-        shape.insert(shape.begin(), static_cast<std::size_t>(first.ne[2]));
-    }
-    return {{uncompressed(stack, narrowest_for(first.format, capabilities), shape)}};
+    return of(form, constants, capabilities);
 }
 
-Value ConstantMatrix::times(const Value& x) const {
-    const auto& [scaled, minimums] = constants;
+WeightMatrix WeightMatrix::of(const MatrixForm& form, const std::vector<Value>& arrays,
+                              const Capabilities& capabilities) {
+    const std::optional<WeightForm>& compression = form.compression();
+    if (!compression) {
+        return {form.spelled(arrays)};
+    }
+    return {form.spelled(arrays), compression->affine.group, compression->planes, !capabilities.keeps_nan};
+}
+
+Value WeightMatrix::times(const Value& x) const {
+    const auto& [scaled, minimums] = values;
     if (!minimums) {
         return drops_nan ? dot_each(x, scaled) + zero_or_nan(x, {-1}) : dot_each(x, scaled);
     }
@@ -68,8 +63,8 @@ Value ConstantMatrix::times(const Value& x) const {
     return dot_each(x, scaled) + dot_each(squeeze(means, {-1}), *minimums);
 }
 
-Value ConstantMatrix::times_chosen(const Value& x, const Value& ids) const {
-    Value products = gather_matmul(x, constants.scaled, ids);
+Value WeightMatrix::times_chosen(const Value& x, const Value& ids) const {
+    Value products = gather_matmul(x, values.scaled, ids);
     if (planes == 1) {
         return products;
     }
@@ -77,8 +72,8 @@ Value ConstantMatrix::times_chosen(const Value& x, const Value& ids) const {
     return halves[0] + halves[1];
 }
 
-Value ConstantMatrix::rows(const Value& ids) const {
-    const auto& [scaled, minimums] = constants;
+Value WeightMatrix::rows(const Value& ids) const {
+    const auto& [scaled, minimums] = values;
     Value chosen = gather(scaled, ids, 0);
     if (!minimums) {
         return chosen;
@@ -125,13 +120,11 @@ Value Weights::dense(TensorId tensor) {
     return dense_.at(tensor);
 }
 
-const ConstantMatrix& Weights::matrix(const std::vector<TensorId>& tensors, WeightUse use, std::int64_t i2,
-                                      std::int64_t i3) {
-    // Unless they are requantized, tied embeddings and output layers are one constant.
-    const std::tuple key{
-        tensors,
-        use == WeightUse::experts || capabilities_.requantize != Requantize::off ? use : WeightUse::matmul,
-        i2, i3};
+const WeightMatrix& Weights::matrix(const std::vector<TensorId>& tensors, WeightUse use, std::int64_t i2,
+                                    std::int64_t i3) {
+    // Unless they are requantized, tied embeddings and output layers are one matrix.
+    use = use == WeightUse::experts || capabilities_.requantize != Requantize::off ? use : WeightUse::matmul;
+    const std::tuple key{tensors, use, i2, i3};
     if (!matrices_.contains(key)) {
         std::vector<View> stack;
         for (const TensorId tensor : tensors) {
@@ -140,7 +133,14 @@ const ConstantMatrix& Weights::matrix(const std::vector<TensorId>& tensors, Weig
             view.ne[2] = use == WeightUse::experts ? view.ne[2] : 1;
             view.ne[3] = 1;
         }
-        matrices_.emplace(key, ConstantMatrix::of(stack, use, capabilities_));
+        if (capabilities_.static_shapes) {
+            const MatrixForm form(stack, use, capabilities_);
+            const std::int64_t index = i3 * assumptions_.fix(graph::size(tensors.front(), 2)) + i2;
+            matrices_.emplace(key, WeightMatrix::of(form, inputs_.weights(tensors.front(), index, use, form),
+                                                    capabilities_));
+        } else {
+            matrices_.emplace(key, WeightMatrix::of(stack, use, capabilities_));
+        }
     }
     return matrices_.at(key);
 }

@@ -1,5 +1,5 @@
-// A region is one root in one of our buffers. A write makes every region that it overlaps forget its digest,
-// and tells its mirrors.
+// A region is one root in one of our buffers. A write makes every region that it overlaps forget its digest
+// and its matrices, and tells its mirrors.
 
 #include "targets/device/write_tracker.h"
 
@@ -47,6 +47,7 @@ void WriteTracker::changed(ByteRange root, std::span<const ByteRange> pieces) {
     const std::scoped_lock lock(mutex_);
     for_regions(root, [&](Region& each) {
         epoch_ += std::exchange(each.hashed, false) ? 1 : 0;
+        each.matrices.clear();
         for (const auto& mirror : each.mirrors) {
             for (const ByteRange piece : pieces) {
                 mirror->changed(piece);
@@ -81,6 +82,13 @@ void WriteTracker::with_mirrors(ByteRange root, const std::function<void(Mirrors
     }
 }
 
+void WriteTracker::with_matrices(ByteRange root, const std::function<void(Matrices&)>& use) {
+    const std::scoped_lock lock(mutex_);
+    Matrices unknown;
+    Region* const known = region_of(root);
+    use(known != nullptr ? known->matrices : unknown);
+}
+
 WriteTracker::Region* WriteTracker::region_of(ByteRange root) {
     const auto holds = [&](const auto& buffer) {
         return buffer.first <= root.data() && end_of(root) <= buffer.first + buffer.second;
@@ -96,6 +104,7 @@ void WriteTracker::forget_regions(ByteRange bytes) {
     for_regions(bytes, [&](Region& each) {
         epoch_ += std::exchange(each.hashed, false) ? 1 : 0;
         each.mirrors.clear();
+        each.matrices.clear();
     });
 }
 

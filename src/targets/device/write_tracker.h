@@ -17,13 +17,14 @@
 
 namespace ggml_openvino::device {
 
+struct BankedMatrix;
 class Mirror;
 
 using ByteRange = std::span<const std::byte>;
 
 /// Knows a device's buffers and hears of the writes to them, so that what is made from their bytes is made
-/// once: the digests of weights, and the device's copies of state. Of other memory it remembers nothing.
-/// Any thread may call.
+/// once: the digests of weights, and the device's copies of weights and state. Of other memory it remembers
+/// nothing. Any thread may call.
 class WriteTracker {
 public:
     void open(ByteRange buffer);
@@ -48,11 +49,17 @@ public:
     /// Lets `use` work on the root's mirrors. Does nothing if writes to the root cannot be followed.
     void with_mirrors(ByteRange root, const std::function<void(Mirrors&)>& use);
 
+    using Matrices = std::vector<std::shared_ptr<const BankedMatrix>>;
+
+    /// The same for its matrices. If writes cannot be followed, `use` gets a list that is then dropped.
+    void with_matrices(ByteRange root, const std::function<void(Matrices&)>& use);
+
 private:
     struct Region {
         bool hashed = false;
         Digest digest;
         Mirrors mirrors;
+        Matrices matrices;
     };
 
     /// Null unless the root lies in a buffer of ours.

@@ -66,6 +66,21 @@ def ask_together(server, questions, clients):
         return list(pool.map(lambda question: ask(server, *question), questions))
 
 
+def mixed_requests(server):
+    """Crowds of every size, so that the busy slots and their batches keep changing."""
+    rng = random.Random(0)
+    questions = [
+        (prompt(rng.choice([1, 2, 5, 17, 40, 300 if seed % 8 == 0 else 9]), seed), rng.randint(1, 6))
+        for seed in range(200)
+    ]
+    answers = [
+        answer
+        for start, clients in zip(range(0, 200, 40), [1, 6, 2, 4, 3], strict=True)
+        for answer in ask_together(server, questions[start : start + 40], clients)
+    ]
+    return np.concatenate([answer.values for answer in answers])
+
+
 def worst_kl(reference, actual):
     """The largest of the answers' mean KL divergences, so that good answers cannot hide a bad one."""
     kl = np.max([kl_divergence(a.values, b.values) for a, b in zip(reference, actual, strict=True)])

@@ -42,8 +42,8 @@ struct Operands {
     Tensor q = spread(-2, 2, keys, p.layout, 0);
     Tensor k = spread(-key_limit, key_limit, keys, p.layout, 1);
     Tensor v = spread(-2, 2, {p.size, p.heads, p.tokens, p.sequences}, p.layout, 2);
-    Tensor gate =
-        spread(p.least_gate, 0, {p.gate_per_channel ? p.size : 1, p.heads, p.tokens, p.sequences}, p.layout, 3);
+    Tensor gate = spread(p.least_gate, 0, {p.gate_per_channel ? p.size : 1, p.heads, p.tokens, p.sequences},
+                         p.layout, 3);
     Tensor beta = spread(0, 1, {1, p.heads, p.tokens, p.sequences}, p.layout, 4);
     Tensor state = spread(-1, 1, {p.size * p.size * p.heads + p.spare_state, p.sequences, 1, 1}, {}, 5);
 };

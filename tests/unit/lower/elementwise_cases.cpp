@@ -162,14 +162,18 @@ void add_activation_epilogues(std::vector<Case>& all) {
     add("GELU", "after_matmul", ggml_gelu, f16_rounding);
     add("GELU_QUICK", "after_matmul", ggml_gelu_quick, f16_rounding);
     add("TANH", "after_matmul", ggml_tanh);
-    add("TANH", "near_0_after_matmul", [](ggml_context* c, ggml_tensor* x) { return ggml_tanh(c, ggml_scale(c, x, 1e-5F)); });
+    add("TANH", "near_0_after_matmul",
+        [](ggml_context* c, ggml_tensor* x) { return ggml_tanh(c, ggml_scale(c, x, 1e-5F)); });
     add("RELU", "after_matmul", ggml_relu);
     add("NEG", "after_matmul", ggml_neg);
     add("SQR", "after_matmul", ggml_sqr);
     add("SQRT", "after_matmul", [](ggml_context* c, ggml_tensor* x) { return ggml_sqrt(c, ggml_sqr(c, x)); });
-    add("EXP", "after_matmul", [](ggml_context* c, ggml_tensor* x) { return ggml_exp(c, ggml_scale(c, x, 0.1F)); });
-    add("REPEAT", "after_matmul", [](ggml_context* c, ggml_tensor* x) { return ggml_repeat_4d(c, x, 76, 2 * x->ne[1], 3, 2); });
-    add("REPEAT", "column_after_matmul", [](ggml_context* c, ggml_tensor* x) { return ggml_repeat(c, ggml_sum_rows(c, x), x); });
+    add("EXP", "after_matmul",
+        [](ggml_context* c, ggml_tensor* x) { return ggml_exp(c, ggml_scale(c, x, 0.1F)); });
+    add("REPEAT", "after_matmul",
+        [](ggml_context* c, ggml_tensor* x) { return ggml_repeat_4d(c, x, 76, 2 * x->ne[1], 3, 2); });
+    add("REPEAT", "column_after_matmul",
+        [](ggml_context* c, ggml_tensor* x) { return ggml_repeat(c, ggml_sum_rows(c, x), x); });
     add("SOFTPLUS", "after_matmul", ggml_softplus);
     add("SWIGLU", "halves_after_matmul", ggml_swiglu);
     add("GEGLU", "swapped_after_matmul", ggml_geglu_swapped, f16_rounding);

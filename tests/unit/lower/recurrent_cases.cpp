@@ -62,14 +62,15 @@ ggml_tensor* ssm_scan(GraphBuilder& b, Size n, Size width, Size groups, Size rat
     return ggml_ssm_scan(b, states, x, dt, a, part(0), part(groups), b.ids({2}, 3));
 }
 
-/// As in llama.cpp: two sequences start from these of five cells, and end in cells 1 and 2. After the scan, so many
-/// idle states move from cell 1 to cell 3.
+/// As in llama.cpp: two sequences start from these of five cells, and end in cells 1 and 2. After the scan,
+/// so many idle states move from cell 1 to cell 3.
 ggml_tensor* ssm_scan_in_cache(GraphBuilder& b, Size n, const std::vector<float>& cells, Size idle) {
     constexpr Size row = 16 * 16 * 3;
     const Size tokens = 1 + 12 * n;
     auto* cache = b.state({row, 5});
     const auto rows = [&](Size first, Size count) {
-        return ggml_view_2d(b, cache, row, count, cache->nb[1], static_cast<std::size_t>(first) * cache->nb[1]);
+        return ggml_view_2d(b, cache, row, count, cache->nb[1],
+                            static_cast<std::size_t>(first) * cache->nb[1]);
     };
     auto* x = b.input({16, 3, tokens, 2});
     auto* dt = b.input({3, tokens, 2});
@@ -77,7 +78,8 @@ ggml_tensor* ssm_scan_in_cache(GraphBuilder& b, Size n, const std::vector<float>
     auto* keys = b.input({16, 1, tokens, 2});
     auto* both = b.run(ggml_ssm_scan(b, ggml_reshape_4d(b, cache, 16, 16, 3, 5), x, dt, a, keys,
                                      ggml_sqr(b, keys), b.given_ids({2}, cells)));
-    b.run(ggml_cpy(b, ggml_get_rows(b, cache, ggml_view_1d(b, b.given_ids({1}, {1}), idle, 0)), rows(3, idle)));
+    b.run(
+        ggml_cpy(b, ggml_get_rows(b, cache, ggml_view_1d(b, b.given_ids({1}, {1}), idle, 0)), rows(3, idle)));
     b.output(ggml_neg(b, ggml_view_1d(b, both, ggml_nelements(x), 0)));
     return ggml_cpy(b, ggml_view_1d(b, both, 2 * row, ggml_nbytes(x)), rows(1, 2));
 }
@@ -144,12 +146,18 @@ std::vector<Case> recurrent_cases() {
          [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {1, 2}, 2); }},
         {"CPY", "from_a_delta_net_cells_with_gaps",
          [](GraphBuilder& b, Size n) { return delta_net_in_cache(b, n, {1, 2}, 3, 8); }},
-        {"CPY", "from_mamba_cells_stay", [](GraphBuilder& b, Size n) { return ssm_scan_in_cache(b, n, {1, 2}, 0); }},
-        {"CPY", "from_mamba_cells_swap", [](GraphBuilder& b, Size n) { return ssm_scan_in_cache(b, n, {2, 1}, 0); }},
-        {"CPY", "from_mamba_an_idle_state_moves", [](GraphBuilder& b, Size n) { return ssm_scan_in_cache(b, n, {1, 2}, 1); }},
-        {"CPY", "from_rwkv6_cells_stay", [](GraphBuilder& b, Size n) { return wkv_in_cache(b, n, {1, 2}, 6); }},
-        {"CPY", "from_rwkv7_cells_stay", [](GraphBuilder& b, Size n) { return wkv_in_cache(b, n, {1, 2}, 7); }},
-        {"CPY", "from_rwkv7_cells_swap", [](GraphBuilder& b, Size n) { return wkv_in_cache(b, n, {2, 1}, 7); }},
+        {"CPY", "from_mamba_cells_stay",
+         [](GraphBuilder& b, Size n) { return ssm_scan_in_cache(b, n, {1, 2}, 0); }},
+        {"CPY", "from_mamba_cells_swap",
+         [](GraphBuilder& b, Size n) { return ssm_scan_in_cache(b, n, {2, 1}, 0); }},
+        {"CPY", "from_mamba_an_idle_state_moves",
+         [](GraphBuilder& b, Size n) { return ssm_scan_in_cache(b, n, {1, 2}, 1); }},
+        {"CPY", "from_rwkv6_cells_stay",
+         [](GraphBuilder& b, Size n) { return wkv_in_cache(b, n, {1, 2}, 6); }},
+        {"CPY", "from_rwkv7_cells_stay",
+         [](GraphBuilder& b, Size n) { return wkv_in_cache(b, n, {1, 2}, 7); }},
+        {"CPY", "from_rwkv7_cells_swap",
+         [](GraphBuilder& b, Size n) { return wkv_in_cache(b, n, {2, 1}, 7); }},
         {"SSM_SCAN", "rate_for_each_channel",
          [](GraphBuilder& b, Size n) { return ssm_scan(b, n, 1, 1, 11); }},
         {"SSM_SCAN", "rate_for_each_head_groups",

@@ -21,7 +21,8 @@ protected:
         std::ofstream(root / file) << text;
     }
 
-    std::filesystem::path root = create_temporary_directory(std::filesystem::temp_directory_path() / "ggml-openvino-");
+    std::filesystem::path root =
+        create_temporary_directory(std::filesystem::temp_directory_path() / "ggml-openvino-");
 };
 
 }  // namespace ggml_openvino::os

@@ -1,6 +1,9 @@
 // OpenVINO's properties as people type them.
 
+#include "runtime/properties.h"
+
 #include <gmock/gmock.h>
+#include <openvino/runtime/core.hpp>
 
 #include <string>
 
@@ -26,6 +29,14 @@ TEST(Properties, EverySpellingGivesOneKey) {
         HasSubstr("OPTIMIZATION=YES,INFERENCE_PRECISION_HINT=f32,NUM_STREAMS=1,PERFORMANCE_HINT=LATENCY"));
     EXPECT_EQ(in_key("performance_hint=Latency; cpu_denormals_optimization=on; Inference_Precision_Hint=F32"),
               clean);
+}
+
+TEST(Properties, ThoseThatTheNpuDoesNotListReachIt) {
+    ov::Core core;
+    const Properties chosen{{"NPUW_FOLD", "YES"}, {"NPU_USE_NPUW", "YES"}};
+    EXPECT_THAT(properties_for(core, "NPU", chosen), testing::IsSupersetOf(chosen));
+    EXPECT_THROW(properties_for(core, "NPU", {{"NO_SUCH", "YES"}}), Error);
+    EXPECT_THROW(properties_for(core, "CPU", chosen), Error);
 }
 
 TEST(Properties, WhatOpenVinoWouldHalfReadIsAnError) {

@@ -15,7 +15,8 @@ using testing::FieldsAre;
 class Topologies : public os::FakeRoot {
 protected:
     void add_cpu(std::size_t cpu, const std::string& siblings) {
-        write(fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu), siblings + "\n");
+        write(fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu),
+              siblings + "\n");
         cpus.set(cpu);
     }
 
@@ -26,7 +27,9 @@ protected:
         }
     }
 
-    [[nodiscard]] ThreadPlan plan(int wanted) const { return plan_threads(wanted, os::count_processors(cpus, root)); }
+    [[nodiscard]] ThreadPlan plan(int wanted) const {
+        return plan_threads(wanted, os::count_processors(cpus, root));
+    }
 
     os::CpuSet cpus;
 };

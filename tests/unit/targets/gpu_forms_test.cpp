@@ -104,7 +104,8 @@ double error_with_fused_experts(Capabilities capabilities, const rig::GraphSpec&
 
     const runtime::Device device = device_with_experts();
     Buffers buffers(device, [](ByteRange) {});
-    DeviceExecutable(buffers, capture.graph, DevicePorts::decode(lowered.interface, capture.graph),
+    DeviceExecutable(buffers, capabilities, capture.graph,
+                     DevicePorts::decode(lowered.interface, capture.graph),
                      runtime::Blob::temporary(device.compile(lowered.model)), 1)
         .run(capture, {.threads = 1});
     return rig::error(rig::expected(spec), built.results());

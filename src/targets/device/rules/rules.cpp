@@ -12,8 +12,8 @@ namespace ggml_openvino::device {
 using graph::Node;
 
 bool apply_device_rule(DeviceBuilder& builder, lower::Lowering& l, const Node& node) {
-    const std::array tables{weight_rules(), fused_attention_rules(), fused_scan_rules(),
-                            router_rules(), turning_rules(),         memory_rules()};
+    const std::array tables{weight_rules(),  fused_attention_rules(), fused_scan_rules(), router_rules(),
+                            turning_rules(), memory_rules(),          tile_rules()};
     return std::ranges::any_of(tables, [&](std::span<const DeviceRule> table) {
         return std::ranges::any_of(table, [&](const DeviceRule& rule) {
             return node.op.name == rule.op && rule.lower(builder, l, node);

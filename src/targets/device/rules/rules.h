@@ -1,6 +1,6 @@
 #pragma once
 
-// The ops and patterns that the device target lowers in a way of its own: those on compiled-in weights, those
+// The ops and patterns that the device target lowers in a way of its own: those on weights, those
 // that must know how it lays out memory, and those that the device has fused. A node that none of these takes
 // gets its plain decomposition.
 
@@ -24,6 +24,7 @@ std::span<const DeviceRule> fused_attention_rules();
 std::span<const DeviceRule> fused_scan_rules();
 std::span<const DeviceRule> memory_rules();
 std::span<const DeviceRule> router_rules();
+std::span<const DeviceRule> tile_rules();
 std::span<const DeviceRule> turning_rules();
 std::span<const DeviceRule> weight_rules();
 

@@ -1,4 +1,4 @@
-// The ops on compiled-in weights.
+// The ops on weights.
 
 #include <openvino/op/clamp.hpp>
 #include <openvino/op/variadic_split.hpp>
@@ -93,7 +93,8 @@ std::vector<Value> parts_of(DeviceBuilder& builder, Lowering& l, const Value& jo
 
 WeightUse use_of(const graph::Graph& graph, const Node& node) {
     const auto has_weights = std::bind_front(is_matmul_on_weights, std::cref(graph));
-    return std::none_of(&node + 1, graph.nodes.data() + graph.nodes.size(), has_weights)
+    return !graph.is_continued &&
+                   std::none_of(&node + 1, graph.nodes.data() + graph.nodes.size(), has_weights)
                ? WeightUse::last_matmul
                : WeightUse::matmul;
 }
@@ -116,7 +117,7 @@ bool feeds_cache(const graph::UseLists& uses, const graph::Graph& graph, const N
 void multiply_siblings(DeviceBuilder& builder, Lowering& l, const Node& node) {
     const Capabilities& capabilities = builder.capabilities();
     const std::vector<const Node*> nodes = claim_siblings(builder, l, node);
-    const ConstantMatrix& matrix = builder.weights().matrix(weights_of(nodes), use_of(l.graph(), node));
+    const WeightMatrix& matrix = builder.weights().matrix(weights_of(nodes), use_of(l.graph(), node));
     const Value x = l.read(node.sources[1]);
     // On three axes XMX rounds activations to 8 bits, for which groups of 16 have only a reference kernel. It
     // sums in f32 either way.
@@ -191,7 +192,7 @@ bool fused_experts(DeviceBuilder& builder, Lowering& l, const Node& node) {
         return false;
     }
     const std::vector<const Node*> nodes = claim_siblings(builder, l, node);
-    const ConstantMatrix& matrices = builder.weights().matrix(weights_of(nodes), WeightUse::experts);
+    const WeightMatrix& matrices = builder.weights().matrix(weights_of(nodes), WeightUse::experts);
     const Value rows = transpose(squeeze(l.read(x), {0}), {1, 0, 2});
     const Value chosen = squeeze(l.read_ids(node, 2, experts, formats::IdKind::expert), {0, 1});
     Value products;
@@ -221,7 +222,7 @@ bool matmul_for_each_expert(DeviceBuilder& builder, Lowering& l, const Node& nod
     std::vector<Expert> experts;
     for (const std::int64_t count = l.assumptions().fix(size(weights, 2)); std::ssize(experts) < count;) {
         experts.emplace_back(
-            std::bind_front(&ConstantMatrix::times,
+            std::bind_front(&WeightMatrix::times,
                             builder.weights().matrix({weights}, WeightUse::matmul, std::ssize(experts))));
     }
     matmul_by_expert(l, node, experts);

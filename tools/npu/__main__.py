@@ -1,0 +1,7 @@
+"""Sets up Wine and the compiler, or says what is missing."""
+
+from tools.errors import exit_on_error
+from tools.npu.compiler import prepare
+
+if __name__ == "__main__":
+    exit_on_error(prepare)
