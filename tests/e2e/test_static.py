@@ -8,8 +8,8 @@ import gguf
 import numpy as np
 import pytest
 
-from tests.e2e.harness import Host, kl_divergence, kl_limit, serve
-from tests.e2e.harness.answers import HYBRID, LLAMA, ask, converse, mixed_requests, prompt
+from tests.e2e.harness import Host, kl_divergence, kl_limit
+from tests.e2e.harness.answers import HYBRID, LLAMA, converse, mixed_requests
 from tests.e2e.harness.command import command, report
 from tests.e2e.harness.library import BATCHES, compare_decoding, decode, job
 from tests.e2e.harness.matrix import matrix
@@ -41,12 +41,12 @@ def test_architectures(npu, ggml, family, form):
 @matrix(
     "model, slots, kv",
     [LLAMA, MOE, HYBRID],
-    [2, 6],
+    [2, 8],
     ["--kv-unified", "--no-kv-unified"],
     everyday=[(HYBRID, 2, "--no-kv-unified")],
 )
 def test_after_warm_no_mix_of_requests_needs_a_program(npu, ggml, model, slots, kv):
-    flags = ("-c", 4096, "-np", slots, kv)
+    flags = ("-c", 1024 if slots == 2 else 4096, "-np", slots, kv)
     compiled = report(npu, "warm", models.get(model), *flags)["compiled"]
     assert model != LLAMA or compiled <= 12
 
@@ -86,14 +86,15 @@ def test_the_cache_is_handed_over_in_whole_pages_where_it_lies(npu):
     assert caches
     assert all(int(address, 16) % 4096 == 0 for address in caches)
 
-    def staged(*flags):
-        with serve(npu, LLAMA, "-np", 1, "-c", 4096, *flags) as server:
-            ask(server, prompt(300), count=20)
-        return server.run.counters["bytes_staged"]
 
-    # A quantized cache has a mirror, which is sent once and then gets only its new rows.
-    layers, row = 3, 2 * 128 * 2
-    assert staged("-ctk", "q8_0", "-ctv", "q8_0") - staged() < 3 * layers * 1024 * row
+@pytest.mark.parametrize("cache", ["f16", "q8_0"])
+def test_a_token_sends_no_more_of_the_cache_than_its_new_rows(npu, cache):
+    def staged(tokens):
+        run, _ = decode(npu, [job(LLAMA, [100, *tokens * [1]], flash=True, cache=(cache, cache))])
+        return run.counters["bytes_staged"]
+
+    # Each of four layers has 512 bytes of new rows, and RoPE's tables of at most as many.
+    assert staged(11) - staged(1) <= 10 * 4 * 2 * 512
 
 
 def test_doctor_mentions_the_weights_that_an_npu_prefers(openvino):

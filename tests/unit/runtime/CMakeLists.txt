@@ -8,8 +8,9 @@ add_suite(runtime
         property_test.cpp
         random_graph.cpp
         sequences_test.cpp
-        stream_test.cpp threads_test.cpp
-    LIBRARIES rig targets
+        stream_test.cpp
+        threads_test.cpp
+    LIBRARIES rig targets openvino::runtime
 )
 add_targets(runtime *Collisions.*:RandomGraphs.EqualGgml*:Programs.TheLiveOnes*:Programs.AGraphWith*:*Sequences.*)
 add_targets(runtime Streams.* concurrency)

@@ -55,11 +55,16 @@ TEST_F(Programs, AnotherThreadCountCompilesNothing) {
 
 TEST_F(Programs, TheLiveOnesAreBoundedAndTheLeastRecentlyUsedGo) {
     Process process;
-    const rig::BuiltGraph generating(layer(2));
+    const auto norm = [](float epsilon) -> rig::GraphSpec {
+        return [=](GraphBuilder& b) {
+            b.output(ggml_mul(b, ggml_rms_norm(b, b.input({16, 2}), epsilon), b.weight({16})));
+        };
+    };
+    const rig::BuiltGraph generating(norm(0.1F));
     host::GgmlGraph token = generating.whole();
     token.uid = 1;
     for (std::size_t i = 0; i < ProgramCache::max_programs + 5; ++i) {
-        EXPECT_LE(process.error(layer(2, static_cast<float>(i + 1))), rig::rounding);
+        EXPECT_LE(process.error(norm(static_cast<float>(i + 1))), rig::rounding);
         process.stream.compute(token);
     }
     EXPECT_EQ(counters().live_programs, ProgramCache::max_programs);
@@ -68,8 +73,8 @@ TEST_F(Programs, TheLiveOnesAreBoundedAndTheLeastRecentlyUsedGo) {
 
 TEST_F(Programs, TheLiveOnesCoverEverySplitThatHasWeightsOfItsOwn) {
     Process process;
-    if (process.target_kind() == TargetKind::cpu) {
-        GTEST_SKIP() << "there the splits share a program";
+    if (process.target_kind() != TargetKind::portable) {
+        GTEST_SKIP() << "there programs hold no weights";
     }
     constexpr std::int64_t splits = ProgramCache::max_programs + 5;
     for (std::int64_t run = 0; run < 2 * splits; ++run) {

@@ -36,8 +36,8 @@ TEST_F(Streams, ThatRunAtOnceShareTheirPrograms) {
     }
     threads.clear();
     EXPECT_EQ(*runs, 4 * 30);
-    // One for each bucket of tokens.
-    EXPECT_EQ(*compiles, process.target_kind() == TargetKind::static_shapes ? 3 : 1);
+    // A token and a chunk for the matmul on weights, and three buckets for that on the cache.
+    EXPECT_EQ(*compiles, process.target_kind() == TargetKind::static_shapes ? 2 + 3 : 1);
 }
 
 TEST_F(Streams, StopInMidRunWhenTheHostAsksAndAreRightAfterwards) {

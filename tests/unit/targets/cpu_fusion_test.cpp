@@ -60,7 +60,7 @@ TEST(CpuModel, AFeedForwardBlockIsTwoKernels) {
     EXPECT_THAT(fused_kernels(block), ElementsAre("MUL_MAT:2 SWIGLU:1", "MUL_MAT:1 ADD:1 RMS_NORM:1 MUL:1"));
 }
 
-TEST(CpuModel, KernelsAreChainedInOpsWithStaticShapesUnlessTheyMeetOthers) {
+TEST(CpuModel, AllKernelsOfARunAreOneOpThatKeepsOneTeam) {
     const auto layers = [](std::int64_t tokens) -> rig::GraphSpec {
         return [=](GraphBuilder& b) {
             ggml_tensor* x = b.input({8, 1, tokens});
@@ -71,16 +71,11 @@ TEST(CpuModel, KernelsAreChainedInOpsWithStaticShapesUnlessTheyMeetOthers) {
             b.output(x);
         };
     };
-    std::vector<bool> dynamic;
-    for (const auto& node :
-         lowered(layers(3), {graph::capture(rig::ggml(), rig::BuiltGraph(layers(1)).whole()).geometry})
-             ->get_ordered_ops()) {
-        if (ov::is_type<ExtensionOp>(node)) {
-            dynamic.push_back(node->is_dynamic() || node->get_output_partial_shape(0).is_dynamic());
-        }
-    }
-    // The first takes RoPE's cos/sin table, and the last gives the result.
-    EXPECT_THAT(dynamic, ElementsAre(true, false, false, true));
+    const auto model =
+        lowered(layers(3), {graph::capture(rig::ggml(), rig::BuiltGraph(layers(1)).whole()).geometry});
+    EXPECT_EQ(std::ranges::count_if(model->get_ops(),
+                                    [](const auto& node) { return ov::is_type<ExtensionOp>(node); }),
+              1);
 }
 
 TEST(CpuModel, ARouterIsOneKernel) {

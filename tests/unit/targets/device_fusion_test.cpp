@@ -1,4 +1,4 @@
-// What OpenVINO makes of the models of the device targets.
+// What OpenVINO makes of the models of the portable target.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "graph/capture.h"
 #include "lower/lower.h"
 #include "rig/built_graph.h"
@@ -44,10 +43,10 @@ rig::GraphSpec layer(ggml_type type, std::int64_t tokens) {
     };
 }
 
-class Fusions : public testing::TestWithParam<std::tuple<TargetKind, ggml_type>> {
+class Fusions : public testing::TestWithParam<ggml_type> {
 protected:
     static std::shared_ptr<ov::Model> lowered() {
-        const auto [target, type] = GetParam();
+        const ggml_type type = GetParam();
         const rig::BuiltGraph built(layer(type, 5));
         const graph::Capture capture = graph::capture(rig::ggml(), built.whole());
         const std::vector seen{graph::capture(rig::ggml(), rig::BuiltGraph(layer(type, 1)).whole()).geometry};
@@ -55,8 +54,7 @@ protected:
         const auto weights = [&](graph::TensorId root) {
             return static_cast<const std::byte*>(capture.bindings[static_cast<std::size_t>(root)]->data);
         };
-        DeviceBuilder builder(capture.graph, assumptions,
-                              {.static_shapes = target == TargetKind::static_shapes}, weights);
+        DeviceBuilder builder(capture.graph, assumptions, {}, weights);
         return lower::lower(capture.graph, assumptions, builder).model;
     }
 };
@@ -66,7 +64,7 @@ TEST_P(Fusions, FireAndWeightsStayCompressedThroughABlob) {
     for (const auto& node : model->get_ops()) {
         EXPECT_THAT(node->get_type_info().get_version(), testing::StartsWith("opset"));
     }
-    EXPECT_EQ(model->is_dynamic(), std::get<TargetKind>(GetParam()) == TargetKind::portable);
+    EXPECT_TRUE(model->is_dynamic());
 
     ov::Core core;
     const ov::AnyMap properties{ov::hint::inference_precision(ov::element::f32)};
@@ -83,13 +81,12 @@ TEST_P(Fusions, FireAndWeightsStayCompressedThroughABlob) {
     EXPECT_THAT(layers, Contains("RMS").Times(1));
     EXPECT_THAT(layers, Contains("RoPE").Times(2));
     EXPECT_EQ(matrices.size(), 2 + 3);
-    EXPECT_THAT(matrices, Each(code_types.at(std::get<ggml_type>(GetParam()))));
+    EXPECT_THAT(matrices, Each(code_types.at(GetParam())));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Fusions,
-                         testing::Combine(testing::Values(TargetKind::portable, TargetKind::static_shapes),
-                                          testing::Values(GGML_TYPE_Q2_K, GGML_TYPE_Q4_0, GGML_TYPE_Q4_K,
-                                                          GGML_TYPE_Q6_K, GGML_TYPE_MXFP4, GGML_TYPE_NVFP4)));
+                         testing::Values(GGML_TYPE_Q2_K, GGML_TYPE_Q4_0, GGML_TYPE_Q4_K, GGML_TYPE_Q6_K,
+                                         GGML_TYPE_MXFP4, GGML_TYPE_NVFP4));
 
 }  // namespace
 }  // namespace ggml_openvino::device

@@ -69,7 +69,8 @@ TEST_F(Tiles, TurnRightInHalvesAtPosition128k) {
         b.output(ggml_rope(b, ggml_reshape_3d(b, heads, width, 1, 150),
                            b.count_from(131072 - 150, b.ids({150}, 1)), width, GGML_ROPE_TYPE_NEOX));
     };
-    EXPECT_LE(halves.error(spec), 1e-6);
+    // Even in f32 an angle is off by up to 0.004 there, on either side.
+    EXPECT_LE(halves.error(spec), 0.004 * 0.004);
     EXPECT_EQ(*passed_on, 0);
 }
 
