@@ -4,7 +4,6 @@
 
 #include <openvino/op/floor_mod.hpp>
 #include <openvino/op/pad.hpp>
-#include <openvino/op/tile.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -147,16 +146,10 @@ Value Sizes::shaped(const Value& x, TensorId tensor, const Order& order) {
     return reshape(x, shape(tensor, order));
 }
 
-/// One axis at a time: the Tile of OpenVINO 2026.5's CPU plugin gives garbage when run-time counts repeat all
-/// four.
+/// Not a Tile: that of OpenVINO 2026.5's CPU plugin gives garbage for some shapes whose second size is 1.
 Value Sizes::tiled(const Value& x, TensorId from, TensorId to, int axis) {
     const Value period = maximum(count({from, axis}), integer(1));
-    if (pads_) {
-        return gather(x, make<ov::op::v1::FloorMod>(count_to(size(to, axis)), period), reversed(axis));
-    }
-    std::vector<Value> times(4, integers({1}));
-    times[static_cast<std::size_t>(reversed(axis))] = size(to, axis) / period;
-    return make<ov::op::v0::Tile>(x, concat(times, 0));
+    return gather(x, make<ov::op::v1::FloorMod>(count_to(size(to, axis)), period), reversed(axis));
 }
 
 Value Sizes::repeated(Value x, TensorId from, TensorId to) {

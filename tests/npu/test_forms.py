@@ -10,3 +10,8 @@ def test_angles_come_from_the_host_and_norms_are_one_kernel(lowered):
     # On its own, a square would overflow f16.
     assert "RMS" in kernels
     assert not kernels & {"Sin", "Cos", "Power", "ScatterUpdate"}
+
+
+def test_a_model_that_the_compiler_rejects_is_reported(lowered, rejections):
+    # Its shapes are dynamic.
+    assert rejections(lowered(job("llama-f32", [20, 1]), TARGET="portable"), "4000")

@@ -81,9 +81,13 @@ Outcome run_in_plugin(const GraphSpec& spec, int threads) {
     GGML_ASSERT(ggml_backend_sched_alloc_graph(scheduler.get(), builder.graph()));
     builder.fill();
 
-    const int before = plugin_counters()["nodes_run"];
+    const nlohmann::json before = plugin_counters();
+    const auto rise = [&](const char* name) {
+        return plugin_counters()[name].get<int>() - before[name].get<int>();
+    };
     outcome.status = ggml_backend_sched_graph_compute(scheduler.get(), builder.graph());
-    outcome.ops_in_plugin = plugin_counters()["nodes_run"].get<int>() - before;
+    outcome.ops_in_plugin = rise("nodes_run");
+    outcome.ops_passed_on = rise("nodes_passed_on");
     outcome.results = builder.results();
     outcome.last_integers = builder.last_integers();
     return outcome;

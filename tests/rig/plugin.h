@@ -27,6 +27,7 @@ struct Outcome {
     std::shared_ptr<GraphBuilder> buffers;  ///< A device's programs last as long as their weights.
     int ops = 0;                            ///< Nodes that are not views.
     int ops_in_plugin = 0;                  ///< By the plug-in's own count.
+    int ops_passed_on = 0;                  ///< Those that it has given to ggml's CPU backend.
 };
 
 /// Runs the spec through ggml's scheduler, with its lasting tensors and all that it supports on the

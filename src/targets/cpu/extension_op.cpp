@@ -105,7 +105,7 @@ std::shared_ptr<ov::Node> ExtensionOp::clone_with_new_inputs(const ov::OutputVec
     return clone;
 }
 
-bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const {
+bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& inputs) const try {
     std::vector<Interpreter::Memory> ports;
     ports.reserve(inputs.size() + outputs.size());
     for (const ov::TensorVector* tensors : {&inputs, &std::as_const(outputs)}) {
@@ -128,6 +128,9 @@ bool ExtensionOp::evaluate(ov::TensorVector& outputs, const ov::TensorVector& in
     };
     kernels::with_team(machine, run_chain, std::bind_front(&Prefetcher::fetch_some, &prefetcher));
     return true;
+} catch (const std::bad_alloc&) {
+    // OpenVINO keeps only the text of an exception.
+    throw Error("out of memory; try a smaller -c, -ub or model");
 }
 
 }  // namespace ggml_openvino::cpu

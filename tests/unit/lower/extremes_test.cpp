@@ -12,6 +12,7 @@
 #include <span>
 #include <string>
 
+#include "base/settings.h"
 #include "rig/plugin.h"
 
 namespace ggml_openvino::lower {
@@ -22,10 +23,10 @@ using rig::GraphBuilder;
 constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
-rig::Outcome run_whole(const rig::GraphSpec& spec) {
+rig::Outcome run_whole(const rig::GraphSpec& spec, bool may_pass_on = false) {
     rig::Outcome outcome = rig::run_in_plugin(spec);
     EXPECT_EQ(outcome.status, GGML_STATUS_SUCCESS) << rig::take_log();
-    EXPECT_EQ(outcome.ops_in_plugin, outcome.ops);
+    EXPECT_EQ(outcome.ops_in_plugin + (may_pass_on ? outcome.ops_passed_on : 0), outcome.ops);
     return outcome;
 }
 
@@ -121,13 +122,16 @@ class ExtremesInACache : public testing::TestWithParam<Attention> {};
 TEST_P(ExtremesInACache, ReachOnlyTheTokensThatSeeThem) {
     constexpr std::size_t per_token = Attention::width * Attention::heads;
     const rig::Results clean = rig::expected(GetParam().spec(0, 1, false));
+    // A tile whose result is not finite is computed again on the host.
+    const bool has_tiles = settings().target == TargetKind::static_shapes;
     for (const int spoilt : {0, 1}) {
         for (const float filler : {not_a_number, infinity, -infinity}) {
-            EXPECT_LE(rig::error(clean, run_whole(GetParam().spec(spoilt, filler, false)).results),
+            EXPECT_LE(rig::error(clean, run_whole(GetParam().spec(spoilt, filler, false), has_tiles).results),
                       rig::rounding)
                 << spoilt << ' ' << filler;
         }
-        std::vector<float> seen = run_whole(GetParam().spec(spoilt, not_a_number, true)).results.at(0);
+        std::vector<float> seen =
+            run_whole(GetParam().spec(spoilt, not_a_number, true), has_tiles).results.at(0);
         EXPECT_FALSE(is_finite(std::span(seen).first(per_token))) << spoilt;
         std::copy_n(clean[0].begin(), per_token, seen.begin());
         EXPECT_LE(rig::error(clean, {seen}), rig::rounding) << spoilt;

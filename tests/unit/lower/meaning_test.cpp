@@ -8,6 +8,7 @@
 #include <functional>
 #include <string>
 
+#include "base/settings.h"
 #include "rig/plugin.h"
 
 namespace ggml_openvino::lower {
@@ -76,7 +77,10 @@ TEST_P(BadIds, FailTheRunAndNoOther) {
         }
         const rig::GraphSpec last = spec(count - 1, computed);
         const rig::Outcome outcome = rig::run_in_plugin(last);
-        EXPECT_EQ(outcome.ops_in_plugin, outcome.ops);
+        // The static target passes on the op that computes an expert's ids.
+        const bool passes_on =
+            settings().target == TargetKind::static_shapes && GetParam().name == "MUL_MAT_ID" && computed;
+        EXPECT_EQ(outcome.ops_in_plugin, outcome.ops - (passes_on ? 1 : 0));
         EXPECT_LE(rig::error(rig::expected(last), outcome.results), rig::rounding);
     }
 }

@@ -29,7 +29,9 @@ TEST_P(Rules, AgreeWithGgml) {
         const rig::Outcome& outcome = outcomes.emplace_back(rig::run_in_plugin(spec));
         const std::string log = rig::take_log();
         ASSERT_EQ(outcome.status, GGML_STATUS_SUCCESS) << log;
-        EXPECT_EQ(outcome.ops_in_plugin, outcome.ops) << log;
+        // The static target divides a graph that has more than the op, and passes on what has no tiles.
+        const bool is_divided = settings().target == TargetKind::static_shapes && outcome.ops > 1;
+        EXPECT_EQ(outcome.ops_in_plugin + (is_divided ? outcome.ops_passed_on : 0), outcome.ops) << log;
         EXPECT_LE(rig::error(rig::expected(spec), outcome.results), example.tolerance);
         // On the static target, what is reused depends on the buckets.
         if (n == 3 && settings().target != TargetKind::static_shapes) {
