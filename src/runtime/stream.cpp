@@ -165,9 +165,7 @@ void Stream::compute(const host::GgmlGraph& split) {
             run(piece);
         }
     }
-    if (std::ranges::any_of(pieces, [](const Piece& piece) { return piece.passed_on == nullptr; })) {
-        ++counters().graphs_run;
-    }
+    counters().graphs_run += pieces.empty() ? 0 : 1;
 }
 
 ProgramCache::Siblings Stream::siblings_of(const Piece& piece) const {

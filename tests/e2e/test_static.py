@@ -43,7 +43,7 @@ def test_architectures(npu, ggml, family, form):
     [LLAMA, MOE, HYBRID],
     [2, 8],
     ["--kv-unified", "--no-kv-unified"],
-    everyday=[(HYBRID, 2, "--no-kv-unified")],
+    everyday=[(LLAMA, 2, "--no-kv-unified")],
 )
 def test_after_warm_no_mix_of_requests_needs_a_program(npu, ggml, model, slots, kv):
     flags = ("-c", 1024 if slots == 2 else 4096, "-np", slots, kv)

@@ -60,6 +60,15 @@ Digest digest_with_sizes(const Capture& capture) {
     return Digest::of(std::as_bytes(std::span(both)));
 }
 
+/// As of OpenVINO 2026.5. Only the NPU 3720 fails on such a PAD.
+bool fails_on_an_npu(const graph::Operation& op) {
+    const auto is_padded = [&](std::size_t axis) {
+        return op.params[2 * axis] + op.params[2 * axis + 1] > 0;
+    };
+    constexpr std::array<std::size_t, 4> axes{0, 1, 2, 3};
+    return op.name == "CONV_3D" || (op.name == "PAD" && std::ranges::count_if(axes, is_padded) > 2);
+}
+
 class DeviceTarget : public runtime::Target {
 public:
     DeviceTarget(const Settings& settings, std::size_t device_index, TargetKind kind,
@@ -82,6 +91,9 @@ public:
             result.block_elements > 1 && signature.sources[0].name == signature.result.name;
         if (moves_blocks || (result.decodable && !result.writable)) {
             return fmt::format("the {} target cannot copy {}", name(kind_), result.name);
+        }
+        if (capabilities_.static_shapes && capabilities_.computes_in_f16 && fails_on_an_npu(signature.op)) {
+            return "Intel's compiler for NPUs rejects it";
         }
         return std::nullopt;
     }

@@ -154,6 +154,17 @@ TEST_F(Tiles, AHiddenCellThatIsNotFiniteSendsAttentionToTheHost) {
     EXPECT_EQ(*passed_on, 1);
 }
 
+TEST(Npus, AreSparedTheOpsThatTheirCompilerRejects) {
+    const runtime::Process npu{Capabilities{.static_shapes = true, .computes_in_f16 = true}};
+    const auto refuses = [&](const graph::Operation& op) {
+        return npu.target->refusal({.op = op, .sources = {}, .result = {graph::Name("f32"), 1, 4}})
+            .has_value();
+    };
+    EXPECT_TRUE(refuses({graph::Name("CONV_3D")}));
+    EXPECT_TRUE(refuses({graph::Name("PAD"), {1, 0, 0, 1, 1, 1}}));
+    EXPECT_FALSE(refuses({graph::Name("PAD"), {1, 1, 1, 1}}));
+}
+
 TEST_F(Tiles, ARowThatDoesNotExistIsAnErrorOnTheHostToo) {
     const rig::BuiltGraph built([](GraphBuilder& b) {
         ggml_tensor* rows = ggml_mul_mat(b, b.weight({width, width}), b.input({width, 2}));

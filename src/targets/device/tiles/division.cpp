@@ -108,8 +108,15 @@ std::vector<Segment> divide(const graph::Capture& capture) {
     const auto is_on_weights = [&](const Node& node) {
         return is_matmul(node) && capture.graph[node.sources[0]].role == Role::weight;
     };
-    if (rest.size() <= 1 || std::ranges::none_of(rest, is_on_weights)) {
+    if (rest.size() <= 1) {
         return {};
+    }
+    if (std::ranges::none_of(rest, is_on_weights)) {
+        // A context shift would take the whole cache to the device and back, to turn it a little.
+        const bool is_shift =
+            capture.graph.returned().empty() &&
+            std::ranges::any_of(rest, [](const Node& node) { return node.op.name == "ROPE"; });
+        return is_shift ? std::vector{Segment{rest.size(), /*on_host=*/true}} : std::vector<Segment>();
     }
     const Divider divider(capture);
     std::vector<Segment> segments;

@@ -13,7 +13,7 @@
 
 namespace ggml_openvino::device {
 
-/// As in `runtime::Target`. A graph with no matmul on weights stays whole.
+/// As in `runtime::Target`. A graph with no matmul on weights is not cut.
 std::vector<runtime::Segment> divide(const graph::Capture& capture);
 
 }  // namespace ggml_openvino::device
