@@ -13,6 +13,7 @@
 namespace ggml_openvino::runtime {
 namespace {
 
+using formats::IdKind;
 using host::GgmlTensor;
 using Bytes = std::span<const std::byte>;
 
@@ -23,12 +24,12 @@ Bytes root_of(const GgmlTensor& tensor) {
     return host::bytes_of(tensor.view_src != nullptr ? *tensor.view_src : tensor);
 }
 
-kernels::View checked_ids(const GgmlTensor& ids, const GgmlTensor& table, const host::Host& ggml) {
+kernels::View checked_ids(const GgmlTensor& ids, std::int64_t count, IdKind kind, const host::Host& ggml) {
     const bool is_wide = std::string_view(ggml.type_name(ids.type)) == "i64";
     kernels::View view{static_cast<std::byte*>(ids.data),
                        is_wide ? formats::Format::i64 : formats::Format::i32, ids.ne};
     std::ranges::copy(ids.nb, view.nb.begin());
-    kernels::check_ids(view, table.ne[1], formats::IdKind::row);
+    kernels::check_ids(view, count, kind);
     return view;
 }
 
@@ -67,9 +68,13 @@ void Fallback::compute(const GgmlTensor& node, int threads) {
     std::vector<Bytes> written{root_of(node)};
     std::int64_t work = elements;
     if (op == "GET_ROWS") {
-        checked_ids(*node.src[1], *node.src[0], host_);
+        checked_ids(*node.src[1], node.src[0]->ne[1], IdKind::row, host_);
+    } else if (op == "ADD_ID") {
+        checked_ids(*node.src[2], node.src[1]->ne[1], IdKind::expert, host_);
+    } else if (op == "SSM_SCAN") {
+        checked_ids(*node.src[6], node.src[0]->ne[3], IdKind::state, host_);
     } else if (op == "SET_ROWS") {
-        written = rows_set(node, checked_ids(*node.src[1], node, host_));
+        written = rows_set(node, checked_ids(*node.src[1], node.ne[1], IdKind::row, host_));
         work = std::ssize(written) * node.ne[0];
     } else if (op.starts_with("MUL_MAT") || op == "FLASH_ATTN_EXT") {
         work = worth_threads;

@@ -15,7 +15,7 @@ class Fallback {
 public:
     Fallback(const host::Host& host, Target& target) : host_(host), target_(target) {}
 
-    /// Throws for an id of a row that does not exist, on which ggml would abort.
+    /// Throws for an id that names nothing, on which ggml would abort.
     void compute(const host::GgmlTensor& node, int threads);
 
 private:

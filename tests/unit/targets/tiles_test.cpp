@@ -86,6 +86,27 @@ TEST_F(Tiles, AreNotMadeOfOpsThatMixTokens) {
     EXPECT_EQ(*passed_on, 3);
 }
 
+TEST_F(Tiles, AreNotMadeOfARopeWhosePositionsRepeat) {
+    const GraphSpec spec = [](GraphBuilder& b) {
+        ggml_tensor* heads = ggml_mul_mat(b, b.weight({width, width}), b.input({width, 5}));
+        b.output(ggml_rope(b, ggml_reshape_4d(b, heads, head, 2, 5, 2), b.ids({5}, 900), head, 0));
+    };
+    EXPECT_LE(process.error(spec), exact);
+    EXPECT_EQ(*passed_on, 1);
+}
+
+TEST_F(Tiles, AreNotMadeWhereOneOutputLiesOverAnother) {
+    const GraphSpec spec = [](GraphBuilder& b) {
+        ggml_tensor* dead = b.output(ggml_mul_mat(b, b.weight({width, width}), b.input({width, 256})));
+        b.output(ggml_mul_mat(b, b.weight({width, 96}), ggml_neg(b, dead)));
+    };
+    const rig::BuiltGraph built(spec);
+    const host::GgmlGraph graph = built.whole();
+    graph.nodes[0]->data = graph.nodes[2]->data;
+    process.stream.compute(graph);
+    EXPECT_LE(rig::error({rig::expected(spec).back()}, {built.results().back()}), exact);
+}
+
 GraphSpec experts(std::int64_t tokens, std::int64_t count) {
     return [=](GraphBuilder& b) {
         ggml_tensor* ids = b.ids({2, tokens}, count);
@@ -165,12 +186,16 @@ TEST(Npus, AreSparedTheOpsThatTheirCompilerRejects) {
     EXPECT_FALSE(refuses({graph::Name("PAD"), {1, 1, 1, 1}}));
 }
 
-TEST_F(Tiles, ARowThatDoesNotExistIsAnErrorOnTheHostToo) {
-    const rig::BuiltGraph built([](GraphBuilder& b) {
-        ggml_tensor* rows = ggml_mul_mat(b, b.weight({width, width}), b.input({width, 2}));
-        b.run(ggml_set_rows(b, b.state({width, 8}), rows, b.given_ids({2}, {1, 8})));
-    });
-    EXPECT_THROW(process.stream.compute(built.whole()), Error);
+TEST_F(Tiles, AnIdThatNamesNothingIsAnErrorOnTheHostToo) {
+    for (const bool is_expert : {false, true}) {
+        const rig::BuiltGraph built([&](GraphBuilder& b) {
+            ggml_tensor* rows = ggml_mul_mat(b, b.weight({width, width}), b.input({width, 2}));
+            ggml_tensor* ids = b.given_ids({2}, {1, 8});
+            b.output(is_expert ? ggml_add_id(b, rows, b.weight({width, 8}), ids)
+                               : ggml_set_rows(b, b.state({width, 8}), rows, ids));
+        });
+        EXPECT_THROW(process.stream.compute(built.whole()), Error);
+    }
 }
 
 }  // namespace

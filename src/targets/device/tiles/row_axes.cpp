@@ -159,7 +159,7 @@ bool RowAxes::operands_fit(const Node& node) {
         return follows(first, node.result) && follows(second, node.result, /*shift=*/1);
     }
     if (node.op.name == "ROPE") {
-        return rows.axis == 2 && capture_.geometry[node.result].ne[2] == rows_ &&
+        return rows.axis == 2 && rows.per_row == 1 && capture_.geometry[node.result].ne[2] == rows_ &&
                follows(first, node.result) && use_positions(second) && (third == absent || use_whole(third));
     }
     if (rows.axis == 0 || (node.op.name == "CONCAT" && node.op.params[0] >= rows.axis)) {

@@ -27,11 +27,7 @@ runtime::Tiling run_experts(const graph::Capture& piece, const RunTile& run);
 /// Each sequence attends to its own part of the cache, which is taken to one of a few lengths.
 runtime::Tiling run_attention(const graph::Capture& piece, const RunTile& run);
 
-inline runtime::Tiling run_in_tiles(const graph::Capture& piece, const RunTile& run) {
-    const graph::Name& first = piece.graph.nodes.front().op.name;
-    return first == "FLASH_ATTN_EXT" ? run_attention(piece, run)
-           : first == "MUL_MAT_ID"   ? run_experts(piece, run)
-                                     : run_rows(piece, run);
-}
+/// Whichever of those fits.
+runtime::Tiling run_in_tiles(const graph::Capture& piece, const RunTile& run);
 
 }  // namespace ggml_openvino::device
