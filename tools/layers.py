@@ -12,7 +12,7 @@ _CORE = {"base", "os", "host", "graph", "formats", "kernels", "lower", "store", 
 
 # Beside its own headers, the C++ standard library's and fmt.
 ALLOWED = {
-    "os": {"cpuinfo_x86.h"},
+    "os": {"cpuinfo_x86.h", "boost"},
     "base": {"os", "xxhash.h"},
     "host": {"base", "os"},
     "graph": {"base", "host"},

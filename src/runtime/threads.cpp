@@ -12,8 +12,7 @@ namespace ggml_openvino::runtime {
 namespace {
 
 struct Allowance {
-    os::CpuSet places = os::openmp_places();
-    os::CpuSet cpus = os::thread_affinity() | places;
+    os::CpuSet cpus = os::thread_affinity() | os::openmp_places();
     os::Processors processors = os::count_processors(cpus);
 };
 
@@ -47,12 +46,9 @@ os::WidenedAffinity use_all_cpus() {
 
 void check_placement() {
     static const os::Priority inherited = os::thread_priority();
-    if (static std::atomic_flag told; !told.test() && allowance().places.none() &&
-                                      (allowance().cpus & ~os::thread_affinity()).any() &&
-                                      !told.test_and_set()) {
-        log::warning(
-            "a CPU mask such as --cpu-mask does not reach the plug-in's threads; start the program with "
-            "taskset");
+    if (static std::atomic_flag told; !told.test() && !told.test_and_set()) {
+        log::info("--cpu-mask does not reach the plug-in's threads, which may use {} CPUs; taskset does",
+                  allowance().cpus.count());
     }
     if (static std::atomic_flag told;
         !told.test() && os::thread_priority() != inherited && !told.test_and_set()) {

@@ -21,7 +21,8 @@ ThreadPlan plan_threads(int wanted);
 /// To hold while OpenVINO looks at the machine or starts threads.
 [[nodiscard]] os::WidenedAffinity use_all_cpus();
 
-/// For the host's thread, before a run. Warns once if the host has moved it where ours do not follow.
+/// For the host's thread, before a run. Says once which of the host's flags for its threads ours do not
+/// follow.
 void check_placement();
 
 }  // namespace ggml_openvino::runtime

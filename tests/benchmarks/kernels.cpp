@@ -80,7 +80,7 @@ public:
     }
 
     View next() {
-        View one = all_;
+        View one{all_.data, all_.format, all_.ne, all_.nb};
         one.data = all_.row(0, 0, turn_++ % all_.ne[3]);
         one.ne[3] = 1;
         return one;
@@ -218,7 +218,7 @@ void time_fork(benchmark::State& state) {
 }
 
 template <typename... Arguments>
-auto* add_benchmark(const std::string& name, Arguments... arguments) {
+auto* add_benchmark(const std::string& name, const Arguments&... arguments) {
     return benchmark::RegisterBenchmark(name, arguments...)->UseRealTime()->Unit(benchmark::kMicrosecond);
 }
 
@@ -273,6 +273,7 @@ int main(int argc, char** argv) try {
     add_benchmarks();
     return benchmark::RunSpecifiedBenchmarks() > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& error) {
-    std::fputs(fmt::format("{}\n", error.what()).c_str(), stderr);
+    std::fputs(error.what(), stderr);
+    std::fputc('\n', stderr);
     return EXIT_FAILURE;
 }

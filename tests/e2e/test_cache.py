@@ -15,11 +15,12 @@ import pytest
 
 from tests.e2e.harness import Host, serve
 from tests.e2e.harness.answers import ask, prompt
-from tests.e2e.harness.matrix import every_target, every_target_in_full
 from tools import llama, models
 from tools.paths import BUILD, PLUGIN
 
-pytestmark = every_target_in_full
+# These count on one program for a model. `test_static.py` has the cache of the target that has several.
+but_static = pytest.mark.targets("cpu", "portable")
+pytestmark = pytest.mark.targets("cpu", "portable", everyday=["cpu"])
 
 MODEL = "llama-f32"
 # Root ignores permissions unless it gives that up.
@@ -81,7 +82,7 @@ def warning(run):
     return text
 
 
-@every_target
+@but_static
 def test_it_is_on_by_default_and_private(openvino, answer):
     cold, warm = answer(compiles=1), answer(compiles=0)
     [path] = entries(openvino)
@@ -102,7 +103,7 @@ def test_ten_equal_runs_add_and_rewrite_nothing(openvino, answer, entry):
     assert files() == before
 
 
-@every_target
+@but_static
 def test_a_copied_and_renamed_model_hits(answer, entry, tmp_path):
     answer(compiles=0, model=shutil.copy(models.get(MODEL), tmp_path / "another name.gguf"))
 
@@ -128,7 +129,7 @@ SPOILERS = {
 }
 
 
-@every_target
+@but_static
 @pytest.mark.parametrize("fault", SPOILERS)
 def test_a_bad_entry_is_a_miss_with_a_reason_and_is_replaced(openvino, answer, entry, fault):
     entry.write_bytes(SPOILERS[fault](entry.read_bytes()))
@@ -168,7 +169,7 @@ def test_a_killed_writer_blocks_nobody_and_leaves_nothing_behind(openvino, answe
     assert sorted(file.suffix for file in openvino.cache.iterdir()) == [".lock", ".ovcache", ".stats"]
 
 
-@every_target
+@but_static
 def test_a_write_that_finds_no_room_costs_a_warning(openvino, answer):
     # A full disk takes privileges to make. This limit is less than an entry, and more than a log.
     assert "File too large" in warning(answer(compiles=1, wrapper=["prlimit", "--fsize=65536"]))
@@ -222,7 +223,7 @@ def test_the_folder_can_be_deleted_under_a_running_server(openvino):
             # The bare model is another program, which needs the folder again.
             answers.append(with_adapter_at(0))
             assert with_adapter_at(1) == before
-        assert len(entries(openvino)) == (2 if openvino.target == "static" else 1)
+        assert len(entries(openvino)) == 1
     assert answers[0] == answers[1]
 
 
@@ -248,7 +249,7 @@ def test_the_cap_evicts_the_least_recently_used(openvino, answer, entry):
     assert (entry.exists(), unused.exists(), len(entries(openvino))) == (True, False, 2)
 
 
-@every_target
+@but_static
 def test_with_cache_only_a_miss_is_a_clear_error(openvino, answer):
     run = openvino.complete(MODEL, settings={"COMPILED_MODEL_CACHE_ONLY": 1}, check=False)
     assert run.status > 0

@@ -51,6 +51,7 @@ def test_a_few_compiles_serve_four_slots_and_a_restart_needs_none(openvino, ggml
 
 
 @pytest.mark.full
+@pytest.mark.targets("cpu", "portable")
 def test_live_programs_are_bounded(openvino):
     # The base is a parameter of an op, so each is another structure. The first comes again at the end.
     bases = [*range(1000, 1070), 1000]

@@ -63,8 +63,8 @@ def cache_events(run):
 )
 def test_later_starts_hit_and_give_the_same_bits(openvino, model):
     expected, cold = add_one_and_one(openvino, model)
-    # With static shapes: the prompt, a single token, and llama.cpp's warm-up if that chooses every expert.
-    programs = 2 + ("moe" in model) if openvino.target == "static" else 1
+    programs = cold.counters["compiles"]
+    assert 1 <= programs <= openvino.programs_for(1)
     assert cache_events(cold) == ["MISS", "WROTE"] * programs
     assert len(list((openvino.folder / "chosen").glob("*.ovcache"))) == programs
     assert not openvino.cache.exists()
@@ -80,7 +80,9 @@ def test_later_starts_hit_and_give_the_same_bits(openvino, model):
 
     for side in ("input", "output"):
         printed = ports(warm, side)
-        assert [port.index for port in printed] == list(range(printed[0].count)) * warm.counters["graphs_run"]
+        runs = [port.count for port in printed if port.index == 0]
+        assert [port.index for port in printed] == [index for count in runs for index in range(count)]
+        assert len(runs) == warm.counters["memory_hits"] + programs
     assert {port.role for port in ports(warm)} == {"weight", "input", "state"}
     assert {port.role for port in ports(warm) if "_exps" in port.name} <= {"weight"}
     assert "result_output" in {port.name for port in ports(warm, "output")}

@@ -1,4 +1,4 @@
-"""What an NPU would run, on the CPU device: few programs that hold no weights, and results that agree with ggml."""
+"""What an NPU would run, on the CPU device: few programs that hold no weights, with ggml's results."""
 
 import re
 import shutil

@@ -25,12 +25,9 @@ def test_binding_openmp_leaves_us_all_threads(openvino):
 
 
 def test_the_log_says_that_a_cpu_mask_does_not_reach_us(openvino):
-    def warns(*flags):
-        run = openvino.complete(LLAMA, "-t", 2, *flags)
-        return any("--cpu-mask does not reach" in message for message in run.messages)
-
-    assert warns("--cpu-mask", hex(1 << CPUS[0]))
-    assert not warns()
+    run = openvino.complete(LLAMA, "-t", 2, "--cpu-mask", hex(1 << CPUS[0]))
+    [line] = (message for message in run.messages if message.startswith("--cpu-mask does not reach"))
+    assert f"may use {len(CPUS)} CPUs" in line
 
 
 def test_a_priority_reaches_every_thread_that_computes(openvino):

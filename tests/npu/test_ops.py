@@ -1,4 +1,4 @@
-"""Each op that the static target accepts, in every case that the rules' tests have, goes through the compiler."""
+"""Every case of the rules' tests that the static target accepts goes through the compiler."""
 
 import re
 import subprocess

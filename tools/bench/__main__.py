@@ -48,7 +48,7 @@ def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m tools.bench",
         description=__doc__,
-        epilog=f"rows: {_NAMES}. Those of 8b, 32k and formats run only when named, and without the slow peers.",
+        epilog=f"rows: {_NAMES}. Those of 8b, 32k and formats run only when named, without the slow peers.",
     )
     add = parser.add_argument
     add("--rows", nargs="+", type=_rows, default=[DEFAULT_ROWS], metavar="PART", help="parts of rows' names")

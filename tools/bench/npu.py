@@ -1,6 +1,6 @@
-"""What Intel's compiler takes and gives for all programs of a server with a context of 4096. Nothing runs on an NPU.
+"""What Intel's NPU compiler takes and gives for all programs of a server with a context of 4096.
 
-llama.cpp runs the model on the CPU device, which builds what an NPU would get. Those models are then compiled.
+llama.cpp runs the model on the CPU device, which builds what an NPU would get. Nothing runs on an NPU.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Simulates more cores than this machine has. Its figures are not speeds.
 
-The kernels divide a real prompt and a real token for so many threads. One thread does and times each task, and
-those times are then replayed with the kernels' own way of stealing work.
+The kernels divide a real prompt and a real token for so many threads. One thread does and times each task,
+and those times are then replayed with the kernels' own way of stealing work.
 """
 
 import argparse
@@ -9,7 +9,6 @@ import heapq
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from tools import llama, models
 from tools.bench import kernels, machine, table, worker

@@ -43,7 +43,7 @@ _ROWS, _COLUMNS = 64, 256
 
 def write(form: str, experts_form: str, design: Design, path: Path) -> None:
     def draw(name: str, rng: np.random.Generator, shape: tuple[int, ...], deviation: float) -> seeded.Blocks:
-        kind = _Format[(experts_form if "_exps" in name else form).upper()]
+        kind = gguf.GGMLQuantizationType[(experts_form if "_exps" in name else form).upper()]
         elements, size = gguf.GGML_QUANT_SIZES[kind]
         together = max(elements, 32)
         pool = _quantized(kind, deviation).reshape(-1, together // elements * size)

@@ -3,5 +3,10 @@
 from tools.errors import exit_on_error
 from tools.npu.compiler import prepare
 
+
+def main() -> None:
+    prepare()
+
+
 if __name__ == "__main__":
-    exit_on_error(prepare)
+    exit_on_error(main)

@@ -1,4 +1,4 @@
-"""Compiles models that the plug-in has dumped. Only OpenVINO for Windows has the compiler, so Wine runs it."""
+"""Compiles models that the plug-in has dumped. Only OpenVINO for Windows has the compiler: Wine runs it."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Runs in the Python for Windows. Each line of input names a model and properties, and gets a line of results."""
+"""Runs in the Python for Windows. Each line of input names a model and properties, and gets a result."""
 
 import io
 import json

@@ -225,7 +225,8 @@ ov::Tensor InputBinder::elements(std::size_t port, RunMemory& memory) {
     if (!in_place && !strided.empty() && memory.lasts(root)) {
         tensor = mirrored(subject, runtime::memory_of(root, capture), strided);
     }
-    if (!tensor && as_it_lies) {
+    // An NPU would import memory that is about to be freed.
+    if (!tensor && as_it_lies && (!buffers_.device().is_npu() || (in_place && memory.lasts(root)))) {
         tensor = wrap(ports_[port].type, shape_of(subject.sizes), subject.source.data);
     } else if (!tensor) {
         tensor = staged(port, shape_of(subject.sizes));

@@ -108,8 +108,8 @@ class Host:
 
     def programs_for(self, graphs):
         """The most that so many graphs may compile to, with batches of up to 512 and a context of 2048."""
-        token_buckets, length_buckets = 5, 4
-        return graphs * (token_buckets * length_buckets if self.target == "static" else 1)
+        # A token and a chunk for each kind of piece, of which a hybrid with experts has the most.
+        return graphs * (2 * 16 if self.target == "static" else 1)
 
     def run(self, program, model, *flags, settings=None, check=True):
         return self.start(program, model, *flags, settings=settings).finish(check)

@@ -90,7 +90,11 @@ TEST(Team, HelpersDoTheirShare) {
 
 TEST(Team, AHelperDoesIdleWorkBetweenForks) {
     std::atomic<int> steps = 0;
-    const auto step = [&](int member) { return member == 1 && steps < 100 && ++steps > 0; };
+    const auto step = [&](int member) {
+        const bool has_work = member == 1 && steps < 100;
+        steps += has_work ? 1 : 0;
+        return has_work;
+    };
     std::vector<int> visits(8);
     const auto body = [&](const Machine& team) {
         while (steps < 100) {

@@ -148,7 +148,7 @@ private:
     const Capture& piece_;
     const graph::Node& node_;
     graph::Node own_;
-    Tile tile_;
+    TileCapture tile_;
     bool in_place_;
     std::int64_t sequence_ = 0;
 };

@@ -24,9 +24,9 @@ bool is_matmul(const Node& node) {
     return node.op.name.text().starts_with("MUL_MAT");
 }
 
-class Divider {
+class Segmenter {
 public:
-    explicit Divider(const graph::Capture& capture)
+    explicit Segmenter(const graph::Capture& capture)
         : capture_(capture), graph_(capture.graph), uses_(graph_) {}
 
     [[nodiscard]] Segment first_of(Nodes nodes) const {
@@ -112,16 +112,18 @@ std::vector<Segment> divide(const graph::Capture& capture) {
         return {};
     }
     if (std::ranges::none_of(rest, is_on_weights)) {
-        // A context shift would take the whole cache to the device and back, to turn it a little.
-        const bool is_shift =
-            capture.graph.returned().empty() &&
-            std::ranges::any_of(rest, [](const Node& node) { return node.op.name == "ROPE"; });
+        // A context shift would take the whole cache to the device and back, to turn it a little. But ggml's
+        // CPU backend aborts on one in bf16.
+        const auto turns_on_host = [&](const Node& node) {
+            return node.op.name == "ROPE" && capture.graph[node.result].type.name != "bf16";
+        };
+        const bool is_shift = capture.graph.returned().empty() && std::ranges::any_of(rest, turns_on_host);
         return is_shift ? std::vector{Segment{rest.size(), /*on_host=*/true}} : std::vector<Segment>();
     }
-    const Divider divider(capture);
+    const Segmenter segmenter(capture);
     std::vector<Segment> segments;
     while (!rest.empty()) {
-        rest = rest.subspan(segments.emplace_back(divider.first_of(rest)).nodes);
+        rest = rest.subspan(segments.emplace_back(segmenter.first_of(rest)).nodes);
     }
     return segments;
 }

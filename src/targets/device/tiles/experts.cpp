@@ -36,13 +36,13 @@ std::optional<std::size_t> expert_operand(const Node& node) {
 }
 
 /// A token, and which of its choices.
-struct Pair {
+struct Choice {
     std::int64_t slot;
     std::int64_t token;
 };
 
-View row_for(const View& view, Pair pair) {
-    return slice_of(slice_of(view, 1, pair.slot % view.ne[1]), 2, pair.token);
+View row_for(const View& view, Choice choice) {
+    return slice_of(slice_of(view, 1, choice.slot % view.ne[1]), 2, choice.token);
 }
 
 class ExpertTile {
@@ -66,7 +66,7 @@ public:
     }
 
     /// `inputs` has the piece's given activations, by tensor.
-    void run(std::int64_t expert, std::span<const Pair> pairs, const std::map<TensorId, View>& inputs,
+    void run(std::int64_t expert, std::span<const Choice> pairs, const std::map<TensorId, View>& inputs,
              const RunTile& run) {
         for (const auto& [root, all, axis] : weights_) {
             tile_.place(root, slice_of(all, axis, expert).data);
@@ -123,14 +123,14 @@ private:
     }
 
     const Capture& piece_;
-    Tile tile_;
+    TileCapture tile_;
     std::int64_t rows_;
     std::map<TensorId, TensorId> ids_;  ///< The tile's, by the piece's.
     std::vector<Weights> weights_;
 };
 
 /// ggml lets an output overlap an input, so all inputs are copied into `scratch` first.
-std::map<TensorId, View> copy_inputs(const Capture& piece, Tile& scratch) {
+std::map<TensorId, View> copy_inputs(const Capture& piece, TileCapture& scratch) {
     std::map<TensorId, View> inputs;
     for (const Node& node : piece.graph.nodes) {
         for (const TensorId source : std::span(node.sources).first(2)) {
@@ -202,7 +202,7 @@ runtime::Tiling run_experts(const Capture& piece, const RunTile& run) {
                                formats::IdKind::expert);
         }
     }
-    std::map<std::int64_t, std::vector<Pair>> chosen;
+    std::map<std::int64_t, std::vector<Choice>> chosen;
     for (std::int64_t token = 0; token < ids.ne[1]; ++token) {
         for (std::int64_t slot = 0; slot < ids.ne[0]; ++slot) {
             chosen[kernels::id_at(ids, slot, token)].push_back({slot, token});
@@ -212,14 +212,14 @@ runtime::Tiling run_experts(const Capture& piece, const RunTile& run) {
     if (skipped && nodes.size() > 1) {
         return runtime::Tiling::given_up;
     }
-    Tile scratch(piece);
+    TileCapture scratch(piece);
     const std::map<TensorId, View> inputs = copy_inputs(piece, scratch);
     if (skipped) {
         std::ranges::fill(runtime::memory_of(nodes.front().result, piece), std::byte{});
     }
     std::map<std::int64_t, ExpertTile> tiles;
     for (const auto& [expert, pairs] : chosen) {
-        for (std::span<const Pair> rest = pairs; !rest.empty();) {
+        for (std::span<const Choice> rest = pairs; !rest.empty();) {
             const std::int64_t rows = rest.size() == 1 ? 1 : chunk_rows;
             const std::size_t taken = std::min(rest.size(), static_cast<std::size_t>(rows));
             tiles.try_emplace(rows, piece, rows).first->second.run(expert, rest.first(taken), inputs, run);

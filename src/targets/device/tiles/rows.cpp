@@ -64,7 +64,7 @@ void stage_chunks(const std::byte* from, std::int64_t rows, std::int64_t planes,
 }
 
 void run_chunks(const Capture& piece, const RowAxes& axes, std::int64_t rows, const RunTile& run) {
-    Tile tile(piece);
+    TileCapture tile(piece);
     for (TensorId id = 0; std::cmp_less(id, piece.graph.tensors.size()); ++id) {
         const std::optional<RowAxis> axis = axes.of(id);
         const TensorId root = piece.graph[id].root;

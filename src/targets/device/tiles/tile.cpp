@@ -16,14 +16,14 @@ namespace ggml_openvino::device {
 using graph::TensorId;
 using kernels::View;
 
-Tile::Tile(const graph::Capture& piece) : piece_(piece) {
+TileCapture::TileCapture(const graph::Capture& piece) : piece_(piece) {
     capture_.host = piece.host;
     capture_.runtime_scalars = piece.runtime_scalars;
     capture_.graph.is_continued = piece.graph.is_continued;
     capture_.graph.is_tile = true;
 }
 
-TensorId Tile::add(TensorId like, const graph::Layout& layout, TensorId root) {
+TensorId TileCapture::add(TensorId like, const graph::Layout& layout, TensorId root) {
     const auto id = static_cast<TensorId>(tensors_.size());
     const graph::Tensor& original = piece_.graph[like];
     capture_.graph.tensors.push_back({original.type, root == graph::absent ? id : root, original.role});
@@ -36,7 +36,7 @@ TensorId Tile::add(TensorId like, const graph::Layout& layout, TensorId root) {
     return id;
 }
 
-TensorId Tile::add_scratch(TensorId like, const graph::Index& sizes) {
+TensorId TileCapture::add_scratch(TensorId like, const graph::Index& sizes) {
     const graph::Type& type = piece_.graph[like].type;
     const graph::Layout layout = graph::Layout::packed(sizes, type.block_elements, type.block_bytes);
     const TensorId root = add(like, layout);
@@ -44,12 +44,12 @@ TensorId Tile::add_scratch(TensorId like, const graph::Index& sizes) {
     return root;
 }
 
-void Tile::place(TensorId root, const std::byte* data) {
+void TileCapture::place(TensorId root, const std::byte* data) {
     // ggml's tensors have no const form. A program writes only to those that it returns.
     tensors_[static_cast<std::size_t>(root)].data = const_cast<std::byte*>(data);
 }
 
-std::byte* Tile::allocate(std::int64_t bytes) {
+std::byte* TileCapture::allocate(std::int64_t bytes) {
     const auto size = static_cast<std::size_t>(bytes);
     if (!scratch_.emplace_back(os::allocate_aligned(size, runtime::buffer_alignment))) {
         throw Error("out of memory for {}; try a smaller -ub", format_size(size));
@@ -57,7 +57,7 @@ std::byte* Tile::allocate(std::int64_t bytes) {
     return static_cast<std::byte*>(scratch_.back().get());
 }
 
-View Tile::view(TensorId tensor) const {
+View TileCapture::view(TensorId tensor) const {
     return runtime::view_of(tensor, capture_);
 }
 

@@ -13,12 +13,12 @@
 
 namespace ggml_openvino::device {
 
-class Tile {
+class TileCapture {
 public:
     /// It starts with no tensors and no nodes. The piece must outlive it.
-    explicit Tile(const graph::Capture& piece);
-    Tile(const Tile&) = delete;
-    Tile& operator=(const Tile&) = delete;
+    explicit TileCapture(const graph::Capture& piece);
+    TileCapture(const TileCapture&) = delete;
+    TileCapture& operator=(const TileCapture&) = delete;
 
     [[nodiscard]] const graph::Capture& capture() const { return capture_; }
 
