@@ -64,8 +64,7 @@ struct Description {
     static constexpr Order order = Block::elements == 32 ? Order::paired : Order::natural;
 
     /// What the vectors of a block have in common can be worked out here, once.
-    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): blocks lie in the weights, and are not
-    // copied.
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): blocks lie in the weights.
     ALWAYS_INLINE static const Block& open(const Block& block) { return block; }
 };
 
