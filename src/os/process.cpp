@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <new>
 #include <sstream>
 #include <string_view>
@@ -54,6 +55,15 @@ Environment process_environment() {
         }
     }
     return environment;
+}
+
+std::vector<std::string> process_arguments() {
+    std::vector<std::string> arguments;
+    std::ifstream file("/proc/self/cmdline");
+    for (std::string word; std::getline(file, word, '\0');) {
+        arguments.push_back(word);
+    }
+    return arguments;
 }
 
 void set_variable(const std::string& name, const std::string& value) {

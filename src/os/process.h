@@ -20,6 +20,9 @@ using ProcessId = std::int64_t;
 
 Environment process_environment();
 
+/// With the program's name first.
+std::vector<std::string> process_arguments();
+
 /// For this process and its children. No other thread may be running.
 void set_variable(const std::string& name, const std::string& value);
 

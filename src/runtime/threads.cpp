@@ -1,5 +1,5 @@
 // llama.cpp gives its thread pool, with `--cpu-mask` and `--prio`, to ggml's CPU backend alone. All that we
-// see of it is what that backend does to the calling thread.
+// see of it is the command line, and what that backend does to the calling thread.
 
 #include "runtime/threads.h"
 
@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "base/log.h"
+#include "os/process.h"
 
 namespace ggml_openvino::runtime {
 namespace {
@@ -19,6 +20,12 @@ struct Allowance {
 const Allowance& allowance() {
     static const Allowance at_load;
     return at_load;
+}
+
+bool is_mask_flag(std::string word) {
+    std::ranges::replace(word, '_', '-');  // As llama.cpp does.
+    return word.starts_with("--cpu-mask") || word.starts_with("--cpu-range") || word == "-C" ||
+           word == "-Cb" || word == "-Cr" || word == "-Crb";
 }
 
 }  // namespace
@@ -46,9 +53,10 @@ os::WidenedAffinity use_all_cpus() {
 
 void check_placement() {
     static const os::Priority inherited = os::thread_priority();
-    if (static std::atomic_flag told; !told.test() && !told.test_and_set()) {
-        log::info("--cpu-mask does not reach the plug-in's threads, which may use {} CPUs; taskset does",
-                  allowance().cpus.count());
+    if (static std::atomic_flag checked; !checked.test() && !checked.test_and_set() &&
+                                         std::ranges::any_of(os::process_arguments(), is_mask_flag)) {
+        log::warning("--cpu-mask does not reach the plug-in's threads, which may use {} CPUs; taskset does",
+                     allowance().cpus.count());
     }
     if (static std::atomic_flag told;
         !told.test() && os::thread_priority() != inherited && !told.test_and_set()) {

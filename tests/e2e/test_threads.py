@@ -24,8 +24,9 @@ def test_binding_openmp_leaves_us_all_threads(openvino):
     assert openvino.complete(LLAMA, "-t", 2).counters["threads"] == 2
 
 
-def test_the_log_says_that_a_cpu_mask_does_not_reach_us(openvino):
-    run = openvino.complete(LLAMA, "-t", 2, "--cpu-mask", hex(1 << CPUS[0]))
+@pytest.mark.parametrize("mask", [("--cpu-mask", hex(1 << CPUS[0])), ("-Cr", f"{CPUS[0]}-{CPUS[-1]}")])
+def test_the_log_says_that_a_cpu_mask_does_not_reach_us(openvino, mask):
+    run = openvino.complete(LLAMA, "-t", 2, *mask)
     [line] = (message for message in run.messages if message.startswith("--cpu-mask does not reach"))
     assert f"may use {len(CPUS)} CPUs" in line
 
