@@ -116,12 +116,16 @@ def _portable(name: str, title: str, workload: Workload, metric: str, goal: Goal
 FORMATS = "formats-"
 
 _LLAMA_AT_512 = _burst(_LLAMA, 12, depth=512)
+_Q8_PROMPT_AT_1024 = Workload("throughput", "smollm2-q8_0", prompt=512, depth=1024, context=2048)
+_Q8_AT_1024 = _burst("smollm2-q8_0", 32, depth=1024)
 _SMOL_AT_4096 = _burst(_SMOL, 24, depth=4096)
 
 ROWS = (
     *_model("1b", "1 B Q4_K_M", _prompt(_LLAMA), 12),
     *_model("smollm2", "SmolLM2 Q4_0", _prompt(_SMOL, warm_up=512), 48),
     *_model("smollm2-q8", "SmolLM2 Q8_0", _prompt("smollm2-q8_0", warm_up=512), 48),
+    *_model("smollm2-iq4", "SmolLM2 IQ4_NL", _prompt("smollm2-iq4_nl", warm_up=512), 48),
+    *_model("smollm2-f16", "SmolLM2 F16", _prompt("smollm2-f16", warm_up=512), 32),
     *_model("moe", "MoE Q4_K_M", _prompt(_MOE, warm_up=512), 48),
     *_model("qwen35", "Qwen3.5 Q4_K_M", _prompt("qwen35-550m-q4_k_m"), 16),
     *_model("gemma3", "Gemma 3 Q4_K_M", _prompt("gemma3-650m-q4_k_m"), 16),
@@ -143,6 +147,8 @@ ROWS = (
         "generation",
         _GENERATION,
     ),
+    Row("1k-prompt", "SmolLM2 Q8_0 at 1024: prompt of 512", _Q8_PROMPT_AT_1024, "prompt", _PROMPT),
+    Row("1k-generation", "SmolLM2 Q8_0 at 1024: generation", _Q8_AT_1024, "generation", _GENERATION),
     Row("depth-prompt", "SmolLM2 at 4096: prompt of 512", _DEEP, "prompt", _PROMPT),
     Row(
         "depth-generation",

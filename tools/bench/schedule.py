@@ -53,9 +53,7 @@ class Rounds:
             return 0
         if peer.slow:
             return 0 if workload.scaling else self.slow_repeats
-        # A llama-bench computes its depth for each sample.
-        is_short = workload.prompt == 1 and not (workload.depth and peer.is_llama_bench)
-        return self.bursts if is_short else self.repeats
+        return self.bursts if workload.prompt == 1 else self.repeats
 
 
 def collect(

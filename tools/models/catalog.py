@@ -121,6 +121,7 @@ def _recipes() -> dict[str, Recipe]:
         recipes[f"{family}-f16"] = _converted(converter, published)
         for form in FORMATS:
             recipes.setdefault(f"{family}-{form}", quantized(f"{family}-f16", form))
+    recipes["smollm2-iq4_nl"] = quantized("smollm2-f16", "iq4_nl")
     recipes["whisper-tiny-f16"] = replace(_converted(whisper, whisper.TINY), suffix=".bin")
     for family, design in (ARCHITECTURES | SMALL | MICRO).items():
         source = f"{family}-f32"
