@@ -31,7 +31,9 @@ Cpu detect() {
     const X86Info info = GetX86Info();
     const X86Features& has = info.features;
     const bool avx2 = has.avx2 && has.fma3 && has.f16c;
-    return {.is_amd = std::string_view(info.vendor) == CPU_FEATURES_VENDOR_AUTHENTIC_AMD,
+    const bool is_amd = std::string_view(info.vendor) == CPU_FEATURES_VENDOR_AUTHENTIC_AMD;
+    return {.is_amd = is_amd,
+            .is_zen5_or_later = is_amd && info.family >= 0x1a,
             .avx2 = avx2,
             .avx_vnni = avx2 && has.avx_vnni,
             .avx512_vnni = avx2 && has.avx512bw && has.avx512dq && has.avx512vl && has.avx512vnni,

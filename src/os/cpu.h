@@ -8,6 +8,7 @@ namespace ggml_openvino::os {
 
 struct Cpu {
     bool is_amd = false;
+    bool is_zen5_or_later = false;
     bool avx2 = false;  ///< With FMA and F16C.
     bool avx_vnni = false;
     bool avx512_vnni = false;  ///< With the BW, DQ and VL parts of AVX-512.

@@ -76,7 +76,11 @@ struct MatrixJob {
 Matrix matrix_at(const std::byte* data, const View& weights) {
     const std::int64_t row_bytes = row_bytes_of(weights);
     const std::int64_t rows_ahead = round_up(ceil_div(prefetch_bytes, row_bytes), 4);
-    return {data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1]};
+    Matrix matrix{data, weights.nb[1], weights.ne[1], weights.ne[0], rows_ahead * weights.nb[1]};
+    // Zen 5 reads a tenth faster that way. What the hint does differs between designs, and no other is
+    // measured.
+    matrix.non_temporal = os::cpu().is_zen5_or_later;
+    return matrix;
 }
 
 /// The matmuls of one slab of activations.

@@ -21,8 +21,9 @@ struct Matrix {
     std::int64_t stride;  ///< Bytes from one row to the next.
     std::int64_t rows;
     std::int64_t columns;
-    std::int64_t ahead;      ///< Bytes from what is being read to what is worth prefetching.
-    std::int64_t drift = 0;  ///< What `ahead` grows by from one row to the next.
+    std::int64_t ahead;         ///< Bytes from what is being read to what is worth prefetching.
+    std::int64_t drift = 0;     ///< What `ahead` grows by from one row to the next.
+    bool non_temporal = false;  ///< The hint with which a GEMV prefetches adjacent rows.
 };
 
 /// The vectors that one matrix is applied to.

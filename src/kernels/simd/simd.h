@@ -107,9 +107,10 @@ ALWAYS_INLINE void with_count(std::int64_t count, const Body& body) {
 }
 
 /// Into the second-level cache: lines that wait for the first would hold up the loads of what is in use. The
-/// address need not be valid.
+/// address need not be valid. `NonTemporal` says instead that the line will be read only once.
+template <bool NonTemporal = false>
 ALWAYS_INLINE void prefetch(const void* base, std::int64_t offset) {
-    __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, 2);
+    __builtin_prefetch(static_cast<const std::byte*>(base) + offset, 0, NonTemporal ? 0 : 2);
 }
 
 /// The same four numbers in each quad.
