@@ -6,7 +6,9 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "formats/half.h"
 #include "formats/iq_blocks.h"
@@ -91,10 +93,36 @@ bool read_points(Dequantizer dequantize, const Reading& reading) {
     return true;
 }
 
+/// Returns false if the points have too many different bytes.
+template <typename Point, unsigned Size>
+bool pack(GridCodebook<Point, Size>& codebook) {
+    std::vector<std::int8_t> levels;
+    for (unsigned i = 0; i < Size; ++i) {
+        codebook.packed[i] = 0;
+        for (unsigned element = 0; element < sizeof(Point); ++element) {
+            const auto byte = static_cast<std::int8_t>(codebook.at[i] >> 8 * element);
+            const auto level = std::ranges::find(levels, byte) - levels.begin();
+            if (level == codebook.most_levels) {
+                return false;
+            }
+            if (level == std::ssize(levels)) {
+                levels.push_back(byte);
+            }
+            codebook.packed[i] |= level << (element % 2 * 8 + element / 2 * codebook.field_bits);
+        }
+    }
+    std::ranges::copy(levels, codebook.levels);
+    std::ranges::transform(levels, codebook.levels + 8, std::negate());
+    return true;
+}
+
 template <typename Block>
 void learn(const FindDequantizer& find, Format format, const Reading& reading) {
     const Dequantizer dequantize = find(info(format).name, Block::elements, sizeof(Block));
     Block::codebook.known = dequantize != nullptr && read_points<Block>(dequantize, reading);
+    if constexpr (requires { Block::codebook.packed; }) {
+        Block::codebook.known = Block::codebook.known && pack(Block::codebook);
+    }
 }
 
 template <typename... Blocks>

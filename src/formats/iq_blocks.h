@@ -20,6 +20,17 @@ struct Codebook : Table<Point, Size> {
     bool known;
 };
 
+/// The same, with each point also in 16 bits, so that a few vectors hold them all. A packed point has a field
+/// for each element, which indexes `levels`. The even elements fill its low byte, and the odd ones the other.
+template <typename Point, unsigned Size>
+struct GridCodebook : Codebook<Point, Size> {
+    static constexpr int field_bits = 16 / sizeof(Point);
+    static constexpr int most_levels = sizeof(Point) == 8 ? 4 : 8;
+
+    alignas(64) std::uint16_t packed[Size];
+    std::int8_t levels[16];  ///< From the eighth on they come again, negated.
+};
+
 constexpr std::uint64_t bits_to_bytes(unsigned bits) {
     std::uint64_t bytes = 0;
     for (int i = 0; i < 8; ++i) {
@@ -68,7 +79,7 @@ struct BlockIQ3XXS {
     static constexpr int elements = 256;
     static constexpr Affine affine{32, 7, 64};
     static constexpr float unit = 0.25F;
-    static inline Codebook<std::uint32_t, 256> codebook;
+    static inline GridCodebook<std::uint32_t, 256> codebook;
     Half d;
     std::uint8_t low[64];
     SignsAndStep groups[8];
@@ -83,7 +94,7 @@ struct BlockIQ3S {
     static constexpr int elements = 256;
     static constexpr Affine affine{32, 4, 0, true};
     static constexpr float unit = 1;
-    static inline Codebook<std::uint32_t, 512> codebook;
+    static inline GridCodebook<std::uint32_t, 512> codebook;
     Half d;
     std::uint8_t low[64];
     std::uint8_t high[8];
@@ -99,7 +110,7 @@ struct BlockIQ2XXS {
     static constexpr int elements = 256;
     static constexpr Affine affine{32, 7, 64};
     static constexpr float unit = 0.125F;
-    static inline Codebook<std::uint64_t, 256> codebook;
+    static inline GridCodebook<std::uint64_t, 256> codebook;
     Half d;
     struct {
         std::uint8_t low[4];
@@ -117,7 +128,7 @@ struct BlockIQ2XS {
     static constexpr int elements = 256;
     static constexpr Affine affine{16, 7, 64};
     static constexpr float unit = 0.125F;
-    static inline Codebook<std::uint64_t, 512> codebook;
+    static inline GridCodebook<std::uint64_t, 512> codebook;
     Half d;
     std::uint16_t words[32];
     std::uint8_t steps[8];
@@ -133,7 +144,7 @@ struct BlockIQ2S {
     static constexpr int elements = 256;
     static constexpr Affine affine{16, 7, 64};
     static constexpr float unit = 0.125F;
-    static inline Codebook<std::uint64_t, 1024> codebook;
+    static inline GridCodebook<std::uint64_t, 1024> codebook;
     Half d;
     std::uint8_t low[32];
     std::uint8_t signs[32];
@@ -153,7 +164,7 @@ struct BlockIQ1S {
     static constexpr int elements = 256;
     static constexpr Affine affine{32, 2, 0, true};
     static constexpr float unit = 0.125F;
-    static inline Codebook<std::uint64_t, 2048> codebook;
+    static inline GridCodebook<std::uint64_t, 2048> codebook;
     Half d;
     std::uint8_t low[32];
     std::uint16_t high[8];

@@ -29,17 +29,16 @@ ALWAYS_INLINE Floats scales_of_run(const Factors<factor_count<F>>& factors, int 
                : permute(factors.part[first / lanes], lane_numbers() / group_lanes + first % lanes);
 }
 
-/// Adds super-block b of row r.
+/// Adds super-block b of row r, given what `open` made of it.
 template <Super F, int Inputs>
-ALWAYS_INLINE void add_block(GemvTile<Inputs>& tile, std::int64_t b, int r) {
+ALWAYS_INLINE void add_block(GemvTile<Inputs>& tile, std::int64_t b, int r, const auto& opened) {
     const Rounded* x[Inputs];
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         x[t] = reinterpret_cast<const Rounded*>(tile.inputs[t]) + b;
         asm("" : "+r"(x[t]));  // Or the compiler keeps one row's activations for the next, on the stack.
     }
-    const auto& block = reinterpret_cast<const typename F::Block*>(tile.rows[r])[b];
-    const auto& opened = F::open(block);
-    const Factors<factor_count<F>> factors = F::factors(block);
+    const Factors<factor_count<F>> factors =
+        F::factors(reinterpret_cast<const typename F::Block*>(tile.rows[r])[b]);
     Floats sums[Inputs];
     UNROLLED for (int t = 0; t < Inputs; ++t) {
         sums[t] = correction<F>(factors, *x[t]);
@@ -63,13 +62,21 @@ ALWAYS_INLINE void run(GemvTile<Inputs>& tile, std::int64_t columns) {
     auto lookahead = tile.template look_ahead<sizeof(Block)>(columns / super_block * sizeof(Block));
     for (std::int64_t b = 0; b < columns / super_block; ++b) {
         lookahead.step();
+        const auto block = [&](int r) { return reinterpret_cast<const Block*>(tile.rows[r]) + b; };
         if constexpr (F::common) {
             UNROLLED for (int r = 0; r < gemv_rows; ++r) {
-                add_block<F>(tile, b, r);
+                add_block<F>(tile, b, r, F::open(*block(r)));
+            }
+        } else if constexpr (requires { typename F::Opened; }) {
+            // All first, so that what they leave in memory has arrived when it is read.
+            const typename F::Opened opened[gemv_rows]{F::open(*block(0)), F::open(*block(1)),
+                                                       F::open(*block(2)), F::open(*block(3))};
+            ROLLED for (int r = 0; r < gemv_rows; ++r) {
+                add_block<F>(tile, b, r, opened[r]);
             }
         } else {
             ROLLED for (int r = 0; r < gemv_rows; ++r) {
-                add_block<F>(tile, b, r);
+                add_block<F>(tile, b, r, F::open(*block(r)));
             }
         }
     }

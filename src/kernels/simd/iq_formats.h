@@ -2,10 +2,9 @@
 
 // The quantized formats with a codebook.
 
-#include <utility>
-
 #include "formats/iq_blocks.h"
 #include "kernels/simd/formats.h"
+#include "kernels/simd/grid_points.h"
 
 namespace ggml_openvino::kernels::KERNELS_ISA {
 
@@ -52,24 +51,7 @@ struct IQ4XS : Description<BlockIQ4XS, ByteDot, byte_zero> {
     }
 };
 
-// Below four bits, the formats differ in where they keep the high bits of their indices, their signs and
-// their steps. `high_bits` reads those of a vector's worth of points, from `first` on.
-
-ALWAYS_INLINE Words high_bits(const BlockIQ3S& block, int first) {
-    return (Words{} + load<std::uint32_t>(block.high + first / 8)) >> as<Words>(lane_numbers()) & 1;
-}
-
-ALWAYS_INLINE Words high_bits(const BlockIQ2S& block, int first) {
-    return (Words{} + load<std::uint32_t>(block.high + first / 4)) >> as<Words>(lane_numbers() * 2) & 3;
-}
-
-ALWAYS_INLINE Words high_bits(const BlockIQ1S& block, int first) {
-    return triplet_lanes(block.high + first / 4);
-}
-
-ALWAYS_INLINE Words high_bits(const BlockIQ1M& block, int first) {
-    return nibble_lanes(block.high + first / 2, 4) & 7;
-}
+// Below four bits, the formats differ in where they keep their signs and their steps.
 
 ALWAYS_INLINE Octet signs_and_steps(const BlockIQ3XXS& block) {
     return load<Octet>(block.groups);
@@ -119,17 +101,13 @@ ALWAYS_INLINE Words steps_of(const Block& block, int first) {
     }
 }
 
-/// The formats below four bits. Points are looked up with a scalar load each, since gathers are slower on
-/// most CPUs. That leaves no room for other scalar work, so indices and signs are put together in vectors
-/// first.
+/// The formats below four bits.
 template <typename Block, typename Arithmetic, int Zero>
 struct Grid : Description<Block, Arithmetic, Zero> {
     static constexpr int groups = super_block / Block::affine.group;
-    static constexpr int point_bytes = sizeof *Block::codebook.at;
-    static constexpr bool has_high_bits = requires(Block block) { block.high; };
 
     struct Opened {
-        Words indices[super_block / point_bytes / lanes];
+        Points<Block> points;
         Octet signs;
         const Block* block;
     };
@@ -137,36 +115,12 @@ struct Grid : Description<Block, Arithmetic, Zero> {
     ALWAYS_INLINE static Opened open(const Block& block) {
         Opened opened;
         opened.block = &block;
-        if constexpr (has_high_bits) {
-            UNROLLED for (int i = 0; i < super_block / point_bytes; i += lanes) {
-                opened.indices[i / lanes] = load_bytes(block.low + i) | high_bits(block, i) << 8;
-            }
-        }
+        opened.points.find(block);
         if constexpr (requires { block.negative(0); }) {
             opened.signs = signs_of(block);
+            asm("" : "+m"(opened.signs));  // Through memory, since loads are cheaper than extracting lanes.
         }
-        // Through memory, since loads are cheaper than extracting lanes.
-        asm("" : "+m"(opened.indices), "+m"(opened.signs));
         return opened;
-    }
-
-    template <int... I>
-    ALWAYS_INLINE static Words points(const Opened& opened, int first,
-                                      std::integer_sequence<int, I...> /*unused*/) {
-        const auto point = [&](int i) __attribute__((always_inline)) {
-            return Block::codebook
-                .at[has_high_bits ? load<std::uint32_t>(opened.indices, 4 * i) : opened.block->point(i)];
-        };
-        if constexpr (point_bytes == 8) {
-            return as<Words>(Longs{point(first + I)...});
-        } else {
-            return Words{point(first + I)...};
-        }
-    }
-
-    ALWAYS_INLINE static Words points(const Opened& opened, int vector) {
-        return points(opened, vector * width / point_bytes,
-                      std::make_integer_sequence<int, width / point_bytes>());
     }
 
     ALWAYS_INLINE static Factors<groups> factors(const Block& block) {
@@ -189,8 +143,7 @@ template <typename Block, typename Arithmetic = WideDot, int Zero = Block::affin
 struct Signed : Grid<Block, Arithmetic, Zero> {
     ALWAYS_INLINE static Words codes(const typename Signed::Opened& opened, int vector) {
         const auto* signs = reinterpret_cast<const std::byte*>(&opened.signs) + vector * width / 8;
-        const auto mask = as<Bytes>(add_where(Words{}, 0xff, signs));
-        return as<Words>((as<Bytes>(Signed::points(opened, vector)) ^ mask) - mask + std::uint8_t{Zero});
+        return opened.points.codes(vector, signs, Zero);
     }
 };
 
@@ -205,7 +158,7 @@ struct OneBit : Grid<Block, Dot, 9> {
         const Words high = splat_words(bytes + offsetof(Block, high) + 2 * sub_blocks * vector - 2, 2);
         const Ints bit = Block::affine.group == 32 ? Ints{} + 31 : lane_numbers() % 8 / 2 * 4 + 19;
         const auto lowered = as<Words>(as<Ints>(high << as<Words>(31 - bit)) >> 31);
-        return OneBit::points(opened, vector) << 3 | (~lowered & 0x02020202);
+        return opened.points.bytes(vector) << 3 | (~lowered & 0x02020202);
     }
 };
 

@@ -158,6 +158,11 @@ ALWAYS_INLINE Words load_bytes(const void* from) {
     return as<Words>(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<long long>(from))));
 }
 
+/// A byte for each half of a lane.
+ALWAYS_INLINE Shorts load_bytes_as_shorts(const void* from) {
+    return as<Shorts>(_mm256_cvtepu8_epi16(load<__m128i>(from)));
+}
+
 // Each of these fills sub-block s from `from + s * step` bytes.
 
 /// 32 bytes.

@@ -153,6 +153,10 @@ ALWAYS_INLINE Words load_bytes(const void* from) {
     return as<Words>(_mm512_cvtepu8_epi32(load<__m128i>(from)));
 }
 
+ALWAYS_INLINE Shorts load_bytes_as_shorts(const void* from) {
+    return as<Shorts>(_mm512_cvtepu8_epi16(load<__m256i>(from)));
+}
+
 ALWAYS_INLINE Words load_sub_blocks(const void* from, std::int64_t step) {
     if (__builtin_constant_p(step) != 0 && step == 32) {
         return load<Words>(from);

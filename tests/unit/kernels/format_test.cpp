@@ -201,5 +201,19 @@ TEST_F(LostCodebook, IsNotLearntFromValuesThatTheLayoutCannotHold) {
     }
 }
 
+TEST_F(LostCodebook, IsNotLearntIfItsPointsDoNotPack) {
+    static std::int64_t magnitudes = 0;
+    for (const int count : {4, 5, 8, 9}) {
+        magnitudes = count;
+        learn_codebooks([](std::string_view, std::int64_t, std::int64_t) -> Dequantizer {
+            return [](const void*, float* to, std::int64_t size) {
+                std::generate_n(to, size, [i = 0]() mutable { return static_cast<float>(i++ % magnitudes); });
+            };
+        });
+        EXPECT_EQ(find_format("iq2_xs").has_value(), count <= 4);
+        EXPECT_EQ(find_format("iq3_xxs").has_value(), count <= 8);
+    }
+}
+
 }  // namespace
 }  // namespace ggml_openvino::kernels

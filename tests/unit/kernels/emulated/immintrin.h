@@ -26,6 +26,10 @@ static inline __m512i emulated_cvtepu8_epi32(__m128i bytes) {
     return __m512i(__builtin_convertvector(__v16qu(bytes), __v16si));
 }
 
+static inline __m512i emulated_cvtepu8_epi16(__m256i bytes) {
+    return __m512i(__builtin_convertvector(__v32qu(bytes), __v32hi));
+}
+
 static inline __m512i emulated_zextsi128_si512(__m128i quad) {
     return __m512i{quad[0], quad[1]};
 }
@@ -43,11 +47,13 @@ static __m256i emulated_maskz_cvtps_ph(__mmask16 mask, __m512 v) {
 
 #undef _mm512_cvtepi8_epi32
 #undef _mm512_cvtepu8_epi32
+#undef _mm512_cvtepu8_epi16
 #undef _mm512_zextsi128_si512
 #undef _mm512_cvtepi32_epi16
 #undef _mm512_maskz_cvtps_ph
 #define _mm512_cvtepi8_epi32 emulated_cvtepi8_epi32
 #define _mm512_cvtepu8_epi32 emulated_cvtepu8_epi32
+#define _mm512_cvtepu8_epi16 emulated_cvtepu8_epi16
 #define _mm512_zextsi128_si512 emulated_zextsi128_si512
 #define _mm512_cvtepi32_epi16 emulated_cvtepi32_epi16
 #define _mm512_maskz_cvtps_ph(mask, v, rounding) emulated_maskz_cvtps_ph<rounding>(mask, v)
