@@ -49,6 +49,11 @@ Digest digest_weights(const Capture& capture, const Hash& hash) {
     return Digest::of(std::as_bytes(std::span(digests)));
 }
 
+Digest digest_with(const graph::Graph& graph, std::span<const std::byte> more) {
+    const std::array both{graph.digest(), Digest::of(more)};
+    return Digest::of(std::as_bytes(std::span(both)));
+}
+
 /// Tiles of other sizes have a key and a profile of their own, so none is ever padded.
 Digest digest_with_sizes(const Capture& capture) {
     std::vector<graph::Index> sizes;
@@ -56,8 +61,7 @@ Digest digest_with_sizes(const Capture& capture) {
     for (const graph::Layout& layout : capture.geometry.layouts) {
         sizes.push_back(layout.ne);
     }
-    const std::array both{capture.graph.digest(), Digest::of(std::as_bytes(std::span(sizes)))};
-    return Digest::of(std::as_bytes(std::span(both)));
+    return digest_with(capture.graph, std::as_bytes(std::span(sizes)));
 }
 
 /// As of OpenVINO 2026.5. Only the NPU 3720 fails on such a PAD.
@@ -174,8 +178,7 @@ public:
         for (const graph::TensorId root : weight_roots(capture.graph)) {
             layouts.push_back(capture.geometry[root]);
         }
-        const std::array both{capture.graph.digest(), Digest::of(std::as_bytes(std::span(layouts)))};
-        return Digest::of(std::as_bytes(std::span(both)));
+        return digest_with(capture.graph, std::as_bytes(std::span(layouts)));
     }
 
     [[nodiscard]] std::size_t weights_size(const Capture& capture) const override {
