@@ -138,4 +138,4 @@ docs:
 	@$(BIN)/python -m tools.manual
 
 clean:
-	rm -rf build build-asan build-tsan build-lint
+	rm -rf build build-asan build-asan-quick build-tsan build-lint

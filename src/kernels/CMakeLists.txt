@@ -17,11 +17,13 @@ function(add_vector_objects target isa)
     target_compile_options(${target} PRIVATE -mavx2 -mfma -mf16c ${ARGN})
 endfunction()
 
+set(GGML_OPENVINO_VECTOR_OPTIONS "" CACHE STRING "More compile options for the vector kernels alone")
+
 function(add_isa isa)
     # The loops are unrolled by hand, so -O3 adds only size, and less than -O2 is too slow even to debug with.
     add_vector_objects(kernels-${isa} ${isa} -O2 ${ARGN})
     # A check on each unrolled lane takes minutes to compile. AddressSanitizer still applies.
-    target_compile_options(kernels-${isa} PRIVATE -fno-sanitize=undefined)
+    target_compile_options(kernels-${isa} PRIVATE -fno-sanitize=undefined ${GGML_OPENVINO_VECTOR_OPTIONS})
     target_sources(kernels PRIVATE $<TARGET_OBJECTS:kernels-${isa}>)
 endfunction()
 
