@@ -32,6 +32,7 @@ constexpr std::int64_t task_grain = 1 << 18;
 constexpr std::int64_t fetch_cost = 8;
 
 constexpr std::int64_t prefetch_bytes = 8192;
+constexpr std::int64_t long_row_bytes = 2048;
 
 /// One row of `x` meets one matrix.
 struct Use {
@@ -80,6 +81,10 @@ Matrix matrix_at(const std::byte* data, const View& weights) {
     // Zen 5 reads a tenth faster that way. What the hint does differs between designs, and no other is
     // measured.
     matrix.non_temporal = os::cpu().is_zen5_or_later;
+    // Intel's own prefetcher keeps up with long rows of scalars. Ice Lake reads them a tenth faster unaided.
+    if (!os::cpu().is_amd && info(weights.format).block_elements == 1 && row_bytes >= long_row_bytes) {
+        matrix.ahead = 0;
+    }
     return matrix;
 }
 
